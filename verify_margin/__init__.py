@@ -1,0 +1,63 @@
+"""Is this SVM right, and if not, why not?
+
+Names are imported on first use, so `import verify_margin` loads neither NumPy nor a solver.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from . import kernels as kernels
+    from . import reference as reference
+    from . import strategies as strategies
+    from .api import check_certificate as check_certificate
+    from .api import check_model as check_model
+    from .api import check_solution as check_solution
+    from .api import check_solver as check_solver
+    from .api import replay as replay
+    from .errors import InputError as InputError
+    from .errors import NotSeparableError as NotSeparableError
+    from .errors import UndecidedError as UndecidedError
+    from .problem import Problem as Problem
+    from .pytest_plugin import parametrize_with_checks as parametrize_with_checks
+    from .reference import Optimum as Optimum
+    from .reference import solve as solve
+    from .report import Report as Report
+    from .solution import Solution as Solution
+    from .solvers import perceptron as perceptron
+    from .solvers import smo as smo
+
+__version__ = "0.1.0"
+
+_MODULES = ("kernels", "reference", "strategies")
+_HOMES = {
+    "InputError": "errors",
+    "NotSeparableError": "errors",
+    "Optimum": "reference",
+    "Problem": "problem",
+    "Report": "report",
+    "Solution": "solution",
+    "UndecidedError": "errors",
+    "check_certificate": "api",
+    "check_model": "api",
+    "check_solution": "api",
+    "check_solver": "api",
+    "parametrize_with_checks": "pytest_plugin",
+    "perceptron": "solvers",
+    "replay": "api",
+    "smo": "solvers",
+    "solve": "reference",
+}
+__all__ = [*_MODULES, *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name in _MODULES:
+        return import_module(f".{name}", __name__)
+    if name in _HOMES:
+        return getattr(import_module(f".{_HOMES[name]}", __name__), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

@@ -1,0 +1,1 @@
+"""Foreign code and trained models, turned into a `Problem` and a `Solution`."""

@@ -1,0 +1,23 @@
+"""What a trained model says of itself."""
+
+from dataclasses import dataclass, field
+
+from ..arrays import Array, Indices
+from ..problem import Problem
+from ..solution import Solution
+
+
+@dataclass(frozen=True, eq=False)
+class Claim:
+    """`solution` is the optimum of `problem`: one binary sub-problem of a model."""
+
+    name: str  # "3 against 8", "3 against the rest"
+    problem: Problem
+    solution: Solution | None  # None where `mismatch` says why there is none
+    rows: Indices  # the problem's rows, as positions in the user's data
+    mismatch: str = ""  # evidence that the model was trained on other data
+    flipped: bool = False  # the mismatch goes away if the two labels are swapped
+    probe_rows: Indices | None = None  # positions in the problem at which the model itself was asked
+    probe_values: Array | None = None  # its own decision values there, positive for y = +1
+    stopped_early: str = ""  # the library's own word that it reached an iteration limit
+    understood: dict[str, str] = field(default_factory=dict)  # e.g. {"C": "4, inferred from ..."}

@@ -1,0 +1,30 @@
+"""Array types, and the few operations that must treat dense and sparse rows alike."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+Matrix: TypeAlias = Any  # a 2-D float64 ndarray or a scipy.sparse.csr_array
+
+
+def is_sparse(X: object) -> bool:
+    return hasattr(X, "tocsr")  # asks without importing SciPy
+
+
+def dense(X: Matrix) -> Array:
+    return np.asarray(X.toarray() if is_sparse(X) else X)
+
+
+def squared_norms(X: Matrix) -> Array:
+    """‖x‖² of each row."""
+    return np.asarray(X.multiply(X).sum(axis=1) if is_sparse(X) else np.einsum("ij,ij->i", X, X))
+
+
+def blocks(count: int, width: int, entries: int = 1 << 18) -> list[slice]:
+    """Split `count` rows of `width` numbers into runs of about `entries` numbers."""
+    step = max(1, entries // max(1, width))
+    return [slice(start, min(start + step, count)) for start in range(0, count, step)]

@@ -1,0 +1,186 @@
+"""Plain data: checks, causes, cases and reports. The JSON report is `Findings`, field for field.
+
+A number that is not finite is stored as None. Rows are counted from 0.
+"""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+REPORT_VERSION = 1
+
+Status = Literal["pass", "fail", "inconclusive"]
+CheckStatus = Literal["pass", "fail", "inconclusive", "skipped"]
+Point = tuple[float, float]
+Line = list[Point]
+
+
+class Check(Struct, kw_only=True):
+    """One condition on one answer. "skipped" means that it could not be evaluated; `note` says why."""
+
+    name: str
+    formula: str
+    status: CheckStatus
+    residual: float | None = None
+    threshold: float | None = None
+    worst_row: int | None = None
+    note: str = ""
+
+
+class Cause(Struct, kw_only=True):
+    """A hypothesis that was tested and held. It explains a verdict and never changes it."""
+
+    id: str
+    summary: str
+    fix: str
+
+
+class Answer(Struct, kw_only=True):
+    """A candidate's answer, or the proven optimum."""
+
+    w: list[float | None] | None = None
+    b: float | None = None
+    b_interval: tuple[float, float] | None = None  # the optimum's, where more than one b is optimal
+    margin: float | None = None
+    objective: float | None = None
+
+
+class Row(Struct, kw_only=True):
+    """One training row under the candidate's answer (under the optimum, for `solve`)."""
+
+    index: int
+    x: list[float]  # the first few features
+    y: int
+    cost: float | None = None  # Cᵢ; None for a hard margin
+    alpha: float | None = None
+    margin: float | None = None  # y f(x)
+    at_fault: bool = False
+
+
+class Boundary(Struct, kw_only=True):
+    """Where one decision function is 0, and where it is ±1, in a picture's coordinates."""
+
+    zero: list[Line]
+    margins: list[Line]
+
+
+class Picture(Struct, kw_only=True):
+    """A case in two dimensions. `points` goes with the case's `rows`."""
+
+    caption: str
+    x_label: str
+    y_label: str
+    window: tuple[float, float, float, float]  # left, right, bottom, top
+    points: list[Point]
+    candidate: Boundary | None = None
+    optimum: Boundary | None = None
+    hulls: list[Line] = []  # of the two classes, where they are not separable
+    common_point: Point | None = None
+
+
+class Case(Struct, kw_only=True):
+    """One problem with an answer to it, ready to be shown."""
+
+    problem: str  # the objective in words
+    n_rows: int
+    n_features: int
+    rows: list[Row]  # all of a small problem; of a large one, the rows at fault and a sample
+    candidate: Answer | None = None
+    optimum: Answer | None = None
+    picture: Picture | None = None
+    error: str = ""  # the exception, exit or timeout, if there was no answer
+    output: str = ""  # the end of what the target printed
+
+
+class Property(Struct, kw_only=True):
+    """One property of a solver over many cases, or one sub-problem of a multiclass model."""
+
+    name: str
+    statement: str
+    status: CheckStatus
+    cases: int = 0
+    failures: int = 0
+    residual: float | None = None  # the worst
+    note: str = ""
+
+
+class Trial(Struct, kw_only=True):
+    """One case of a run."""
+
+    property: str
+    family: str  # the kind of data
+    n_rows: int
+    status: Status
+    residual: float | None = None
+
+
+class Reach(Struct, kw_only=True):
+    """How far along one axis a solver stays right."""
+
+    axis: str
+    right_up_to: float | None  # None: wrong at the first step
+    fails_at: float | None  # None: right at every step tried
+    summary: str  # "right up to an offset of 1e2"
+
+
+class Proof(Struct, kw_only=True):
+    """What was proved about a problem."""
+
+    kind: Literal["exact", "bound", "not-separable"]
+    statement: str
+    bounds: tuple[float, float] | None = None  # on the optimal objective
+
+
+class Findings(Struct, kw_only=True):
+    """Everything that one command found out about one subject."""
+
+    format: Literal["verify-margin-report"] = "verify-margin-report"
+    version: int = REPORT_VERSION
+    kind: Literal["solution", "solver", "model", "certificate", "solve", "replay"]
+    subject: str  # the target, model or file
+    status: Status  # for `solve`: pass is solved, fail is not separable
+    summary: str  # one line: "41 of 200 cases fail"
+    causes: list[str] = []  # cause ids, likeliest first
+    explanations: list[Cause] = []  # the same causes in words
+    residual: float | None = None  # the worst KKT residual, in units of functional margin
+    tol: float | None = None
+    understood: dict[str, str] = {}  # what was loaded and how it was read: the mapping, the data
+    checks: list[Check] = []  # for a solver, each condition's worst over all cases
+    properties: list[Property] = []
+    trials: list[Trial] = []
+    envelope: list[Reach] = []
+    not_tested: list[str] = []
+    case: Case | None = None  # a solver's smallest failing case; otherwise the problem itself
+    proof: Proof | None = None
+    # For `solve` only:
+    separable: bool | None = None  # None where a soft margin's optimum leaves it open
+    w: list[float | None] | None = None
+    b: float | None = None
+    b_interval: tuple[float, float] | None = None
+    margin: float | None = None
+    objective: float | None = None
+    support: list[int] | None = None  # rows with α > 0
+    # To do it again:
+    seed: int | None = None
+    command: str = ""
+    replay_file: str = ""
+    versions: dict[str, str] = {}
+    seconds: float | None = None
+
+
+class Scoreboard(Struct, kw_only=True):
+    """Several solvers side by side."""
+
+    format: Literal["verify-margin-scoreboard"] = "verify-margin-scoreboard"
+    version: int = REPORT_VERSION
+    status: Status
+    reports: list[Findings]
+
+
+def overall(statuses: Iterable[CheckStatus]) -> Status:
+    """One failure fails all; a pass needs a pass and no doubt."""
+    seen = set(statuses)
+    if "fail" in seen:
+        return "fail"
+    return "pass" if "pass" in seen and "inconclusive" not in seen else "inconclusive"

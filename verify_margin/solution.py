@@ -1,0 +1,57 @@
+"""What a solver returns."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from .arrays import Array, dense
+from .errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """A perceptron's run. The arrays have one entry for each pass over the data."""
+
+    loss: Array  # −Σ y f(x) over the mistakes, after the pass
+    mistakes: Array  # rows with y f(x) ≤ 0, after the pass
+    updates: int  # changes of (w, b) in all
+    novikoff: bool  # from a zero start, one row at a time: Novikoff's bound applies
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """f(x) = w·x + b, or f(x) = Σ αᵢyᵢ k(xᵢ, x) + b. Either `w` or `alpha` may be None.
+
+    `alpha` is unsigned, one for each row. A solver that shows neither gives `decision`: f at each row.
+    Vectors may be lists, columns or matrices; they are stored flat.
+    """
+
+    w: Array | None = None
+    b: float = 0.0
+    alpha: Array | None = None
+    _: KW_ONLY
+    decision: Array | None = None
+    converged: bool | None = None  # the solver's own claim; a verdict never rests on it
+    iterations: int | None = None
+    message: str = ""  # why it stopped, if it did not converge
+    history: History | None = None
+
+    def __post_init__(self) -> None:
+        for name in ("w", "alpha", "decision"):
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, _vector(name, getattr(self, name)))
+        b = _vector("b", self.b)
+        if b.size != 1 or self.b is None:
+            raise InputError(f"b={self.b!r} is not one number; pass the intercept, or 0 if there is none")
+        object.__setattr__(self, "b", float(b[0]))
+
+
+def _vector(name: str, value: Any) -> Array:
+    try:
+        array = dense(value).astype(np.float64)
+    except (TypeError, ValueError):
+        raise InputError(f"{name} is not an array of numbers; pass a list or an array") from None
+    if array.squeeze().ndim > 1:
+        raise InputError(f"{name} has shape {array.shape}; pass a vector")
+    return array.ravel()
