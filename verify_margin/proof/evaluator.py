@@ -1,0 +1,169 @@
+"""The judge's own kernel evaluation: float64 values, each with a bound on its rounding error.
+
+This repeats `kernels` on purpose, since a bug shared by solver and judge would pass everything.
+
+The bounds assume IEEE 754 arithmetic rounded to nearest; matrix products that sum in any order, with or
+without fused multiply-add, but use no Strassen-like scheme; and exp, tanh and pow right to 4 ulp.
+A sum of m products is then off by at most m·u·Σ|terms| to first order. EPS is 2u, which covers the rest.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .. import kernels, progress
+from ..arrays import Array, Indices, Matrix, blocks, dense, is_sparse, squared_norms
+from ..errors import InputError
+from ..problem import Problem
+
+EPS = 2.0**-52
+SAFE = 1e60  # within 1/SAFE..SAFE nothing overflows, and all underflow together is below UNDERFLOW
+UNDERFLOW = 1e-180
+TILE = 512  # kernel values are summed this many at a time
+MAX_STORED_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Expansion:
+    """g = Σ βⱼ k(xⱼ, ·) at every row, without an intercept, in the evaluator's centred coordinates."""
+
+    values: Array
+    error: Array  # of `values`, against the function that `w` stands for if there is a `w`
+    norm: float  # ‖g‖
+    norm_high: float  # at least ‖g‖, and at least ‖w‖
+    w: Array | None = None
+    w_error: float = 0.0  # at least ‖w − Σ βⱼxⱼ‖
+
+
+class Evaluator:
+    """For every pair of rows, |k(xᵢ, xⱼ)| ≤ sizeᵢ·sizeⱼ, and its error is at most `eps` times that."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.kernel = kernel = problem.kernel
+        X, n = problem.X, problem.n_rows
+        self.terms = int(np.diff(X.indptr).max()) if is_sparse(X) else problem.n_features
+        self.centre = self._choose_centre()
+        self.stored = self._stored_gram()
+        self.by_differences = False
+        if self.stored is not None:
+            largest = max(self.stored.max(), -self.stored.min())
+            self.size, self.eps = np.full(n, math.sqrt(largest) * (1 + EPS)), 0.0
+            return
+        dot = (self.terms + 8) * EPS
+        with np.errstate(over="ignore"):
+            parts = [squared_norms(self.rows(block)) for block in blocks(n, self.terms)]
+            self.squares = np.concatenate(parts)
+            radius = np.sqrt(self.squares) * (1 + dot) + 1e-150
+            reach = float(radius.max() ** 2)
+            self.size, self.eps = radius, dot
+            if isinstance(kernel, kernels.Polynomial):
+                self.size = (kernel.gamma * radius**2 + abs(kernel.coef0)) ** (kernel.degree / 2)
+                self.eps = kernel.degree * dot
+            elif isinstance(kernel, kernels.Sigmoid):
+                self.size, self.eps = np.ones(n), dot * (kernel.gamma * reach + abs(kernel.coef0) + 1)
+            elif isinstance(kernel, kernels.RBF):
+                # Expanding ‖x − z‖² is fast, but cancels when the rows are many kernel widths apart.
+                self.size, self.eps = np.ones(n), math.expm1(min(1, dot * (4 * kernel.gamma * reach + 1)))
+                if self.eps > 1e-11 and not is_sparse(X):
+                    self.by_differences, self.eps = True, dot
+
+    @cached_property
+    def in_range(self) -> bool:
+        """Whether the error bounds are safe from overflow and underflow."""
+        largest = float(self.size.max())
+        return self.eps < 1 and (1 / SAFE < largest < SAFE or not abs(self.problem.X).max())
+
+    def rows(self, index: Indices | slice) -> Matrix:
+        X = self.problem.X[index]
+        return X if self.centre is None else X - self.centre
+
+    def block(self, rows: Indices | slice, columns: Indices | slice, *, centred: bool = True) -> Array:
+        """k(xᵢ, xⱼ) for these rows and columns. Centring changes only the linear kernel's values."""
+        kernel, X = self.kernel, self.problem.X
+        if self.stored is not None:
+            return self.stored[rows][:, columns]
+        if isinstance(kernel, kernels.RBF) and self.by_differences:
+            from scipy.spatial.distance import cdist
+
+            return np.asarray(np.exp(-kernel.gamma * cdist(X[rows], X[columns], "sqeuclidean")))
+        if isinstance(kernel, kernels.RBF):
+            values = dense(self.rows(rows) * (2 * kernel.gamma) @ self.rows(columns).T)
+            values -= kernel.gamma * self.squares[rows, None]
+            values -= kernel.gamma * self.squares[columns]
+            return np.exp(values, out=values)
+        values = dense(self.rows(rows) @ self.rows(columns).T if centred else X[rows] @ X[columns].T)
+        if isinstance(kernel, kernels.Polynomial):
+            return (kernel.gamma * values + kernel.coef0) ** kernel.degree
+        if isinstance(kernel, kernels.Sigmoid):
+            return np.tanh(kernel.gamma * values + kernel.coef0)
+        return values
+
+    def gram(self) -> Array:
+        """The whole kernel matrix."""
+        if self.stored is not None:
+            return self.stored
+        n = self.problem.n_rows
+        gram = np.empty((n, n))
+        for rows in blocks(n, n, 1 << 21):
+            progress.advance("Computing the kernel", rows.start, n)
+            gram[rows, rows.start :] = self.block(rows, slice(rows.start, n))
+            gram[rows.stop :, rows] = gram[rows, rows.stop :].T
+        return gram
+
+    def apply(self, w: Array) -> tuple[Array, Array]:
+        """w·(x − centre) at every row, and its error."""
+        parts = [self.rows(block) @ w for block in blocks(self.problem.n_rows, self.terms)]
+        return np.concatenate(parts), self.eps * math.sqrt(w @ w) * self.size + UNDERFLOW
+
+    def expand(self, beta: Array) -> Expansion:
+        """Evaluate the function with signed multipliers βⱼ = αⱼyⱼ."""
+        support = np.flatnonzero(beta)
+        mass = float(np.abs(beta) @ self.size)
+        if self.problem.is_linear:
+            w = np.zeros(self.problem.n_features)
+            for block in blocks(len(support), self.terms):
+                w += self.rows(support[block]).T @ beta[support[block]]
+            w_error = (len(support) + 4) * EPS * mass + UNDERFLOW
+            norm = math.sqrt(w @ w)
+            norm_high = norm * (1 + (len(w) + 4) * EPS) + w_error + 1e-150
+            return Expansion(*self.apply(w), norm, norm_high, w, w_error)
+        n, tiles = self.problem.n_rows, blocks(len(support), 1, TILE)
+        values = np.zeros(n)
+        for done, tile in enumerate(tiles):
+            progress.advance("Evaluating the kernel", done, len(tiles))
+            for rows in blocks(n, TILE):
+                values[rows] += self.block(rows, support[tile]) @ beta[support[tile]]
+        additions = min(len(support), TILE) + len(tiles) + 4
+        error = (self.eps + additions * EPS) * mass * self.size + UNDERFLOW
+        squared = float(beta @ values)
+        doubt = float(np.abs(beta) @ (error + (len(support) + 4) * EPS * np.abs(values))) + UNDERFLOW
+        return Expansion(values, error, math.sqrt(max(squared, 0)), math.sqrt(max(squared + doubt, 0)))
+
+    def _choose_centre(self) -> Array | None:
+        """A point amid the rows, where moving the origin there is harmless and gains digits."""
+        problem = self.problem
+        movable = isinstance(self.kernel, kernels.RBF) or (problem.is_linear and problem.intercept == "free")
+        if not movable or is_sparse(problem.X):
+            return None
+        sample = problem.X[:: max(1, problem.n_rows // 256)]
+        with np.errstate(over="ignore", invalid="ignore"):
+            centre = sample.mean(axis=0)
+            worthwhile = problem.X.size < 10_000 or centre @ centre > sample.var(axis=0).sum()
+        return centre if worthwhile and np.isfinite(centre).all() else None
+
+    def _stored_gram(self) -> Array | None:
+        """The matrix itself, for a kernel that is known only by its values."""
+        problem = self.problem
+        if isinstance(self.kernel, kernels.Precomputed):
+            return dense(problem.X)
+        if not isinstance(self.kernel, kernels.Custom):
+            return None
+        if problem.n_rows > MAX_STORED_ROWS:
+            raise InputError(
+                f"a kernel function can be checked on at most {MAX_STORED_ROWS:,} rows, not "
+                f"{problem.n_rows:,}; use fewer rows or a built-in kernel"
+            )
+        return problem.gram()
