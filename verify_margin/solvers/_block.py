@@ -1,0 +1,72 @@
+"""SMO on one block of rows, whose kernel matrix K is at hand. `_smo` states the problem and the names.
+
+R.-E. Fan, P.-H. Chen and C.-J. Lin, "Working set selection using second order information for training
+support vector machines", JMLR 6 (2005): `pair_steps` is their Algorithm 2 with the selection WSS 3.
+"""
+
+import numpy as np
+
+from ..arrays import Array
+from ._face import face_steps
+from ._jit import jit
+
+EPS = float(np.finfo(np.float64).eps)
+HUGE = 1e290  # multipliers this large have diverged
+
+
+def solve_block(K: Array, beta: Array, score: Array, low: Array, high: Array, tol: float, limit: int) -> int:
+    """Improve `beta` and its `score` in place, until the gap is `tol` or the effort is spent. Count steps."""
+    size = len(beta)
+    steps = pair_steps(K, beta, score, low, high, tol, min(limit, 8 * size))
+    if steps < limit and (steps == 8 * size or size <= 64):
+        face_steps(K, beta, score, low, high)
+    return steps
+
+
+@jit
+def pair_steps(K: Array, beta: Array, score: Array, low: Array, high: Array, tol: float, limit: int) -> int:
+    """Move weight from a row j to a row i, at most `limit` times, and return how often."""
+    size = len(beta)
+    for steps in range(limit):
+        # i has the highest score in I_up.
+        i, m = -1, -np.inf
+        for t in range(size):
+            if beta[t] < high[t] and score[t] > m:
+                i, m = t, score[t]
+
+        # j is the row of I_low with which a full step would gain most: b² / 2a.
+        j, M, best, wanted = -1, np.inf, 0.0, 0.0
+        for t in range(size):
+            if beta[t] > low[t] and score[t] < m:
+                M = min(M, score[t])
+                tau = EPS * (abs(K[i, i]) + abs(K[t, t])) + 1e-300
+                a = max(K[i, i] + K[t, t] - 2 * K[i, t], tau)
+                b = m - score[t]
+                if b * b / a > best:
+                    j, best, wanted = t, b * b / a, b / a
+        if j < 0 or m - M <= tol:
+            return steps
+
+        room_i, room_j = high[i] - beta[i], beta[j] - low[j]
+        step = min(wanted, room_i, room_j)
+        reach = step * (1 + 8 * EPS)  # a bound missed only by rounding is met
+        beta[i] = high[i] if room_i <= reach else beta[i] + step
+        beta[j] = low[j] if room_j <= reach else beta[j] - step
+        for t in range(size):
+            score[t] -= step * (K[i, t] - K[j, t])
+        if step > HUGE:
+            return steps + 1
+    return limit
+
+
+@jit
+def rounding(K: Array, beta: Array) -> float:
+    """The size of the rounding error in a support vector's score: ε Σⱼ |Kᵢⱼ βⱼ|."""
+    worst = 0.0
+    for i in range(len(beta)):
+        if beta[i] != 0:
+            total = 0.0
+            for j in range(len(beta)):
+                total += abs(K[i, j] * beta[j])
+            worst = max(worst, total)
+    return EPS * worst
