@@ -1,0 +1,234 @@
+"""The claims of scikit-learn's SVC, NuSVC, LinearSVC and SGDClassifier."""
+
+import copy
+import inspect
+import math
+from collections.abc import Mapping
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.base import is_regressor
+from sklearn.linear_model import SGDClassifier
+from sklearn.svm import SVC, LinearSVC, NuSVC
+from sklearn.utils import compute_class_weight
+
+from ... import kernels
+from ...arrays import Array, Indices, Matrix, blocks, dense, is_sparse
+from ...errors import InputError
+from ...problem import as_matrix
+from ..claim import Claim
+from .dual import Costs, DualModel, nu_or_C
+from .foreign import calling, name_of
+from .labels import class_factors, positions
+from .matching import Match, Matcher, by_position
+from .primal import against_the_rest
+from .request import Request
+from .training import Claims, Probe, Training
+
+COVERED = "SVC, NuSVC, LinearSVC or SGDClassifier, with a hinge or squared hinge loss and an L2 penalty"
+PENALTIES = {"l1": "an L1 penalty", "elasticnet": "an elastic net penalty", None: "no penalty"}
+OTHERS = {"Logistic": "logistic regression", "OneClass": "a one-class objective", "Perceptron": "no margin"}
+
+
+def require_covered(model: Any) -> None:
+    if fault := _uncovered(model):
+        raise InputError(f"{name_of(model)} {fault} is not covered; pass a fitted {COVERED}")
+    if not hasattr(model, "intercept_"):
+        raise InputError(f"the {name_of(model)} is not fitted; call its fit(X, y) first")
+
+
+def _uncovered(model: Any) -> str:
+    if isinstance(model, SVC | NuSVC):
+        return ""
+    if not isinstance(model, LinearSVC | SGDClassifier):
+        if kind := next((kind for part, kind in OTHERS.items() if part in name_of(model)), ""):
+            return f"({kind})"
+        is_estimator = hasattr(type(model), "__sklearn_tags__")
+        return "(regression)" if is_estimator and is_regressor(model) else "as a model"
+    if getattr(model, "multi_class", "") == "crammer_singer":
+        return "with the Crammer-Singer objective"
+    if model.loss not in ("hinge", "squared_hinge"):
+        return f"with loss={model.loss!r}" + (" (logistic regression)" if model.loss == "log_loss" else "")
+    if getattr(model, "alpha", None) == 0:
+        return "with no penalty (alpha=0)"
+    is_l2 = model.penalty == "l2" or (model.penalty == "elasticnet" and model.l1_ratio == 0)
+    return "" if is_l2 else f"with {PENALTIES.get(model.penalty, model.penalty)}"
+
+
+def svm_claims(model: Any, request: Request) -> Claims:
+    request.refuse(f"{name_of(model)}, which records its own", "intercept")
+    if not isinstance(model, NuSVC):
+        request.refuse(name_of(model), "nu")
+    X, training = as_matrix(request.X), Training(request, model.classes_.tolist())
+    if X.shape[1] != getattr(model, "n_features_in_", X.shape[1]):
+        raise InputError(
+            f"the {name_of(model)} was fitted on {model.n_features_in_} features but the data has "
+            f"{X.shape[1]}; pass the columns that it was trained on"
+        )
+    if training.mismatch:
+        return training.other_labels(X)
+    return (_dual_claims if isinstance(model, SVC | NuSVC) else _linear_claims)(model, training, X)
+
+
+def _linear_claims(model: Any, training: Training, X: Matrix) -> Claims:
+    objective = {"factors": _factors(model, training), "loss": model.loss}
+    understood = {}
+    if isinstance(model, LinearSVC):
+        objective |= {"C": model.C, "intercept": "penalised", "intercept_scaling": model.intercept_scaling}
+    else:
+        objective |= {"C": 1 / (model.alpha * X.shape[0]), "intercept": "free"}
+        understood["C"] = f"1 / (alpha · rows), for alpha = {model.alpha:g}"
+    if not model.fit_intercept:
+        objective |= {"intercept": "none", "intercept_scaling": 1.0}
+    if training.request.C is None:
+        training.request = training.request.noting(**understood)
+    else:
+        objective["C"] = training.request.C
+    firsts = [1] if len(training.labels) == 2 else list(range(len(training.labels)))
+    stopped = _at_limit(model) if getattr(model, "n_iter_", 0) >= model.max_iter else ""
+    if getattr(model, "early_stopping", False):
+        stopped = "early_stopping=True holds some rows out and stops by their score"
+    b = np.broadcast_to(model.intercept_, len(firsts))
+    probe = _probe(model, training, X)
+    return against_the_rest(training, X, firsts, model.coef_, b, objective, probe, stopped_early=stopped)
+
+
+def _dual_claims(model: Any, training: Training, X: Matrix) -> Claims:
+    _require_whole(model)
+    if isinstance(model, NuSVC):
+        costs = Costs(*nu_or_C(training, model.nu), _factors(model, training))
+    else:
+        costs = Costs(training.request.C or model.C, None, _factors(model, training))
+    sign = -1 if len(training.labels) == 2 else 1  # for two classes, scikit-learn negates LIBSVM's numbers
+    kernel, other_gamma = _kernel(model, X)
+    coefficients, match = sign * dense(model.dual_coef_), partial(_match, model, training, X)
+    dual = DualModel(training, X, kernel, _vector_codes(model), coefficients, sign * model.intercept_, match)
+    dual.mismatch = dual.mismatch or other_gamma
+    if dual.mismatch:
+        return Claims(len(dual.pairs), lambda pair: dual.claim(pair, costs))
+
+    pairwise = copy.copy(model)
+    pairwise.decision_function_shape = "ovo"
+    probe = _probe(pairwise, training, X, sign)
+    w = model.coef_ if model.kernel == "linear" else None
+    w = w.tocsr() if w is not None and is_sparse(w) else w
+    n_rows = model.shape_fit_[0]
+    doubt = f"the model was fitted on {n_rows:,} rows but the data has {X.shape[0]:,}" * (
+        n_rows != X.shape[0]
+    )
+
+    def build(pair: int) -> Claim:
+        stopped = _at_limit(model) if model.fit_status_ and model.n_iter_[pair] >= model.max_iter else ""
+        asked = probe.within(dual.part(pair), pair)
+        own_w = None if w is None else sign * w[[pair]]
+        return dual.claim(pair, costs, own_w, doubt=doubt, stopped_early=stopped, **asked)
+
+    return Claims(len(dual.pairs), build)
+
+
+def _vector_codes(model: Any) -> Indices:
+    """Each support vector's class. Intel's subclass does not group two classes, so there the signs tell."""
+    positive = dense(model.dual_coef_)[0] > 0
+    if len(model.classes_) == 2 and positive.sum() == model.n_support_[1]:
+        return positive.astype(np.intp)
+    return np.repeat(np.arange(len(model.classes_)), model.n_support_)
+
+
+def _require_whole(model: Any) -> None:
+    """LIBSVM's C code trusts these shapes."""
+    n_classes, n_vectors = len(model.classes_), len(model.support_)
+    if len(model.n_support_) != n_classes:
+        raise InputError(
+            f"the {name_of(model)} lost a class whose rows all had weight 0, and may predict wrong labels; "
+            "train and check without those rows"
+        )
+    for prefix in ("", "_"):
+        shapes = [np.shape(getattr(model, prefix + name)) for name in ("dual_coef_", "intercept_")]
+        if (
+            shapes != [(n_classes - 1, n_vectors), (math.comb(n_classes, 2),)]
+            or sum(model.n_support_) != n_vectors
+        ):
+            raise InputError(f"the {name_of(model)}'s coefficients do not fit its vectors; fit it again")
+
+
+def _kernel(model: Any, X: Matrix) -> tuple[kernels.Kernel, str]:
+    """The kernel, and the mismatch if its gamma was worked out from other data."""
+    if callable(model.kernel):
+        return kernels.Custom(model.kernel), ""
+    kind = kernels.BY_NAME[model.kernel]
+    settings = {key: getattr(model, key) for key in ("degree", "gamma", "coef0") if hasattr(kind, key)}
+    if isinstance(settings.get("gamma"), str):
+        settings["gamma"] = model._gamma
+        if model.gamma == "scale" and not math.isclose(scale := _scale(X), model._gamma, rel_tol=1e-5):
+            return kind(
+                **settings
+            ), f'gamma="scale" was {model._gamma:.6g} in training but is {scale:.6g} here'
+    return kind(**settings), ""
+
+
+def _scale(X: Matrix) -> float:
+    """gamma="scale", without the copy of X that `X.var()` makes."""
+    if is_sparse(X):
+        return float(vars(kernels.named("rbf", X))["gamma"])
+    mean = X.mean()
+    variance = sum(np.square(X[block] - mean).sum() for block in blocks(*X.shape)) / X.size
+    return float(1 / (X.shape[1] * variance)) if variance else 1.0
+
+
+def _match(model: Any, training: Training, X: Matrix, codes: Indices, vector_codes: Indices) -> Match:
+    # `support_` counts only the rows of positive weight; a later release may count them all.
+    support, kept = model.support_.astype(np.intp), np.flatnonzero(training.weight)
+    candidates = [kept[support], support] if support.max(initial=0) < len(kept) else [support]
+    vectors = model.support_vectors_
+    if callable(model.kernel):
+        fitted = as_matrix(model._BaseLibSVM__Xfit)
+        if fitted.shape[1] != X.shape[1]:
+            return Match.fixed(np.full(len(support), -1))
+        vectors = fitted[candidates[0] if fitted.shape == X.shape else support]
+    elif model.kernel == "precomputed":
+        return by_position(candidates, codes, vector_codes)
+    matcher = Matcher(X, vectors, noise=1e-5, shared_noise=1e-6 * training.request.computed)
+    stated = next(filter(matcher.confirms, (by_position([c], codes, vector_codes) for c in candidates)), None)
+    if stated and training.request.sample_weight is None:
+        return stated
+    found = matcher.by_content(codes, vector_codes, training.weight)  # duplicates may have traded weights
+    return stated if stated and found.orphans else found
+
+
+def _factors(model: Any, training: Training) -> Array:
+    """The class weights that were asked for, whether or not the library used them."""
+    if training.request.class_weight is not None:
+        return class_factors(training.request.class_weight, training.labels)
+    classes = model.classes_.tolist()
+    if isinstance(model.class_weight, Mapping):  # it may name classes that the data lacks
+        places = positions(list(model.class_weight), classes)
+        known = {classes[p]: w for p, w in zip(places, model.class_weight.values(), strict=True) if p >= 0}
+        return class_factors(known, classes)
+    if model.class_weight is None:
+        return np.ones(len(classes))
+    if hasattr(model, "class_weight_"):
+        return np.asarray(model.class_weight_, dtype=np.float64)
+    # "balanced" counts rows. Only LinearSVC sums their weights, in releases that can.
+    weighs = (
+        isinstance(model, LinearSVC) and "sample_weight" in inspect.signature(compute_class_weight).parameters
+    )
+    totals = np.bincount(training.codes, training.weight if weighs else None)
+    return np.asarray(totals.mean() / totals)
+
+
+def _probe(model: Any, training: Training, X: Matrix, sign: int = 1) -> Probe:
+    rows = training.probe_rows()
+    sample = X[rows]
+    if isinstance(model, SVC | NuSVC) and is_sparse(sample):
+        if model._sparse or callable(model.kernel):  # LIBSVM takes only 32-bit indices
+            sample.indices, sample.indptr = sample.indices.astype(np.int32), sample.indptr.astype(np.int32)
+        else:
+            sample = dense(sample)
+    with calling(model, "decision_function"):
+        values = np.asarray(model.decision_function(sample), dtype=np.float64)
+        return Probe(rows, sign * values.reshape(len(rows), -1))
+
+
+def _at_limit(model: Any) -> str:
+    return f"{name_of(model)} stopped at max_iter={model.max_iter}"

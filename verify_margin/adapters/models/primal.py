@@ -1,0 +1,141 @@
+"""Models that hold w and b: one against the rest in general, and LIBLINEAR's and the JSON file."""
+
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from ... import kernels
+from ...arrays import Array, Matrix, dense, is_sparse
+from ...errors import InputError
+from ...formats.models import LiblinearModel, PlainModel
+from ...problem import as_matrix
+from ...solution import Solution
+from ..claim import Claim
+from .labels import class_factors, distinct, listed, positions, shown, with_whole_numbers
+from .request import Request
+from .training import Claims, Probe, Training
+
+
+def against_the_rest(
+    training: Training,
+    X: Matrix,
+    firsts: list[int],
+    w: Matrix,
+    b: Array,
+    objective: dict[str, Any],
+    probe: Probe | None = None,
+    **more: Any,
+) -> Claims:
+    """Row k of `w` and `b` is positive for class `firsts[k]`. `objective` goes to `Training.problem`."""
+    if len(firsts) > 1 and (objective["factors"] != 1).any():
+        more["understood"] = {"class weights": "each applies only where its class is set against the rest"}
+
+    def build(k: int) -> Claim:
+        part = training.part(firsts[k])
+        solution = None if more.get("mismatch") else Solution(part.sign * dense(w[[k]]), part.sign * b[k])
+        asked = probe.within(part, k) if probe else {}
+        return training.claim(part, training.problem(X, part, **objective), solution, **asked, **more)
+
+    return Claims(len(firsts), build)
+
+
+def liblinear_claims(model: LiblinearModel, request: Request, first_index: int) -> Claims:
+    request.refuse("a LIBLINEAR model", "nu")
+    if request.C is None:
+        raise InputError(
+            "a LIBLINEAR model file does not record C; pass -C as in training (its default is 1)"
+        )
+    if model.bias <= 0 and request.intercept != "none":
+        request.refuse("a LIBLINEAR model trained without -B, which has no intercept", "intercept")
+    request = request.noting(model=f"LIBLINEAR {model.solver}, bias {model.bias:g}")
+    X, training = (
+        as_matrix(request.X),
+        Training(replace(request, y=with_whole_numbers(request.y)), model.labels),
+    )
+    if training.mismatch:
+        return training.other_labels(X)
+    # LIBLINEAR refuses index 0, so data that has one was shifted for training.
+    X, w, mismatch = _aligned(X, model.w, skipped=max(first_index, 1) - 1)
+    objective = {
+        "factors": class_factors(request.class_weight, training.labels),
+        "C": request.C,
+        "loss": model.loss,
+        "intercept": request.intercept or ("penalised" if model.bias > 0 else "none"),
+        "intercept_scaling": model.bias if model.bias > 0 else 1.0,
+    }
+    return against_the_rest(training, X, list(range(len(w))), w, model.b, objective, mismatch=mismatch)
+
+
+def _aligned(X: Matrix, w: Array, skipped: int = 0) -> tuple[Matrix, Array, str]:
+    """X and w at one width, and the mismatch if either uses a feature that the other lacks.
+
+    A sparse file leaves out features that are 0 throughout, and an optimal w is 0 there.
+    """
+    width = min(X.shape[1], w.shape[1] - skipped)
+    beyond = X[:, max(width, 0) :]
+    in_data = beyond.count_nonzero() if is_sparse(X) else beyond.any()
+    if width <= 0 or in_data or w[:, :skipped].any() or w[:, skipped + width :].any():
+        return X, w, f"the model has {w.shape[1]:,} features but the data has {skipped + X.shape[1]:,}"
+    return X if width == X.shape[1] else X[:, :width], w[:, skipped : skipped + width], ""
+
+
+def plain_claims(model: PlainModel, request: Request) -> Claims:
+    request.refuse("a JSON model", "nu")
+    C = model.C if request.C is None else request.C
+    if C is msgspec.UNSET:
+        raise InputError('the JSON model has no C; pass -C, or add "C" to it (null for a hard margin)')
+    X, (labels, _) = as_matrix(request.X), distinct(request.y)
+    if len(labels) > 2:
+        raise InputError(f"a JSON model has two classes but the data has {listed(labels)}; keep two of them")
+    training = Training(request.noting(model="JSON"), labels)
+    first = 1 if model.positive_label is None else positions([model.positive_label], labels)[0]
+    if first < 0:
+        training.mismatch = (
+            f"the model's positive label is {shown(model.positive_label)} but the data's are {listed(labels)}"
+        )
+        return training.other_labels(X)
+
+    kernel, part, mismatch = _kernel(model, X), training.part(first), ""
+    w, alpha = (None if some is None else np.array(some, dtype=np.float64) for some in (model.w, model.alpha))
+    if w is not None and len(w) != X.shape[1]:
+        if not is_sparse(X):
+            raise InputError(
+                f"w has {len(w)} entries but the data has {X.shape[1]} features; give those trained on"
+            )
+        X, (w,), mismatch = _aligned(X, w[None])
+    if alpha is not None and len(alpha) != X.shape[0]:
+        raise InputError(
+            f"alpha has {len(alpha)} entries but the data has {X.shape[0]} rows; "
+            "give one for each row, with 0 where it is not a support vector"
+        )
+    problem = training.problem(
+        X,
+        part,
+        class_factors(request.class_weight, labels),
+        C=C,
+        kernel=kernel,
+        loss=model.loss,
+        intercept=request.intercept or model.intercept,
+        intercept_scaling=model.intercept_scaling,
+    )
+    solution = (
+        None if mismatch else Solution(None if w is None else part.sign * w, part.sign * model.b, alpha)
+    )
+    return Claims(1, lambda _: training.claim(part, problem, solution, mismatch=mismatch))
+
+
+def _kernel(model: PlainModel, X: Matrix) -> kernels.Kernel:
+    given = {"name": model.kernel} if isinstance(model.kernel, str) else msgspec.structs.asdict(model.kernel)
+    name = given.pop("name")
+    settings: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+    kernel = kernels.named(name, X, **settings)
+    if missing := [key for key in vars(kernel) if key not in settings]:  # libraries disagree on the defaults
+        raise InputError(
+            f"the JSON model's kernel has no {missing[0]}; "
+            f'write "kernel": {{"name": "{name}", "{missing[0]}": …}}'
+        )
+    if model.w is not None and not isinstance(kernel, kernels.Linear):
+        raise InputError(f"a model with a {kernel.name} kernel has no w; give alpha alone")
+    return kernel

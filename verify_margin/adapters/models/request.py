@@ -1,0 +1,72 @@
+"""What the user passed beside the model."""
+
+import math
+import numbers
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Array
+from ...errors import InputError
+from ...problem import Intercept
+
+FLAGS = {"C": "-C", "nu": "--nu", "intercept": "--intercept"}
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    X: Any  # as given: a pipeline may need a data frame, or text
+    y: Any
+    sample_weight: Array | None
+    C: float | None = None
+    class_weight: Mapping[Any, float] | None = None
+    nu: float | None = None
+    intercept: Intercept | None = None
+    computed: bool = False  # X came out of a pipeline, so its last digits may differ from those in training
+    classes: list[Any] | None = None  # what a multiclass wrapper's inner 0 and 1 stand for
+    understood: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def checked(cls, X: Any, y: Any, sample_weight: Any, **options: Any) -> "Request":
+        try:
+            n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
+            y = np.asarray(y)
+            weight = None if sample_weight is None else np.asarray(sample_weight, dtype=np.float64)
+        except (TypeError, ValueError, IndexError):
+            raise InputError("X, y or sample_weight is not an array; pass one entry for each row") from None
+        y = y[:, 0] if y.shape == (n_rows, 1) else y
+        weight = np.full(n_rows, weight) if weight is not None and weight.ndim == 0 else weight
+        for name, values in (("y", y), ("sample_weight", weight)):
+            if values is not None and values.shape != (n_rows,):
+                raise InputError(f"X has {n_rows} rows but {name} has shape {values.shape}; pass one a row")
+        if weight is not None and not (np.isfinite(weight) & (weight >= 0)).all():
+            raise InputError("a sample weight is negative, NaN or infinite; pass finite weights of 0 or more")
+        request = cls(X, y, weight, **options)
+        request._check_options()
+        return request
+
+    def _check_options(self) -> None:
+        if self.C is not None and not _within(self.C, math.inf):
+            raise InputError(f"-C {self.C!r} is not valid; pass a positive number")
+        if self.nu is not None and not _within(self.nu, 1):
+            raise InputError(f"--nu {self.nu!r} is not valid; pass a number above 0 and at most 1")
+        if self.C is not None and self.nu is not None:
+            raise InputError("-C and --nu each fix the other; pass only the one used in training")
+        weights = {} if self.class_weight is None else self.class_weight
+        if not (isinstance(weights, Mapping) and all(_within(weight, 1e300) for weight in weights.values())):
+            raise InputError(f"--class-weight {weights!r} is not valid; give each label a positive weight")
+
+    def noting(self, **understood: str) -> "Request":
+        return replace(self, understood=self.understood | understood)
+
+    def refuse(self, model: str, *options: str) -> None:
+        """Stop at an option that means nothing for this model."""
+        for option in options:
+            if getattr(self, option) is not None:
+                raise InputError(f"{FLAGS[option]} does not apply to {model}; leave it out")
+
+
+def _within(value: Any, highest: float) -> bool:
+    return isinstance(value, numbers.Real) and 0 < float(value) <= highest

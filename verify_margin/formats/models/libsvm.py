@@ -1,0 +1,94 @@
+"""LIBSVM's model file."""
+
+import re
+from array import array
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Array, Matrix
+from ...errors import InputError
+from .text import Lines, natural
+
+KEYS = {
+    "svm_type",
+    "kernel_type",
+    "degree",
+    "gamma",
+    "coef0",
+    "nr_class",
+    "total_sv",
+    "rho",
+    "label",
+    "nr_sv",
+}
+UNUSED_KEYS = {"probA", "probB", "prob_density_marks"}
+KERNEL_SETTINGS = {
+    "linear": (),
+    "polynomial": ("degree", "gamma", "coef0"),
+    "rbf": ("gamma",),
+    "sigmoid": ("gamma", "coef0"),
+    "precomputed": (),
+}
+UNCOVERED = {"one_class": "a one-class", "epsilon_svr": "a regression", "nu_svr": "a regression"}
+FEATURES = re.compile(r"(?:[0-9]{1,10}:[^\s:]++\s++)*+")
+
+
+@dataclass(frozen=True, eq=False)
+class LibsvmModel:
+    """For each pair of labels, Σ coefficient · k(vector, x) − rho is positive for the earlier one."""
+
+    svm_type: str  # c_svc or nu_svc
+    kernel: str
+    settings: dict[str, float]  # the kernel's
+    labels: list[int]
+    counts: list[int]  # support vectors of each label
+    rho: Array  # one for each pair
+    coefficients: Array  # (labels − 1) × support vectors
+    vectors: Matrix  # CSR; a column's number is the file's literal index
+
+
+def read_libsvm(lines: Lines) -> LibsvmModel:
+    lines.read_header(KEYS | UNUSED_KEYS, end="SV")
+    svm_type, kernel = lines.value("svm_type", str), lines.value("kernel_type", str)
+    if svm_type not in ("c_svc", "nu_svc"):
+        raise InputError(
+            f"{lines.path} is {UNCOVERED.get(svm_type, 'an unknown kind of')} model ({svm_type[:30]!r}), "
+            "which is not covered; give a c_svc or nu_svc model (-s 0 or -s 1)"
+        )
+    if kernel not in KERNEL_SETTINGS:
+        raise lines.damaged(f"the header's kernel_type {kernel[:30]!r} is not known")
+    settings = {
+        key: lines.value(key, natural if key == "degree" else float) for key in KERNEL_SETTINGS[kernel]
+    }
+    labels = lines.labels()
+    rho = lines.values("rho", float, len(labels) * (len(labels) - 1) // 2)
+    counts, total = lines.values("nr_sv", natural, len(labels)), lines.value("total_sv", natural)
+    if sum(counts) != total:
+        raise lines.damaged(f"the header's nr_sv add up to {sum(counts)} but its total_sv is {total}")
+    coefficients, vectors = _support_vectors(lines, total, len(labels) - 1)
+    return LibsvmModel(svm_type, kernel, settings, labels, counts, np.array(rho), coefficients, vectors)
+
+
+def _support_vectors(lines: Lines, total: int, n_coefficients: int) -> tuple[Array, Matrix]:
+    from scipy.sparse import csr_array
+
+    coefficients, values, indices, ends = array("d"), array("d"), array("q"), [0]
+    for line in lines.body(total, "support vectors"):
+        words = line.split(None, n_coefficients)
+        coefficients.extend(lines.numbers(words[:n_coefficients], n_coefficients))
+        features = "".join(words[n_coefficients:])
+        if not FEATURES.fullmatch(features):
+            raise lines.damaged(f"{n_coefficients} coefficient(s) must be followed by index:value pairs")
+        words = features.replace(":", " ").split()
+        columns = list(map(int, words[::2]))
+        if len(set(columns)) < len(columns):
+            raise lines.damaged("a feature index occurs twice")
+        indices.extend(columns)
+        values.extend(lines.numbers(words[1::2], len(columns)))
+        ends.append(len(values))
+    index = np.frombuffer(indices, dtype=np.int64)
+    vectors = csr_array((np.frombuffer(values), index, ends), shape=(total, int(index.max(initial=0)) + 1))
+    vectors.eliminate_zeros()
+    vectors.sort_indices()
+    return np.frombuffer(coefficients).reshape(total, n_coefficients).T, vectors
