@@ -93,7 +93,7 @@ def test_sgd_run_long_reaches_its_objective(n_classes, loss, alpha, class_weight
     )
     model.fit(X, y, sample_weight=weight)
     passing(model, X, y, sample_weight=weight)
-    assert worst(model, X, y, sample_weight=weight, C=2 / (alpha * 31)) > 0.05
+    assert worst(model, X, y, sample_weight=weight, C=0.1 / (alpha * 31)) > 0.05
 
 
 def test_support_vectors_that_are_not_grouped_by_class():

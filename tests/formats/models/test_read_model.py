@@ -183,3 +183,8 @@ def test_skops_loads_unknown_types_only_if_trusted(saved):
     with pytest.raises(InputError, match=r"does not trust.*load_svmlight_file"):
         read_model(path)
     assert read_model(path, trust_pickle=True).func is load_svmlight_file
+
+
+def test_json_numbers_in_other_spellings(saved):
+    model = read_model(saved(b'{"version": 1.0, "w": ["0.5", 2], "b": "-1", "positive_label": "07"}'))
+    assert (model.w, model.b, model.positive_label) == ([0.5, 2], -1, "07")

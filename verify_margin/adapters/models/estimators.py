@@ -131,7 +131,7 @@ def _vector_codes(model: Any) -> Indices:
     """Each support vector's class. Intel's subclass does not group two classes, so there the signs tell."""
     positive = dense(model.dual_coef_)[0] > 0
     if len(model.classes_) == 2 and positive.sum() == model.n_support_[1]:
-        return positive.astype(np.intp)
+        return np.where(positive, 1, 0)
     return np.repeat(np.arange(len(model.classes_)), model.n_support_)
 
 

@@ -2,10 +2,10 @@
 
 import json
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
-from msgspec import UNSET, Struct, UnsetType
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from ...errors import InputError
 from ...problem import Intercept, Loss
@@ -24,7 +24,7 @@ class PlainModel(Struct, kw_only=True, forbid_unknown_fields=True):
     """f(x) = w·x + b, or Σ αᵢyᵢ k(xᵢ, x) + b. A null in a list is NaN, as many JSON writers spell it."""
 
     format: Literal["verify-margin-model"] = "verify-margin-model"
-    version: Literal[1] = 1
+    version: Annotated[int, Meta(ge=1, le=VERSION)] = VERSION
     w: list[float | None] | None = None
     b: float
     alpha: list[float | None] | None = None  # unsigned, one for each row
@@ -47,7 +47,7 @@ def read_plain(path: Path, text: str) -> PlainModel:
             "upgrade verify-margin"
         )
     try:
-        model = msgspec.convert(content, PlainModel)
+        model = msgspec.convert(content, PlainModel, strict=False)  # some writers give 1.0, or "0.5"
     except (ValueError, OverflowError) as error:
         fault = " ".join(str(error).split())[:120]
         raise InputError(
