@@ -90,11 +90,8 @@ class HalfPrecisionKernel(TextbookSVM):
     """The kernel matrix is cached in float16."""
 
     def _gram(self, A, B):
-        return (A @ B.T).astype(np.float16).astype(float)
-
-    def _multipliers(self, K, y, upper):
-        # Rounding makes K indefinite, where a Newton step may climb.
-        return algorithms.smo(K, y, upper, tol=1e-3, max_steps=1000, settle_every=0)
+        values, vectors = np.linalg.eigh((A @ B.T).astype(np.float16).astype(float))
+        return vectors * np.maximum(values, 0) @ vectors.T  # rounding makes it indefinite
 
 
 class SmallMultipliersDropped(SupportOnlySVM):
