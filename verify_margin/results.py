@@ -14,6 +14,7 @@ Status = Literal["pass", "fail", "inconclusive"]
 CheckStatus = Literal["pass", "fail", "inconclusive", "skipped"]
 Point = tuple[float, float]
 Line = list[Point]
+Interval = tuple[float | None, float | None]
 
 
 class Check(Struct, kw_only=True):
@@ -41,7 +42,7 @@ class Answer(Struct, kw_only=True):
 
     w: list[float | None] | None = None
     b: float | None = None
-    b_interval: tuple[float, float] | None = None  # the optimum's, where more than one b is optimal
+    b_interval: Interval | None = None  # the optimum's, where more than one b is optimal
     margin: float | None = None
     objective: float | None = None
 
@@ -56,6 +57,7 @@ class Row(Struct, kw_only=True):
     alpha: float | None = None
     margin: float | None = None  # y f(x)
     at_fault: bool = False
+    hull_weight: float | None = None  # its share of the point common to both hulls
 
 
 class Boundary(Struct, kw_only=True):
@@ -86,6 +88,9 @@ class Case(Struct, kw_only=True):
     n_rows: int
     n_features: int
     rows: list[Row]  # all of a small problem; of a large one, the rows at fault and a sample
+    n_at_fault: int = 0
+    worst_rows: list[int] = []  # the first few rows at fault, the worst first
+    loss: Literal["hinge", "squared_hinge"] = "hinge"
     candidate: Answer | None = None
     optimum: Answer | None = None
     picture: Picture | None = None
@@ -129,7 +134,7 @@ class Proof(Struct, kw_only=True):
 
     kind: Literal["exact", "bound", "not-separable"]
     statement: str
-    bounds: tuple[float, float] | None = None  # on the optimal objective
+    bounds: Interval | None = None  # on the optimal objective
 
 
 class Findings(Struct, kw_only=True):
@@ -157,7 +162,7 @@ class Findings(Struct, kw_only=True):
     separable: bool | None = None  # None where a soft margin's optimum leaves it open
     w: list[float | None] | None = None
     b: float | None = None
-    b_interval: tuple[float, float] | None = None
+    b_interval: Interval | None = None
     margin: float | None = None
     objective: float | None = None
     support: list[int] | None = None  # rows with α > 0
