@@ -6,9 +6,7 @@ With the other multipliers held at their bounds, the best move d solves K d = sc
 import numpy as np
 
 from ..arrays import Array
-from ._jit import jit
-
-EPS = float(np.finfo(np.float64).eps)
+from ._jit import EPS, jit
 
 
 def face_steps(K: Array, beta: Array, score: Array, low: Array, high: Array) -> None:

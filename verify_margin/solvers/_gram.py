@@ -1,29 +1,151 @@
-"""The kernel matrix K, never held whole."""
+"""The kernel matrix K of a set of rows, in float64, computed as it is needed."""
+
+import math
+from functools import cached_property
 
 import numpy as np
 
+from .. import kernels
 from ..arrays import Array, Indices, blocks
 from ..problem import Problem
+from ._features import Features
+from ._jit import jit
+
+
+def gram_of(problem: Problem, rows: Indices, cache_mb: float, centred: bool) -> "Gram":
+    """K on these rows, which are in order. `centred` lets a linear kernel move its origin into the data."""
+    room = int(cache_mb * 2**20 / 8)
+    if not isinstance(problem.kernel, kernels.Linear | kernels.RBF):
+        return _AnyGram(problem, rows, room)
+    X = problem.X if len(rows) == problem.n_rows else problem.X[rows]
+    if isinstance(problem.kernel, kernels.RBF):
+        return _RBFGram(Features.of(X, centred=True), problem.kernel.gamma, room)
+    return LinearGram(Features.of(X, centred))
 
 
 class Gram:
-    def __init__(self, problem: Problem, centre: bool) -> None:
-        self.problem = problem
-        self.X = problem.X
-        self.centre = np.zeros(problem.n_features)
-        if centre and problem.is_linear and isinstance(self.X, np.ndarray):
-            self.centre = self.X[problem.upper > 0].mean(axis=0)
-            self.X = self.X - self.centre
+    """Keeps the rows of K that it computes, dropping the oldest. It and its subsets share `room` numbers."""
 
-    def block(self, rows: Indices) -> Array:
-        if self.problem.is_linear:
-            return self.problem.kernel(self.X[rows], self.X[rows])
-        return np.array(self.problem.gram(rows, rows), order="C")
+    def __init__(self, size: int, room: int) -> None:
+        self.size = size
+        self.capacity = max(1, min(size, room * 3 // 4 // size))
+        self.spare = max(0, room - self.capacity * size)
+        self._next = 0
+
+    def subset(self, rows: Indices) -> "Gram":
+        """K[rows][:, rows]"""
+        raise NotImplementedError
+
+    def fill(self, rows: Indices, out: Array) -> None:
+        """Write K[rows] to `out`."""
+        raise NotImplementedError
+
+    def whole(self) -> Array:
+        K = np.empty((self.size, self.size))
+        self.fill(np.arange(self.size), K)
+        return K
+
+    def combine(self, rows: Indices, weights: Array) -> Array:
+        """Σ weightᵢ K[i] over these rows."""
+        store, slot_of, row_in = self._cache
+        total, kept = np.zeros(self.size), slot_of[rows] >= 0
+        _add_rows(store, slot_of[rows[kept]], weights[kept], total)
+        rows, weights = rows[~kept], weights[~kept]
+        while len(rows):
+            count = min(len(rows), self.capacity - self._next, max(64, 2**20 // self.size))
+            slots = np.arange(self._next, self._next + count)
+            self.fill(rows[:count], store[self._next : self._next + count])
+            slot_of[row_in[slots]] = -1
+            slot_of[rows[:count]], row_in[slots] = slots, rows[:count]
+            _add_rows(store, slots, weights[:count], total)
+            rows, weights, self._next = rows[count:], weights[count:], (self._next + count) % self.capacity
+        return total
 
     def times(self, vector: Array) -> Array:
-        if self.problem.is_linear:
-            return np.asarray(self.X @ (vector @ self.X))
-        rows, total = np.flatnonzero(vector), np.zeros(len(vector))
-        for part in blocks(len(rows), len(vector)):
-            total += vector[rows[part]] @ self.problem.gram(rows[part])
-        return total
+        """K @ vector"""
+        rows = np.flatnonzero(vector)
+        return self.combine(rows, vector[rows])
+
+    @cached_property
+    def _cache(self) -> tuple[Array, Indices, Indices]:
+        """The kept rows, each row's slot or −1, and each slot's row; an empty slot has the row `size`."""
+        store = np.empty((self.capacity, self.size))
+        return store, np.full(self.size + 1, -1), np.full(self.capacity, self.size)
+
+
+class LinearGram(Gram):
+    """Needs no cache: K v = X (Xᵀv)."""
+
+    def __init__(self, X: Features) -> None:
+        super().__init__(len(X.common), room=0)
+        self.X = X
+
+    def subset(self, rows: Indices) -> Gram:
+        return LinearGram(self.X[rows])
+
+    def fill(self, rows: Indices, out: Array) -> None:
+        self.X.products(rows, out)
+
+    def combine(self, rows: Indices, weights: Array) -> Array:
+        return self.X.times(self.X.combine(rows, weights))
+
+
+class _RBFGram(Gram):
+    def __init__(self, X: Features, gamma: float, room: int) -> None:
+        super().__init__(len(X.common), room)
+        self.X, self.gamma = X, gamma
+
+    def subset(self, rows: Indices) -> Gram:
+        return _RBFGram(self.X[rows], self.gamma, self.spare)
+
+    def fill(self, rows: Indices, out: Array) -> None:
+        X = self.X
+        if X.rare is None and self.gamma * X.norms.max() > 1e4:  # ‖x‖² + ‖z‖² − 2x·z would lose digits
+            from scipy.spatial.distance import cdist
+
+            np.exp(-self.gamma * cdist(X.common[rows], X.common, "sqeuclidean", out=out), out=out)
+        else:
+            X.products(rows, out)
+            _products_to_rbf(out, rows, X.norms, self.gamma)
+
+
+class _AnyGram(Gram):
+    def __init__(self, problem: Problem, members: Indices, room: int) -> None:
+        super().__init__(len(members), room)
+        self.problem, self.members = problem, members
+
+    def subset(self, rows: Indices) -> Gram:
+        return _AnyGram(self.problem, self.members[rows], self.spare)
+
+    def fill(self, rows: Indices, out: Array) -> None:
+        columns = slice(None) if self.size == self.problem.n_rows else self.members
+        for part in blocks(len(rows), self.problem.n_rows, 2**22):
+            out[part] = self.problem.gram(self.members[rows[part]], columns)
+
+
+@jit
+def _add_rows(store: Array, slots: Indices, weights: Array, total: Array) -> None:
+    for k in range(len(slots)):
+        row, weight = store[slots[k]], weights[k]
+        for t in range(len(total)):
+            total[t] += weight * row[t]
+
+
+_LN2 = math.log(2)
+_TAYLOR = tuple(_LN2**k / math.factorial(k) for k in range(13))  # of 2ʳ, to 3e-16 for |r| ≤ ½
+
+
+@jit
+def _products_to_rbf(out: Array, rows: Indices, norms: Array, gamma: float) -> None:
+    """Turn each x·z into exp(−γ‖x − z‖²) = 2ⁿ 2ʳ. Unlike a call to exp, this vectorises."""
+    scale = gamma / _LN2
+    for k in range(len(rows)):
+        row, norm = out[k], norms[rows[k]]
+        for t in range(len(row)):
+            power = max(min(scale * (2 * row[t] - norm - norms[t]), 0.0), -1023.0)
+            n = np.rint(power)
+            r, value = power - n, _TAYLOR[12]
+            for j in range(10, -1, -2):  # Horner's rule in r², to halve the chain of dependent products
+                value = value * (r * r) + (_TAYLOR[j] + _TAYLOR[j + 1] * r)
+            row[t] = value * np.int64((np.int32(n) + 1023) << 52).view(np.float64)
+        row[rows[k]] = 1.0

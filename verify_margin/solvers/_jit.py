@@ -1,9 +1,12 @@
 """How the inner loops are compiled."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+
+EPS = sys.float_info.epsilon
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

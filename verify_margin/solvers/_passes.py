@@ -1,7 +1,6 @@
 """The perceptron's inner loop, for both forms and for dense and sparse rows."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..arrays import Array, Indices
 from ._jit import jit
@@ -22,7 +21,7 @@ def passes(
     state: Array,
     counts: Array,
     loss: Array,
-    mistakes: NDArray[np.int64],
+    mistakes: Indices,
 ) -> tuple[int, int]:
     """Make up to len(loss) passes, ending at one that changes nothing. Return the passes and updates made.
 

@@ -1,55 +1,88 @@
-"""Sequential minimal optimisation."""
+"""Sequential minimal optimisation (J. Platt, 1998).
+
+In terms of βᵢ = yᵢαᵢ, with K the kernel matrix plus the squared hinge's ridge on its diagonal, the dual is
+
+    max  y·β − ½ βᵀKβ    subject to  Σβᵢ = 0  and  lowᵢ ≤ βᵢ ≤ highᵢ
+
+where [low, high] is [0, upper] for a positive row and [−upper, 0] for a negative one. Its gradient is
+score = y − Kβ, which Fan, Chen and Lin write −yᵢ∇f(α)ᵢ: the b that would put row i on the margin. As there,
+
+    I_up  = {i: βᵢ < highᵢ}     m = the highest score in I_up
+    I_low = {i: βᵢ > lowᵢ}      M = the lowest score in I_low
+
+and β is optimal when m ≤ M. The gap m − M bounds every KKT residual, in units of functional margin.
+"""
+
+import math
 
 import numpy as np
 
 from ..errors import InputError
 from ..problem import Problem
 from ..solution import Solution
-from ._block import HUGE, rounding, solve_block
-from ._gram import Gram
+from ._dual import Dual, Run
+from ._gram import LinearGram, gram_of
 from ._options import positive, require_problem, whole
 
+ATTEMPTS = 6  # descents, each followed by a fresh gradient, before rounding is blamed
 
-@np.errstate(all="ignore")
+
+@np.errstate(all="ignore")  # overflow is reported in the message
 def smo(problem: Problem, tol: float = 1e-3, max_iter: int = 10_000_000, cache_mb: float = 1024) -> Solution:
-    """Solve the dual of a problem with a free intercept."""
+    """Solve a problem with a free intercept, until no KKT residual exceeds `tol`.
+
+    `max_iter` limits the pair steps, and `cache_mb` the memory for kernel rows. `converged` is confirmed
+    on a gradient computed afresh from α; if it is False, `message` says why. Under an indefinite kernel it
+    means only that the point is stationary.
+    """
     require_problem(problem)
-    tol, max_iter = positive("tol", tol), whole("max_iter", max_iter)
+    tol, cache_mb = positive("tol", tol), positive("cache_mb", cache_mb)
     if problem.intercept != "free":
         raise InputError(f"SMO needs a free intercept, not {problem.intercept!r}; use solve for this problem")
-    y, n = problem.y, problem.n_rows
-    low, high = np.where(y > 0, 0, -problem.upper), np.where(y > 0, problem.upper, 0)
-    gram = Gram(problem, centre=True)
-    beta, score, steps, noise, message = np.zeros(n), y.copy(), 0, 0.0, ""
-    rows = np.arange(0)
-    while True:
-        up, down = np.where(beta < high, score, -np.inf), np.where(beta > low, score, np.inf)
-        gap = up.max() - down.min()
-        if gap <= max(tol - noise, 4 * noise):
-            if gap + noise > tol:
-                message = "rounding error is larger than tol; rescale the features or lower C"
+    run = Run(whole("max_iter", max_iter), hard_margin=problem.C is None)
+    rows = np.flatnonzero(problem.upper)
+    y, upper = problem.y[rows], problem.upper[rows]
+    gram = gram_of(problem, rows, cache_mb, centred=True)
+    low, high = np.where(y > 0, 0, -upper), np.where(y > 0, upper, 0)
+    dual = Dual(run, gram, problem.ridge[rows], low, high, beta=np.zeros(len(y)), score=y.copy())
+
+    for attempt in range(ATTEMPTS):
+        dual.descend(0.99 * tol / 2**attempt)
+        _balance(dual)
+        dual.score = y - gram.times(dual.beta) - dual.ridge * dual.beta
+        up, down = dual.candidates()
+        m, M = float(up.max()), float(down.min())
+        converged = m - M + run.noise <= tol and not run.diverged
+        if converged or run.is_over:
             break
-        if steps >= max_iter:
-            message = f"stopped at max_iter={max_iter}"
-            break
-        if n <= 256:
-            rows = np.arange(n)
-        else:
-            kept = rows[(low[rows] < beta[rows]) & (beta[rows] < high[rows])][:128]
-            rows = np.unique(np.r_[kept, np.argpartition(-up, 64)[:64], np.argpartition(down, 64)[:64]])
-        K = gram.block(rows)
-        K.flat[:: len(rows) + 1] += problem.ridge[rows]
-        part = beta[rows]
-        goal = tol / 2 if n <= 256 else max(tol / 2, gap / 10)
-        steps += max(1, solve_block(K, part, score[rows], low[rows], high[rows], goal, max_iter - steps))
-        noise = rounding(K, part)
-        if not np.abs(part).max() < HUGE or (problem.C is None and noise > 0.01):
-            message = "the data is not separable, or only by a margin too thin for float64; pass C"
-            break
-        beta[rows] = part
-        score = y - gram.times(beta) - problem.ridge * beta
-    free = (low < beta) & (beta < high)
-    b = score[free].mean() if free.any() else (up.max() + down.min()) / 2
-    w = beta @ gram.X if problem.is_linear else None
-    b -= 0 if w is None else w @ gram.centre
-    return Solution(w, b, np.abs(beta), converged=not message, iterations=steps, message=message)
+
+    b = dual.score[dual.free].mean() if dual.free.any() else (m + M) / 2  # or any b between m and M
+    alpha, w = np.zeros(problem.n_rows), None
+    alpha[rows] = np.abs(dual.beta)
+    if isinstance(gram, LinearGram):
+        support, X = np.flatnonzero(dual.beta), gram.X
+        w = X.combine(support, dual.beta[support])
+        w, b = w[X.order], b - w[: len(X.centre)] @ X.centre
+    message = "" if converged else _why_not(run, m - M, tol)
+    return Solution(w, b, alpha, converged=converged, iterations=run.steps, message=message)
+
+
+def _balance(dual: Dual) -> None:
+    """Undo the drift of Σβ from 0, on the smallest multiplier that has ample room."""
+    drift = math.fsum(dual.beta[dual.beta != 0].tolist())
+    roomy = np.minimum(dual.beta - dual.low, dual.high - dual.beta) > 1000 * abs(drift)
+    if roomy.any():
+        dual.beta[np.where(roomy, np.abs(dual.beta), np.inf).argmin()] -= drift
+
+
+def _why_not(run: Run, gap: float, tol: float) -> str:
+    if run.diverged and run.hard_margin:
+        return "the data is not separable, or only by a margin too thin for float64; pass C for a soft margin"
+    if run.diverged or not math.isfinite(gap):
+        return "the numbers overflowed; scale the features or C down"
+    if run.is_over:
+        return f"the KKT gap is still {gap:.2g} after {run.steps} steps; raise max_iter or scale the features"
+    return (
+        f"rounding keeps the KKT gap at about {max(gap, 0) + run.noise:.2g}, above tol={tol:g}; "
+        "scale the features, lower C or raise tol"
+    )

@@ -4,23 +4,14 @@ R.-E. Fan, P.-H. Chen and C.-J. Lin, "Working set selection using second order i
 support vector machines", JMLR 6 (2005): `pair_steps` is their Algorithm 2 with the selection WSS 3.
 """
 
+import math
+
 import numpy as np
 
 from ..arrays import Array
-from ._face import face_steps
-from ._jit import jit
+from ._jit import EPS, jit
 
-EPS = float(np.finfo(np.float64).eps)
 HUGE = 1e290  # multipliers this large have diverged
-
-
-def solve_block(K: Array, beta: Array, score: Array, low: Array, high: Array, tol: float, limit: int) -> int:
-    """Improve `beta` and its `score` in place, until the gap is `tol` or the effort is spent. Count steps."""
-    size = len(beta)
-    steps = pair_steps(K, beta, score, low, high, tol, min(limit, 8 * size))
-    if steps < limit and (steps == 8 * size or size <= 64):
-        face_steps(K, beta, score, low, high)
-    return steps
 
 
 @jit
@@ -61,12 +52,12 @@ def pair_steps(K: Array, beta: Array, score: Array, low: Array, high: Array, tol
 
 @jit
 def rounding(K: Array, beta: Array) -> float:
-    """The size of the rounding error in a support vector's score: ε Σⱼ |Kᵢⱼ βⱼ|."""
+    """The size of the rounding error in a support vector's score: ε ‖(Kᵢⱼ βⱼ)ⱼ‖."""
     worst = 0.0
     for i in range(len(beta)):
         if beta[i] != 0:
             total = 0.0
             for j in range(len(beta)):
-                total += abs(K[i, j] * beta[j])
+                total += (K[i, j] * beta[j]) ** 2
             worst = max(worst, total)
-    return EPS * worst
+    return EPS * math.sqrt(worst)
