@@ -1,0 +1,123 @@
+"""From a problem and an answer to a `Case` that can be shown."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Array, Indices, dense
+from ..kernels import Precomputed
+from ..problem import Problem
+from ..results import Answer, Case, Row
+from ..solution import Solution
+from .function import Function
+from .picture import draw
+
+MAX_ROWS = 1000
+MAX_AT_FAULT = 200  # of those rows, so that healthy ones are left to compare with
+MAX_SUPPORT = 300
+MAX_FEATURES = 6  # in a row
+MAX_W = 1000  # a longer w is left out
+WORST_ROWS = 20
+
+
+def describe_case(
+    problem: Problem,
+    *,
+    solution: Solution | None = None,
+    margins: Array | None = None,
+    optimum: Solution | None = None,
+    optimum_answer: Answer | None = None,
+    objective: float | None = None,
+    at_fault: Sequence[int] = (),
+    hull_weights: Array | None = None,
+    error: str = "",
+    output: str = "",
+) -> Case:
+    """The rows, answers and picture of one problem.
+
+    `margins` is y f(x) at each row under `solution`, or under `optimum` if there is no solution.
+    `at_fault` lists the worst row first. `hull_weights` sum to 1 within each class, and give the point
+    common to both hulls. Parts of an answer that have the wrong size or are not finite are left out.
+    """
+    with np.errstate(all="ignore"):
+        candidate = Function(problem, solution, margins) if solution else None
+        ideal = Function(problem, optimum, None if solution else margins) if optimum else None
+        shown = candidate or (None if error else ideal)
+        alpha = shown.alpha if shown else None
+        hull_weights = None if hull_weights is None else np.asarray(hull_weights, dtype=np.float64)
+        faulty = [int(row) for row in at_fault[:MAX_ROWS]]
+        rows = _choose(problem, faulty, alpha if hull_weights is None else hull_weights)
+        values = shown.at(rows) if shown else None
+        columns = zip(
+            rows.tolist(),
+            _features(problem, rows),
+            problem.y[rows].astype(int).tolist(),
+            _finite(problem.costs[rows], len(rows)),
+            _finite(None if alpha is None else alpha[rows], len(rows)),
+            _finite(None if values is None else values * problem.y[rows], len(rows)),
+            _among(rows, at_fault, problem.n_rows),
+            _finite(None if hull_weights is None else hull_weights[rows], len(rows)),
+            strict=True,
+        )
+        return Case(
+            problem=problem.describe(),
+            n_rows=problem.n_rows,
+            n_features=problem.n_features,
+            rows=[
+                Row(index=i, x=x, y=y, cost=cost, alpha=a, margin=margin, at_fault=fault, hull_weight=weight)
+                for i, x, y, cost, a, margin, fault, weight in columns
+            ],
+            n_at_fault=len(at_fault),
+            worst_rows=faulty[:WORST_ROWS],
+            loss=problem.loss,
+            candidate=_answer(candidate, objective) if candidate else None,
+            optimum=optimum_answer,
+            picture=draw(problem, rows, candidate, ideal, hull_weights),
+            error=error,
+            output=output,
+        )
+
+
+def _choose(problem: Problem, at_fault: list[int], weights: Array | None) -> Indices:
+    """All rows, or else the worst at fault and a seeded sample of the support and of each class."""
+    if problem.n_rows <= MAX_ROWS:
+        return np.arange(problem.n_rows)
+    generator = np.random.default_rng(0)
+
+    def sample(rows: Indices, size: int) -> Indices:
+        return rows if len(rows) <= size else generator.choice(rows, size, replace=False)
+
+    chosen = [np.array(at_fault[:MAX_AT_FAULT], dtype=np.intp)]
+    if weights is not None:
+        chosen.append(sample(np.flatnonzero(weights > 0), MAX_SUPPORT))
+    each = (MAX_ROWS - sum(map(len, chosen))) // 2
+    chosen += [sample(np.flatnonzero(side), each) for side in (problem.y > 0, problem.y < 0)]
+    return np.unique(np.concatenate(chosen))
+
+
+def _among(rows: Indices, members: Sequence[int], n_rows: int) -> list[bool]:
+    mask = np.zeros(n_rows, dtype=bool)
+    mask[np.asarray(members, dtype=np.intp)] = True
+    return list(mask[rows].tolist())
+
+
+def _features(problem: Problem, rows: Indices) -> list[list[float]]:
+    width = 0 if isinstance(problem.kernel, Precomputed) else MAX_FEATURES
+    return list(dense(problem.X[rows, :width]).tolist())
+
+
+def _finite(values: Array | None, size: int) -> list[float | None]:
+    if values is None:
+        return [None] * size
+    return [value if math.isfinite(value) else None for value in values.tolist()]
+
+
+def _answer(function: Function, objective: float | None) -> Answer:
+    w, norm = function.w, function.norm
+    # Decision values alone do not show b.
+    b = math.nan if w is None and function.alpha is None else function.b
+    scalars = np.array([b, 1 / norm if norm else math.nan, objective], dtype=np.float64)
+    intercept, margin, value = _finite(scalars, 3)
+    shown = None if w is None or len(w) > MAX_W else _finite(w, len(w))
+    return Answer(w=shown, b=intercept, margin=margin, objective=value)

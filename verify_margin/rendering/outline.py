@@ -1,0 +1,187 @@
+"""What the report on one subject says, and in what order. `brief` is for the terminal."""
+
+import shlex
+from collections import defaultdict
+
+from ..results import Check, Findings, Property, Trial
+from . import words
+from .case_outline import case_section
+from .document import (
+    Block,
+    Bullets,
+    Cell,
+    Column,
+    Document,
+    Facts,
+    Paragraph,
+    Section,
+    Table,
+    Verbatim,
+    badge,
+)
+
+_PROOFS = {"exact": "exact", "bound": "two-sided bound", "not-separable": "not separable"}
+
+
+def outline(findings: Findings, *, brief: bool = False) -> Document:
+    sections = [
+        Section("causes", "", causes(findings)),
+        Section("answer", "Answer", _answer(findings, 12 if brief else 200)),
+        Section("proof", "Proof", _proof(findings)),
+        Section("understood", "Understood as", [Facts(findings.understood)] if findings.understood else []),
+        Section("conditions", "Conditions", _conditions(findings.checks, brief)),
+        _properties(findings, brief),
+        case_section(findings, brief),
+        Section("generated", "Generated cases", [] if brief else _generated(findings.trials)),
+        Section("envelope", "Envelope", _envelope(findings)),
+        Section("not-tested", "Not tested", [Bullets(findings.not_tested)] if findings.not_tested else []),
+        Section("reproduce", "" if brief else "To reproduce", commands(findings) + _setting(findings, brief)),
+    ]
+    return Document(
+        status=findings.status,
+        verdict=verdict(findings),
+        subject=findings.subject,
+        summary=findings.summary,
+        figures=_figures(findings),
+        sections=[section for section in sections if section.blocks],
+    )
+
+
+def verdict(findings: Findings) -> str:
+    if findings.kind == "solve" and findings.status != "inconclusive":
+        return "SOLVED" if findings.status == "pass" else "NOT SEPARABLE"
+    return findings.status.upper()
+
+
+def causes(findings: Findings) -> list[Block]:
+    explained = {cause.id: cause for cause in findings.explanations}
+    blocks: list[Block] = []
+    for name in dict.fromkeys([*findings.causes, *explained]):
+        cause = explained.get(name)
+        blocks.append(Paragraph(cause.summary if cause else "", f"Cause: {name}."))
+        if cause and cause.fix:
+            blocks.append(Paragraph(cause.fix, "Fix:"))
+    if not blocks and findings.status == "fail" and findings.kind not in ("solve", "certificate"):
+        text = "No known mistake explains this failure, so start from what fails below."
+        blocks.append(Paragraph(text, "Failed, cause unknown."))
+    return blocks
+
+
+def commands(findings: Findings) -> list[Block]:
+    replay = findings.replay_file and f"verify-margin replay {shlex.quote(findings.replay_file)}"
+    given = {"Replay": replay, "Run again": "" if findings.command == replay else findings.command}
+    return [Verbatim(label, command) for label, command in given.items() if command]
+
+
+def _figures(findings: Findings) -> list[str]:
+    figures = [
+        "" if findings.residual is None else f"worst residual {words.residual(findings.residual)}",
+        "" if findings.tol is None else f"tol {words.number(findings.tol)}",
+        "" if findings.seed is None else f"seed {findings.seed}",
+        words.duration(findings.seconds),
+    ]
+    return [figure for figure in figures if figure]
+
+
+def _answer(findings: Findings, limit: int) -> list[Block]:
+    if findings.kind != "solve" or findings.status != "pass":
+        return []
+    facts = {"margin": "infinite, since w = 0" if findings.margin is None else words.exact(findings.margin)}
+    if findings.w is not None:
+        facts["w"] = f"({words.listing([words.exact(v) for v in findings.w[:limit]], len(findings.w))})"
+    facts["b"] = words.exact(findings.b)
+    if interval := words.proper(findings.b_interval):
+        facts["b"] += f", or any b in [{', '.join(map(words.exact, interval))}]"
+    facts["objective"] = words.exact(findings.objective)
+    if findings.support is not None:
+        rows = [str(row) for row in findings.support[:limit]]
+        facts["support vectors"] = f"rows {words.listing(rows, len(findings.support))}"
+    if findings.separable is not None:
+        facts["separable"] = "yes" if findings.separable else "no"
+    return [Facts(facts)]
+
+
+def _proof(findings: Findings) -> list[Block]:
+    if (proof := findings.proof) is None:
+        return []
+    facts = {"kind": _PROOFS[proof.kind], "shows": proof.statement}
+    if proof.kind == "bound" and proof.bounds:
+        facts["bounds"] = " ≤ optimal objective ≤ ".join(map(words.exact, proof.bounds))
+    return [Facts(facts)]
+
+
+def _conditions(checks: list[Check], brief: bool) -> list[Block]:
+    def row(check: Check) -> list[Cell]:
+        where = "" if check.worst_row is None or check.status == "pass" else f"worst at row {check.worst_row}"
+        note = "" if brief and check.status == "pass" else "; ".join(filter(None, [where, check.note]))
+        measured = check.threshold is not None and check.status != "skipped"
+        return [
+            badge(check.status),
+            Cell(check.name),
+            Cell(words.residual(check.residual) or ("not finite" if measured else "")),
+            Cell(words.residual(check.threshold)),
+            Cell(check.formula, note=note),
+        ]
+
+    skipped = defaultdict(list)
+    for check in checks:
+        if brief and check.status == "skipped":
+            skipped[check.note].append(check.name)
+    rows = [row(check) for check in checks if not (brief and check.status == "skipped")]
+    numbers = [Column("residual", "number"), Column("threshold", "number")]
+    table = Table([Column("status"), Column("condition"), *numbers, Column("formula", "prose")], rows)
+    notes = [f"skipped {', '.join(names)}{note and ': '}{note}" for note, names in skipped.items()]
+    return [*([table.without_empty_columns()] if rows else []), *map(Paragraph, notes)]
+
+
+def _properties(findings: Findings, brief: bool) -> Section:
+    def row(found: Property) -> list[Cell]:
+        quiet = brief and found.status == "pass"
+        return [
+            badge(found.status),
+            Cell(found.name),
+            Cell(
+                f"{found.failures:,} of {found.cases:,}" if found.cases and findings.kind != "model" else ""
+            ),
+            Cell(words.residual(found.residual)),
+            Cell("") if quiet else Cell(found.statement, note=found.note),
+        ]
+
+    title, name = ("Sub-problems", "classes") if findings.kind == "model" else ("Properties", "property")
+    numbers = [Column("failures", "number"), Column("residual", "number")]
+    columns = [Column("status"), Column(name), *numbers, Column("statement", "prose")]
+    table = Table(columns, [row(found) for found in findings.properties])
+    return Section("properties", title, [table.without_empty_columns()] if table.rows else [])
+
+
+def _generated(trials: list[Trial]) -> list[Block]:
+    families = defaultdict(list)
+    for trial in trials:
+        families[trial.family].append(trial)
+
+    def row(family: str, members: list[Trial]) -> list[Cell]:
+        sizes = sorted({trial.n_rows for trial in members})
+        failures = sum(trial.status == "fail" for trial in members)
+        residuals = [trial.residual for trial in members if trial.residual is not None]
+        return [
+            Cell(family),
+            Cell(f"{sizes[0]:,}" + (f" to {sizes[-1]:,}" if len(sizes) > 1 else "")),
+            Cell(f"{failures:,} of {len(members):,}", "fail" if failures else None),
+            Cell(words.residual(max(residuals, default=None))),
+        ]
+
+    columns = [Column("data"), *(Column(name, "number") for name in ("rows", "failures", "residual"))]
+    return [Table(columns, [row(*family) for family in families.items()])] if trials else []
+
+
+def _envelope(findings: Findings) -> list[Block]:
+    return [Facts({reach.axis: reach.summary for reach in findings.envelope})] if findings.envelope else []
+
+
+def _setting(findings: Findings, brief: bool) -> list[Block]:
+    facts = {
+        "seed": "" if findings.seed is None else str(findings.seed),
+        "versions": ", ".join(f"{name} {version}" for name, version in findings.versions.items()),
+    }
+    known = {name: value for name, value in facts.items() if value}
+    return [Facts(known)] if known and not brief else []

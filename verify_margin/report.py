@@ -1,0 +1,47 @@
+"""What every check returns."""
+
+import sys
+from typing import Self
+
+from msgspec import structs
+
+from . import rendering
+from .errors import InputError
+from .files import PathLike
+from .results import Findings
+
+
+class Report(Findings, kw_only=True):
+    """Findings that can be printed, saved and asserted. It is true only if it passed."""
+
+    @property
+    def passed(self) -> bool:
+        return self.status == "pass"
+
+    def assert_passed(self) -> None:
+        """Raise AssertionError, with the report as its message, unless the status is "pass"."""
+        __tracebackhide__ = True  # pytest then points at the caller
+        if not self.passed:
+            raise AssertionError(str(self))
+
+    def save(self, path: PathLike) -> None:
+        """Write the report as .html, .md, .json, .xml (JUnit) or .txt, or its picture as .svg."""
+        rendering.save(self, path)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """A report that was saved as JSON."""
+        findings = rendering.load(path)
+        if not isinstance(findings, Findings):
+            raise InputError(f"{path} is a scoreboard of several reports; open it with rendering.load")
+        return cls(**structs.asdict(findings))
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        return rendering.to_text(self, encoding=getattr(sys.stdout, "encoding", None) or "utf-8").rstrip()
+
+    def __repr__(self) -> str:
+        causes = f", causes={self.causes!r}" if self.causes else ""
+        return f"Report(status={self.status!r}, subject={self.subject!r}, summary={self.summary!r}{causes})"
