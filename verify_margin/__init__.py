@@ -10,11 +10,11 @@ if TYPE_CHECKING:
     from . import kernels as kernels
     from . import reference as reference
     from . import strategies as strategies
-    from .api import check_certificate as check_certificate
-    from .api import check_model as check_model
-    from .api import check_solution as check_solution
-    from .api import check_solver as check_solver
-    from .api import replay as replay
+    from .api.certificates import check_certificate as check_certificate
+    from .api.models import check_model as check_model
+    from .api.solutions import check_solution as check_solution
+    from .api.solvers import check_solver as check_solver
+    from .api.solvers import replay as replay
     from .errors import InputError as InputError
     from .errors import NotSeparableError as NotSeparableError
     from .errors import UndecidedError as UndecidedError
@@ -38,13 +38,13 @@ _HOMES = {
     "Report": "report",
     "Solution": "solution",
     "UndecidedError": "errors",
-    "check_certificate": "api",
-    "check_model": "api",
-    "check_solution": "api",
-    "check_solver": "api",
+    "check_certificate": "api.certificates",
+    "check_model": "api.models",
+    "check_solution": "api.solutions",
+    "check_solver": "api.solvers",
     "parametrize_with_checks": "pytest_plugin",
     "perceptron": "solvers",
-    "replay": "api",
+    "replay": "api.solvers",
     "smo": "solvers",
     "solve": "reference",
 }

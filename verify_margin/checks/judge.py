@@ -77,8 +77,14 @@ class Judge:
                 self.no_optimum = error
         return self.optimum
 
-    def __call__(self, solution: Solution, *, compare: bool = True) -> Verdict:
-        """With `compare` off, the problem is solved only if the verdict cannot be had otherwise."""
+    def accepts(self, solution: Solution) -> bool:
+        """A quick test for the diagnosis: whether the answer is optimal, with no account of why."""
+        with np.errstate(all="ignore"):
+            return (
+                self.evaluator.in_range and not not_finite(solution) and _Hearing(self, solution).accepted()
+            )
+
+    def __call__(self, solution: Solution) -> Verdict:
         require_shapes(self.problem, solution)
         bad = not_finite(solution)
         note = f"NaN or infinity in {' and '.join(bad)}" if bad else ""
@@ -93,7 +99,7 @@ class Judge:
                 [finite, Check(name="range", formula="no overflow", status="inconclusive", note=note)]
             )
         with np.errstate(all="ignore"):  # an absurd answer overflows, and fails for it
-            verdict = _Hearing(self, solution).verdict(compare and self.small)
+            verdict = _Hearing(self, solution).verdict()
         if self.not_convex:
             formula = "the kernel matrix is positive semidefinite"
             verdict = verdict.plus(
@@ -135,9 +141,9 @@ class _Hearing:
             None if self.alpha is None else implied(judge.evaluator, self.alpha, self.candidate.expansion)
         )
 
-    def verdict(self, compare: bool) -> Verdict:
+    def verdict(self) -> Verdict:
         judge, candidate = self.judge, self.candidate
-        if compare:
+        if judge.small:
             judge.solve(self.alpha)
         best = self._best_witness()
         alpha = self.alpha if self.alpha is not None else best.alpha if best else None
@@ -155,6 +161,14 @@ class _Hearing:
             else objective(self.problem, candidate.norm, candidate.b, candidate.margins),
             self._at_fault([reading for reading in in_margins if reading.name in failing]),
         )
+
+    def accepted(self) -> bool:
+        if self.alpha is not None and any(self._fails(reading) for reading in self._of_own_alpha):
+            return False
+        if witness.impossible(self.candidate, self.tol):
+            return False
+        best = self._best_witness()
+        return best is not None and best.residual <= self.tol
 
     def _best_witness(self) -> Witness | None:
         """Look in the cheapest places first, and stop once the function is shown to be optimal."""

@@ -74,7 +74,7 @@ class Evaluator:
     def in_range(self) -> bool:
         """Whether the error bounds are safe from overflow and underflow."""
         largest = float(self.size.max())
-        return self.eps < 1 and (1 / SAFE < largest < SAFE or not abs(self.problem.X).max())
+        return self.eps < 1 and (1 / SAFE < largest < SAFE or not abs(self.rows(slice(None))).max())
 
     def rows(self, index: Indices | slice) -> Matrix:
         X = self.problem.X[index]

@@ -1,0 +1,311 @@
+"""Finding a target's mapping by running it on a few probes.
+
+A convention is taken from the target's own predictions, never from what would make it pass. The one
+exception is which textbook objective a λ belongs to, since no prediction shows that and none is standard.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+
+from ... import kernels
+from ...checks import Judge
+from ...errors import InputError
+from ...problem import Problem
+from . import names
+from .driving import STYLES, Call, Form, Observation
+from .errors import unclear
+from .interface import Interface
+from .mapping import LAMBDA_RULES, KernelUse, Mapping
+from .reading import Probe, Reading, UnreadableError, candidates, disagreement, gives_labels
+from .settings import SKLEARN_SGD, Options, Settings
+
+Run = Callable[[Call], Observation]
+PROBE_KERNELS = (kernels.Linear(), kernels.RBF(0.3), kernels.Polynomial(2, 0.5, 2.0))
+
+
+class NeverRanError(Exception):
+    """The target failed on the probes however it was called, which is a finding."""
+
+    def __init__(self, mapping: Mapping, probe: Probe) -> None:
+        self.mapping, self.probe = mapping, probe
+
+
+def probe_problem(rows: int, features: int, kernel: kernels.Kernel, *, gap: float = 1.0) -> Problem:
+    """Separable, and off the origin so that the sign of b shows. A negative gap makes the classes overlap."""
+    random = np.random.default_rng(rows)
+    X, y = random.integers(-16, 17, (rows, features)) / 16, np.resize([1.0, -1.0, -1.0, 1.0, -1.0], rows)
+    X[:, 0] = y * (np.abs(X[:, 0]) + gap) + 1.5
+    X[:, 1] += X[:, 0] / 4 - 1
+    return Problem(X / (2 if isinstance(kernel, kernels.Polynomial) else 1), y, 0.5, kernel)
+
+
+def infer(interface: Interface, options: Options, run: Run, seed: int) -> Mapping:
+    return _Inference(interface, options, run, seed).mapping()
+
+
+class _Inference:
+    def __init__(self, interface: Interface, options: Options, run: Run, seed: int) -> None:
+        self.interface, self.options, self.run, self.seed = interface, options, run, seed
+        self.settings = Settings(interface, options, {})
+        self.base = self.settings.mapping()
+        self.first_trouble: tuple[Mapping, Probe] | None = None
+        self.timeouts = 0
+
+    def mapping(self) -> Mapping:
+        self._find_input()
+        not_tested, found = [], dict[str, KernelUse]()
+        for kernel in PROBE_KERNELS:
+            if self.base.kind == "svm" or not found:
+                use, why = self._find_kernel(kernel, next(iter(found.values()), None))
+                found |= {kernel.name: use} if use else {}
+                not_tested += [] if use or self.base.kind != "svm" else [f"the {kernel.name} kernel: {why}"]
+        if not found:
+            raise unclear("it is not clear where the target keeps w, b or α, or which kernel it uses")
+        first = next(iter(found.values()))
+        confirmed = bool(first.methods) or self.interface.is_function or "b" in self.options.overrides
+        mapping = replace(self.base, kernels=found, sign_confirmed=confirmed)
+        mapping = (
+            self._with_extras(mapping) if mapping.kind == "perceptron" else self._with_objective(mapping)
+        )
+        return replace(mapping, not_tested=tuple(not_tested))
+
+    def _try(self, mapping: Mapping, problem: Problem) -> Probe:
+        call = mapping.call(mapping.adapt(problem) or problem, self.seed, probing=True)
+        if method := self.options.overrides.get("predict"):
+            tries = (replace(call, methods={method: style}) for style in STYLES)
+            call = next((attempt for attempt in tries if not self.run(attempt).trouble), call)
+        seen = self.run(call)
+        seen.styles = call.methods or seen.styles
+        self.timeouts += seen.trouble == "timeout"
+        if seen.trouble == "set-up":
+            raise InputError(f"the target cannot run: {seen.error}; install what it needs")
+        return call, seen
+
+    def _probes(self, mapping: Mapping, kernel: kernels.Kernel, use: KernelUse) -> list[Probe]:
+        """The probes that ran."""
+        required = {name: 1.0 for name in self._kernel_parameters() if name not in use.parameters.values()}
+        mapping = replace(mapping, kernels={kernel.name: use}, arguments=mapping.arguments)
+        mapping = replace(mapping, kernels={kernel.name: replace(use, choice=required | use.choice)})
+        probes = []
+        for rows, features in ((11, 3), (14, 5), (9, 2)):
+            if self.timeouts >= 2 or len(probes) == 2:
+                break
+            probe = self._try(mapping, probe_problem(rows, features, kernel))
+            if not probe[1].trouble:
+                probes.append(probe)
+            elif probe[1].trouble != "unsupported":
+                self.first_trouble = self.first_trouble or (mapping, probe)
+                if probe[1].trouble == "timeout":
+                    break
+        return probes
+
+    def _kernel_parameters(self) -> list[str]:
+        """Those that have no default need a value even under a kernel that ignores them."""
+        required = [name for name, default in self.interface.parameters.items() if default == "<required>"]
+        return names.ranked(required, names.GAMMA + names.SIGMA + names.DEGREE + names.COEF0)
+
+    def _find_input(self) -> None:
+        """The form of the data and the labels under which the target runs and predicts its own rows."""
+        settings, overrides = self.settings, self.options.overrides
+        uses = [(kernel, use) for kernel in PROBE_KERNELS for use, _ in settings.kernel_uses(kernel.name)]
+        if not uses:
+            raise InputError(
+                "the target's kernel is not one that cases are generated for; use linear, rbf or poly"
+            )
+        supplied = {str(self.base.cost.parameter), *self._kernel_parameters(), *uses[0][1].choice}
+        settings.require_arguments(supplied)
+        forms = [self.base.form] if "input" in overrides or self.interface.takes_problem else get_args(Form)
+        if self.interface.takes_problem:
+            self.base = self._supported_costs(self.base, uses)
+        fallback = None
+        for kernel, use, form in ((kernel, use, form) for form in forms for kernel, use in uses[:8]):
+            mapping, probes = self._find_labels(replace(self.base, form=form), kernel, use)
+            if probes:
+                fallback = fallback or (mapping, probes)
+                if candidates(probes, overrides)[0] or probes[0][1].outputs:
+                    fallback = mapping, probes
+                    break
+        if fallback is None:
+            if self.first_trouble is None:
+                raise InputError("the target supports none of the problems that it was asked; implement one")
+            raise NeverRanError(*self.first_trouble)
+        mapping, probes = fallback
+        # A C that is no parameter may exist only once the object has been made or fitted.
+        scalars = {name: value.item() for name, value in probes[0][1].fields.items() if value.size == 1}
+        steady = {
+            k: v for k, v in scalars.items() if all(seen.fields.get(k) == v for _, seen in probes) and v > 0
+        }
+        self.settings = Settings(self.interface, self.options, {} if self.interface.is_function else steady)
+        cost = mapping.cost if self.interface.takes_problem else self.settings.mapping().cost
+        self.base = replace(mapping, cost=cost)
+
+    def _supported_costs(self, mapping: Mapping, uses: list[tuple[kernels.Kernel, KernelUse]]) -> Mapping:
+        """A target that takes a `Problem` declines what it does not cover with NotImplementedError."""
+        if mapping.kind != "svm" or mapping.cost.fixed or not mapping.cost.soft:
+            return mapping
+        trying = replace(mapping, kernels={kernel.name: use for kernel, use in uses})
+
+        def takes(**changes: object) -> bool:
+            problems = (probe_problem(11, 3, kernel).replace(**changes) for kernel, _ in uses)
+            return self.timeouts > 0 or any(
+                self._try(trying, p)[1].trouble != "unsupported" for p in problems
+            )
+
+        cost = replace(mapping.cost, soft=takes(), hard=takes(C=None))
+        return replace(mapping, cost=cost, weighted=cost.soft and takes(sample_weight=np.full(11, 2.0)))
+
+    def _find_labels(
+        self, mapping: Mapping, kernel: kernels.Kernel, use: KernelUse
+    ) -> tuple[Mapping, list[Probe]]:
+        signed = self._probes(mapping, kernel, use)
+        if "labels" in self.options.overrides or self.interface.takes_problem:
+            return mapping, signed
+        predicted = [
+            out for _, seen in signed for name, out in seen.outputs.items() if gives_labels(name, out)
+        ]
+        says_zero = any(0 in out and -1 not in out and 1 in out for out in predicted)
+        if signed and not says_zero and (not signed[0][1].outputs or _accuracy(signed) > 0.9):
+            return mapping, signed
+        binary = self._probes(other := replace(mapping, negative_label=0.0), kernel, use)
+        if not binary or (binary[0][1].outputs and _accuracy(binary) < 0.9):
+            return mapping, signed
+        if not binary[0][1].outputs and not any(
+            _fits(reading, binary) for reading in candidates(binary, {})[0]
+        ):
+            return mapping, signed
+        return other, binary
+
+    def _find_kernel(self, kernel: kernels.Kernel, known: KernelUse | None) -> tuple[KernelUse | None, str]:
+        """A way to use this kernel that reproduces the target's predictions; else one that it declares."""
+        declared_only, why = None, "the target has no such option, or no known name for its parameters"
+        required = dict.fromkeys(self._kernel_parameters(), 1.0)
+        for use, declared in self.settings.kernel_uses(kernel.name):
+            if declared_only and not declared:
+                break  # a kernel of ours must not stand in for a faulty one of its own
+            self.timeouts = min(self.timeouts, 1)
+            self.first_trouble = None
+            probes = self._probes(self.base, kernel, use)
+            use = replace(
+                use,
+                choice={k: v for k, v in required.items() if k not in use.parameters.values()} | use.choice,
+            )
+            if not probes:
+                by_name = all(isinstance(choice, str | float) for choice in use.choice.values())
+                if self.first_trouble and declared and by_name and known and not known.reading.w:
+                    declared_only = declared_only or replace(
+                        use, reading=known.reading, methods=known.methods
+                    )
+                elif self.first_trouble and declared:
+                    why = f"it raised {self.first_trouble[1][1].error}"
+                continue
+            reading, reproduced = self._find_reading(probes, known)
+            use = replace(use, reading=reading or Reading(), methods=probes[0][1].styles)
+            if reading and reproduced and (declared or not reading.decision):
+                return use, ""
+            standard = kernel.name != "polynomial" or not use.fixed
+            if reading and declared and standard:
+                declared_only = declared_only or use
+            elif declared:
+                why = (
+                    "its formula could not be confirmed"
+                    if reading
+                    else "it shows neither α nor decision values"
+                )
+        return declared_only, why
+
+    def _find_reading(self, probes: list[Probe], known: KernelUse | None) -> tuple[Reading | None, bool]:
+        """The reading, and whether it reproduces the target's own predictions."""
+        overrides, outputs = self.options.overrides, probes[0][1].outputs
+        named, unnamed = candidates(probes, overrides)
+        methods = [name for name in outputs if all(name in seen.outputs for _, seen in probes)]
+        valued = [
+            name for name in methods if not all(gives_labels(name, seen.outputs[name]) for _, seen in probes)
+        ]
+        if not methods:
+            if probes[0][1].error:
+                raise unclear(f"the target's predictions cannot be had: {probes[0][1].error}")
+            return next((reading for reading in named if reading.b_in_w is None), None), False
+        flipped = [replace(reading, sign=-1, alpha=None) for reading in named if reading.w]
+        for method in valued + [name for name in methods if name not in valued]:
+            for reading in (*named, *(unnamed if method in valued or not named else ()), *flipped):
+                if disagreement(reading, probes, method) == 0:
+                    return reading, True
+        if named:  # its predictions disagree with its own parameters, which the run will show
+            best, method = named[0], (valued + methods)[0]
+            other = replace(best, b_sign=-best.b_sign)
+            if known and known.reading.b == best.b:
+                return replace(best, b_sign=known.reading.b_sign), False
+            nearer = other in named and 2 * disagreement(other, probes, method) < disagreement(
+                best, probes, method
+            )
+            return other if nearer else best, False
+        if valued:
+            reading = Reading(decision=valued[0])
+            return reading, probes[0][0].problem.is_linear and disagreement(reading, probes, valued[0]) == 0
+        return None, False
+
+    def _with_objective(self, mapping: Mapping) -> Mapping:
+        """Choose, once, the objective that a λ belongs to."""
+        settled = "lambda-rule" in self.options.overrides or SKLEARN_SGD in self.interface.lineage
+        if mapping.cost.rule not in LAMBDA_RULES or settled:
+            return mapping
+        kernel = next(kernel for kernel in PROBE_KERNELS if kernel.name in mapping.kernels)
+        misfit = dict.fromkeys(LAMBDA_RULES, 0.0)
+        for rows, C in ((11, 0.05), (14, 0.1), (23, 0.03)):
+            call, seen = self._try(mapping, probe_problem(rows, 3, kernel, gap=-0.1).replace(C=C))
+            lam = mapping.cost.fixed or call.arguments[str(mapping.cost.parameter)]
+            for rule, problem in self._readings_of_lambda(mapping, call.problem, lam):
+                try:
+                    solution = mapping.answer(call, seen)[1]
+                except (UnreadableError, KeyError):
+                    break
+                judge = Judge(problem)
+                margins, best = judge(solution).margins, judge.solve()
+                if margins is not None and best:
+                    misfit[rule] += float(np.std(problem.y * (margins - judge.ideal.margins)))
+        return replace(mapping, cost=replace(mapping.cost, rule=min(misfit, key=misfit.__getitem__)))
+
+    @staticmethod
+    def _readings_of_lambda(mapping: Mapping, problem: Problem, lam: float) -> Iterator[tuple[str, Problem]]:
+        for rule in LAMBDA_RULES:
+            yield rule, problem.replace(C=replace(mapping.cost, rule=rule).C(lam, problem.n_rows))
+
+    def _with_extras(self, mapping: Mapping) -> Mapping:
+        """A perceptron's own word on converging, and its count of updates where Novikoff's bound applies."""
+        kernel = next(kernel for kernel in PROBE_KERNELS if kernel.name in mapping.kernels)
+        problem = probe_problem(11, 3, kernel)
+        call, seen = self._try(mapping, problem.replace(X=problem.X * [1, 1, 0]))
+        scalars = [name for name, value in seen.fields.items() if value.size == 1]
+        extras = {"converged": names.first(scalars, names.CONVERGED)}
+        if not seen.trouble and problem.is_linear:
+            w = mapping.answer(call, seen)[1].w
+            from_zero = w is None or w[2] == 0  # no update touches the weight of a feature that is always 0
+            batched = any("batch" in name and value != 1 for name, value in self.settings.values.items())
+            if from_zero and not batched and seen.fields.get("history.novikoff", 1):
+                extras["updates"] = names.first(scalars, names.UPDATES)
+        return replace(mapping, extras={key: name for key, name in extras.items() if name})
+
+
+def _accuracy(probes: list[Probe]) -> float:
+    """Of the target's own predictions, at queries that are plainly on one side."""
+    right = []
+    for call, seen in probes:
+        X, y = call.problem.X, call.problem.y
+        distances = np.linalg.norm(call.queries[:, None] - X, axis=2)
+        near = distances.min(axis=1) < np.quantile(distances.min(axis=1), 0.25)
+        right += [
+            np.mean(((out > 0) == (y[distances.argmin(axis=1)] > 0))[near]) for out in seen.outputs.values()
+        ]
+    return float(np.mean(right or [0]))
+
+
+def _fits(reading: Reading, probes: list[Probe]) -> bool:
+    """Whether the function read separates the probes' rows."""
+    labelled = [
+        (replace(call, queries=call.problem.X), replace(seen, outputs={"predict": call.problem.y}))
+        for call, seen in probes
+    ]
+    return disagreement(reading, labelled, "predict") == 0

@@ -1,0 +1,59 @@
+"""Checking a certificate. Nothing here imports an optimiser."""
+
+from ..errors import UndecidedError
+from ..files import PathLike
+from ..formats.certificate import read_certificate
+from ..proof.certificate import Bounded, Certificate, Exact
+from ..proof.definite import definite_by_form
+from ..report import Report
+from ..results import Check, Proof
+from .provenance import versions
+
+
+def check_certificate(path: PathLike | Certificate) -> Report:
+    """Prove a certificate's claim again from its witness. It fails if the witness does not prove it."""
+    certificate = path if isinstance(path, Certificate) else read_certificate(path)
+    problem, flaw = certificate.problem, ""
+    try:
+        certificate.verify()
+    except UndecidedError as error:
+        flaw = str(error)
+    proof = describe_proof(certificate)
+    check = Check(
+        name="witness", formula="the witness proves the claim", status="fail" if flaw else "pass", note=flaw
+    )
+    return Report(
+        kind="certificate",
+        subject="certificate" if isinstance(path, Certificate) else str(path),
+        status="fail" if flaw else "pass",
+        summary=f"the claim is not proved: {flaw}" if flaw else "the claim is proved",
+        understood={
+            "problem": problem.describe(),
+            "data": f"{problem.n_rows:,} rows, {problem.n_features:,} features",
+            "claim": proof.kind,
+        },
+        checks=[check],
+        proof=None if flaw else proof,
+        versions=versions(),
+    )
+
+
+def describe_proof(certificate: Certificate) -> Proof:
+    claim = certificate.claim
+    if isinstance(claim, Exact):
+        statement = "the KKT conditions hold in rational arithmetic on the data as given"
+        return Proof(kind="exact", statement=statement, bounds=claim.bounds)
+    if isinstance(claim, Bounded):
+        low, high = claim.bounds
+        statement = "weak duality, with rounding accounted for, puts the optimal objective between the bounds"
+        statement += f" (relative width {(high - low) / low:.1e})" if low > 0 else ""
+        if not definite_by_form(certificate.problem.kernel):
+            statement += ", for any positive semidefinite matrix within rounding of this kernel's"
+        return Proof(kind="bound", statement=statement, bounds=claim.bounds)
+    statement = "in rational arithmetic, a point lies in the convex hulls of both classes"
+    if certificate.problem.intercept == "none":
+        statement = "in rational arithmetic, a weighted sum of the rows yᵢxᵢ is 0"
+    return Proof(
+        kind="not-separable",
+        statement=statement + ("" if certificate.problem.is_linear else ", in feature space"),
+    )

@@ -1,0 +1,217 @@
+"""From failures to causes: the simplest hypothesis that explains nearly all of them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from statistics import median
+from typing import TypeVar
+
+import numpy as np
+
+from .. import progress
+from ..problem import Problem
+from ..results import Cause
+from ..solution import Solution
+from . import kernel
+from .failure import Failure
+from .intercept import NEGATED, describe_b
+from .objectives import Objective, alternatives, describe_C
+
+T = TypeVar("T")
+EXAMINED = 16  # failures that each hypothesis is tried on
+SHARE = 0.75  # of them that it must explain
+LOOSE = 0.05  # a solver may be both inexact and aimed at another problem
+
+FIXES = {
+    "wrong-intercept": "Compute b from the support vectors with 0 < alpha < C.",
+    "wrong-c": "Make C the upper bound of each α.",
+    "wrong-loss": "Use the loss that is claimed: the hinge bounds α by C, the squared hinge does not.",
+    "wrong-kernel": "Use exp(−gamma‖x − z‖²) or (gamma x·z + coef0)^degree, with the parameters passed in.",
+    "penalised-intercept": "Keep b out of the penalty: no constant feature, and Σαy = 0 in the dual. If it is meant, pass --map intercept=penalised.",
+    "no-intercept": "Fit a b: in the dual that is the constraint Σαy = 0. If it is meant, pass --map intercept=none.",
+    "flipped-sign": "Make f(x) = w·x + b positive for the larger label, in training and in prediction.",
+    "weights-ignored": "Give row i the cost C × its weight.",
+    "wrong-data": "Check the model against the very rows, scaling and labels that it was trained on.",
+    "not-converged": "Stop on the largest KKT violation over all rows, not on a count of steps or a lack of progress; allow more iterations or a tighter tolerance.",
+    "float32-precision": "Centre and scale the features (a StandardScaler), or keep the kernel in float64.",
+    "predict-mismatch": "Predict with the same w or α, b and kernel that training produced.",
+    "crash": "Make it handle the case shown. If it was called wrongly, set the call with --map or --param.",
+    "timeout": "Give its loops a limit, and check that each step makes progress; if it is only slow, raise --timeout.",
+    "not-finite": "Guard the divisions: by η = 0 for equal rows, and by the number of free support vectors, which can be 0.",
+}
+_SUMMARIES = {
+    "wrong-loss": "It is the optimum under the {loss} loss.",
+    "penalised-intercept": "It is the optimum when ½b² is added to the objective.",
+    "no-intercept": "It is the optimum of the problem without an intercept.",
+    "weights-ignored": "It is the optimum when every row has weight 1.",
+}
+
+
+def cause(id: str, summary: str, fix: str = "") -> Cause:
+    return Cause(id=id, summary=summary, fix=fix or FIXES[id])
+
+
+def diagnose(failures: list[Failure], improves: Callable[[], str] | None = None) -> list[Cause]:
+    """Why these finite answers are not optimal, likeliest first; empty if no hypothesis holds.
+
+    `improves` runs the solver for longer and says what that gained, or nothing.
+    """
+    # Almost any hypothesis fits a case of two rows, so take the cases from the large end, of every size.
+    by_size = sorted(failures, key=lambda failure: -failure.problem.n_rows)
+    examined = by_size[:: max(1, len(by_size) // (2 * EXAMINED))][:EXAMINED]
+    with np.errstate(all="ignore"):
+        return next(filter(None, _attempts(examined, len(failures), improves)), [])
+
+
+def _attempts(
+    failures: list[Failure], count: int, improves: Callable[[], str] | None
+) -> Iterator[list[Cause]]:
+    yield _float32(failures)
+    yield _flipped(failures)
+    yield _other_objective(failures, count, None)
+    yield _other_kernel(failures)
+    if len(failures) >= 5 and median(failure.verdict.residual for failure in failures) > 4 * LOOSE:
+        yield _other_objective(failures, count, LOOSE)
+    yield _not_converged(failures, improves)
+
+
+def _explained(failures: list[Failure], test: Callable[[Failure], T | None]) -> list[tuple[Failure, T]]:
+    """The failures that pass the test, with its results; none unless nearly all do."""
+    found, misses = [], 0
+    for failure in failures:
+        if result := test(failure):
+            found.append((failure, result))
+        elif (misses := misses + 1) > (1 - SHARE) * len(failures):
+            return []
+    return found
+
+
+def _float32(failures: list[Failure]) -> list[Cause]:
+    def test(failure: Failure) -> float | None:
+        residual = kernel.float32_residual(failure)
+        feasible = not failure.verdict.failed("alpha-bounds") and not failure.verdict.failed("alpha-balance")
+        return (
+            residual + 1e-300 if residual is not None and feasible and residual <= failure.judge.tol else None
+        )
+
+    if not (found := _explained(failures, test)):
+        return []
+    failure, residual = found[0]
+    summary = (
+        f"Against the kernel rounded to float32 the KKT residual is {residual:.2g}; "
+        f"against the true kernel it is {failure.verdict.residual:.2g}."
+    )
+    return [cause("float32-precision", summary)]
+
+
+def _flipped(failures: list[Failure]) -> list[Cause]:
+    def negated(failure: Failure, *, b_too: bool) -> Solution:
+        s = failure.solution
+        w, decision = (None if part is None else -part for part in (s.w, s.decision))
+        alpha = (
+            None
+            if s.alpha is None or (w is not None and s.alpha.min() < 0)
+            else s.alpha * (1 if w is not None else -1)
+        )
+        return Solution(w, -s.b if b_too else s.b, alpha, decision=decision)
+
+    if _explained(failures, lambda f: f.optimal_for(f.problem, negated(f, b_too=True))):
+        return [cause("flipped-sign", "−f is the optimum: the two classes are swapped.")]
+    if _explained(
+        failures,
+        lambda f: (
+            f.optimal_for(f.problem, flip := negated(f, b_too=False))
+            or (
+                not f.problem.lift
+                and f.optimal_for(f.problem, Failure(f.judge, flip, f.verdict).with_best_b(f.problem))
+            )
+        ),
+    ):
+        return [cause("flipped-sign", "−w is the optimum's w: it points towards the wrong class.")]
+    return []
+
+
+def _other_objective(failures: list[Failure], count: int, tol: float | None) -> list[Cause]:
+    """Of the simplest hypotheses that explain enough, the one that explains most."""
+    weighted = any(failure.problem.sample_weight is not None for failure in failures)
+    options = alternatives(failures[0].problem, weighted)
+    if not failures[0].judge.small or len(failures) < 3:  # on few cases, many changes at once fit by chance
+        options = [
+            one for one in options if len(one.causes) <= 2 - (one.other_C and not failures[0].judge.small)
+        ]
+        options = [one for one in options if len(one.causes) == 1 or failures[0].problem.n_rows >= 10]
+    best: tuple[Objective, list[tuple[Failure, Problem]]] | None = None
+    for done, objective in enumerate(options):
+        progress.advance("Looking for the cause", done, len(options))
+        if best and (len(best[1]) == len(failures) or len(objective.causes) > len(best[0].causes)):
+            break
+        found = _explained(failures, lambda failure: objective.explains(failure, tol))  # noqa: B023
+        if found and (best is None or len(found) > len(best[1])):
+            best = objective, found
+    return [] if best is None else list(_describe(*best, count, tol))
+
+
+def _describe(
+    objective: Objective, found: list[tuple[Failure, Problem]], count: int, tol: float | None
+) -> Iterator[Cause]:
+    loosely = f" (To within {tol:g} only: it is also inexact.)" if tol else ""
+    for name in objective.causes:
+        if name == "wrong-c":
+            summary, fix = describe_C(found, objective)
+        elif name == "wrong-intercept" and objective.causes == [name] and objective.refit_b:
+            summary, fix = describe_b([failure for failure, _ in found], count)
+        elif name == "wrong-intercept" and objective.refit_b:
+            summary, fix = "Its b does not belong to that optimum either.", ""
+        elif name == "wrong-intercept":
+            summary, fix = "It is the optimum with a free intercept.", "Claim a free intercept."
+        else:
+            summary, fix = _SUMMARIES[name].format(loss=str(objective.loss).replace("_", " ")), ""
+        yield cause(name, summary + loosely, fix)
+        if NEGATED in summary:
+            yield cause("flipped-sign", "With −b in place of b the answers pass.")
+
+
+def _other_kernel(failures: list[Failure]) -> list[Cause]:
+    for name in dict.fromkeys(failure.problem.kernel.name for failure in failures):
+        group = [failure for failure in failures if failure.problem.kernel.name == name]
+        for words, test in kernel.hypotheses(name) if 3 * len(group) >= len(failures) else ():
+            if found := _explained(group, test):
+                first = found[0][0]
+                if words == kernel.FITTED:
+                    words = f"gamma = {kernel.fitted_gamma(first):.4g} where {vars(first.problem.kernel)['gamma']:.4g} was asked"
+                return [cause("wrong-kernel", f"Under the {name} kernel it is the optimum for {words}.")]
+    return []
+
+
+def _not_converged(failures: list[Failure], improves: Callable[[], str] | None) -> list[Cause]:
+    """It gets better when given longer; or its α is a feasible point that the dual can still improve on."""
+    residuals = [failure.verdict.residual for failure in failures]
+    reached = f"The KKT residual reached is {median(residuals):.2g}"
+    reached += f" in the median failure and {max(residuals):.2g} at worst" if len(failures) > 1 else ""
+    if excess := [value for failure in failures if (value := _excess(failure)) is not None]:
+        reached += f"; the objective is {median(excess):.2%} above the optimum"
+    if improves and (gain := improves()):
+        return [cause("not-converged", f"{gain} {reached}.")]
+    if _explained(failures, _stopped_on_the_way):
+        return [cause("not-converged", f"α is feasible, but it stopped short of the optimum. {reached}.")]
+    primal_only = improves is not None and all(failure.solution.alpha is None for failure in failures)
+    if primal_only and len(excess) >= 5 and median(excess) < 0.1 and median(residuals) < 0.5:
+        return [cause("not-converged", f"It ends near the optimum, but not at it. {reached}.")]
+    return []
+
+
+def _stopped_on_the_way(failure: Failure) -> bool:
+    alpha, problem = failure.solution.alpha, failure.problem
+    if alpha is None or any(map(failure.verdict.failed, ("alpha-bounds", "alpha-balance", "stationarity"))):
+        return False
+    norm = failure.candidate.norm or 0.0
+    rising = alpha.sum() - (norm * norm + (problem.ridge * alpha) @ alpha) / 2 > 0  # better than α = 0
+    return bool(rising) and not failure.optimal_for(problem, replace(failure.with_best_b(problem), w=None))
+
+
+def _excess(failure: Failure) -> float | None:
+    optimum, objective = failure.judge.optimum, failure.verdict.objective
+    return (
+        objective / optimum.objective - 1
+        if optimum and objective is not None and objective < np.inf
+        else None
+    )

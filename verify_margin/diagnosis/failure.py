@@ -1,0 +1,70 @@
+"""A wrong answer, and the means to ask whether it would be right under some change."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Array
+from ..checks import Judge, Verdict
+from ..checks.candidate import Candidate, evaluate
+from ..problem import Problem
+from ..solution import Solution
+
+
+@dataclass(frozen=True, eq=False)
+class Failure:
+    judge: Judge
+    solution: Solution
+    verdict: Verdict
+
+    @property
+    def problem(self) -> Problem:
+        return self.judge.problem
+
+    @cached_property
+    def candidate(self) -> Candidate:
+        return evaluate(self.judge.evaluator, self.solution)
+
+    @cached_property
+    def values(self) -> Array:
+        """f at each row."""
+        return self.problem.y * self.candidate.margins
+
+    def optimal_for(
+        self, problem: Problem, solution: Solution | None = None, *, tol: float | None = None
+    ) -> bool:
+        judge = (
+            self.judge if problem is self.problem and tol is None else Judge(problem, tol or self.judge.tol)
+        )
+        return judge.accepts(solution or self.solution)
+
+    def shifted(self, change: float) -> Solution:
+        """The same answer with another b."""
+        decision = self.solution.decision
+        return replace(
+            self.solution,
+            b=self.solution.b + change,
+            decision=None if decision is None else decision + change,
+        )
+
+    def with_best_b(self, problem: Problem) -> Solution:
+        """The same answer with the b that minimises this problem's loss, or that its α implies."""
+        alpha, y = self.solution.alpha, problem.y
+        if problem.intercept == "none":
+            return self.shifted(-self.solution.b)
+        if problem.intercept == "penalised":
+            return (
+                self.solution if alpha is None else self.shifted(problem.lift * (alpha @ y) - self.solution.b)
+            )
+        kinks = y - self.values  # the change of b that puts each row on its margin
+        used = problem.costs > 0
+        if problem.C is None:
+            return self.shifted((kinks[used & (y > 0)].max() + kinks[used & (y < 0)].min()) / 2)
+        low, high = float(kinks.min()), float(kinks.max())
+        for _ in range(50):  # the loss is convex in b, so bisect on its slope
+            middle = (low + high) / 2
+            slack = (y * (kinks - middle)).clip(0)
+            pull = (problem.costs * y) @ (slack if problem.loss == "squared_hinge" else np.sign(slack))
+            low, high = (middle, high) if pull > 0 else (low, middle)
+        return self.shifted(low)

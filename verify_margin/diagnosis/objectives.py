@@ -1,0 +1,175 @@
+"""Other objectives for which an answer may be the optimum: another C, loss, intercept or weighting."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from ..arrays import dense
+from ..problem import Intercept, Loss, Problem
+from .failure import Failure
+
+# C′ as a function of C and n, with what to do about it.
+C_RULES = {
+    "C/n": (
+        lambda C, n: C / n,
+        "Sum the losses instead of averaging them; with λ‖w‖² and a mean loss, pass λ = 1/(2nC).",
+    ),
+    "C/(2n)": (lambda C, n: C / (2 * n), "Sum the losses instead of averaging them, and halve ‖w‖²."),
+    "C/2": (lambda C, n: C / 2, "The penalty is ½‖w‖², whose gradient is w, not 2w."),
+    "2C": (lambda C, n: 2 * C, "Bound each α by C itself."),
+    "nC": (
+        lambda C, n: C * n,
+        "Apply the penalty once for each pass over the data, and C to each row's loss.",
+    ),
+    "1/C": (lambda C, n: 1 / C, "C multiplies the loss, not ‖w‖²."),
+    "1/(nC)": (lambda C, n: 1 / (n * C), "C is used as a λ; pass λ = 1/(nC) to (λ/2)‖w‖² with a mean loss."),
+    "1/(2nC)": (lambda C, n: 0.5 / (n * C), "C is used as a λ; pass λ = 1/(2nC) to λ‖w‖² with a mean loss."),
+}
+
+
+@dataclass(frozen=True)
+class Objective:
+    """A departure from the problem as it was posed. None leaves a part as it is."""
+
+    loss: Loss | None = None
+    intercept: Intercept | None = None
+    unweighted: bool = False
+    other_C: bool = False
+    refit_b: bool = False
+
+    @property
+    def causes(self) -> list[str]:
+        named = {
+            "wrong-loss": self.loss,
+            "no-intercept": self.intercept == "none",
+            "penalised-intercept": self.intercept == "penalised",
+            "weights-ignored": self.unweighted,
+            "wrong-c": self.other_C,
+            "wrong-intercept": self.refit_b or self.intercept == "free",
+        }
+        return [name for name, applies in named.items() if applies]
+
+    def explains(self, failure: Failure, tol: float | None = None) -> Problem | None:
+        """The problem of this kind for which the answer is optimal, if there is one."""
+        problem = self._posed(failure.problem)
+        for other in _with_likely_C(failure, problem) if self.other_C else [problem]:
+            solution = failure.with_best_b(other) if self.refit_b else failure.solution
+            if failure.optimal_for(other, solution, tol=tol):
+                return other
+        return None
+
+    def _posed(self, problem: Problem) -> Problem:
+        changes = {name: value for name in ("loss", "intercept") if (value := getattr(self, name))}
+        changes |= {"sample_weight": None} if self.unweighted else {}
+        return problem.replace(**changes) if changes else problem
+
+
+def alternatives(problem: Problem, weighted: bool) -> list[Objective]:
+    """The simplest first."""
+    losses: list[Loss | None] = [None, "squared_hinge" if problem.loss == "hinge" else "hinge"]
+    intercepts: list[Intercept | None] = [None, "none", "penalised", "free"]
+    found = [
+        Objective(*parts)
+        for parts in product(losses, intercepts, {False, weighted}, (False, True), (False, True))
+        if parts[1] != problem.intercept
+    ]
+    return sorted(
+        (one for one in found if 1 <= len(one.causes) <= 3), key=lambda one: (len(one.causes), one.other_C)
+    )
+
+
+def _with_likely_C(failure: Failure, problem: Problem) -> Iterator[Problem]:
+    estimate = _estimate_C(failure, problem)
+    if estimate and 1e-30 < estimate < 1e30 and not (problem.C and abs(estimate / problem.C - 1) < 1e-3):
+        yield problem.replace(C=estimate)
+    if problem.C is not None and (failure.candidate.margins[problem.costs > 0] > 0.9).all():
+        yield problem.replace(C=None)
+
+
+def _estimate_C(failure: Failure, problem: Problem) -> float | None:
+    """The C under which the rows inside the margin pull as hard as the answer shows."""
+    used, alpha, w = problem.costs > 0, failure.solution.alpha, failure.solution.w
+    weight = np.ones(problem.n_rows) if problem.sample_weight is None else problem.sample_weight
+    slack = (1 - failure.candidate.margins).clip(0)
+    inside = used & (slack > 4 * failure.judge.tol)
+    pull = weight * (2 * slack if problem.loss == "squared_hinge" else inside)  # α / C
+    if alpha is not None and problem.loss == "hinge":
+        return float((alpha[used] / weight[used]).max())
+    if alpha is not None:
+        return float(alpha @ pull / (pull @ pull)) if pull.any() else None
+    if not pull.any():
+        return None
+    # Stationarity is linear in C and in the α of the rows on the margin: fit them.
+    from scipy.optimize import nnls
+
+    evaluator, y = failure.judge.evaluator, problem.y
+    edge = (
+        used & ~inside & (failure.candidate.margins < 1 + 4 * failure.judge.tol) & (problem.loss == "hinge")
+    )
+    rows = np.flatnonzero(edge)
+    if (len(rows) + 1) * (problem.n_rows if w is None else problem.n_features) > 5_000_000:
+        return None
+    if w is not None:
+        columns = np.vstack([problem.X.T @ (pull * y), dense(problem.X[rows]) * y[rows, None]]).T
+        wanted, b = w, failure.solution.b
+    else:
+        columns = np.column_stack(
+            [evaluator.expand(pull * y).values, evaluator.block(slice(None), rows) * y[rows]]
+        )
+        wanted, b = failure.values - failure.values.mean(), 0.0
+        columns = columns - columns.mean(axis=0)
+    if problem.intercept != "none":
+        columns = np.vstack([columns, np.append(pull @ y, y[rows])])
+        wanted = np.append(wanted, b / problem.lift if problem.lift else 0.0)
+    try:
+        return float(nnls(columns, wanted)[0][0])
+    except (RuntimeError, ValueError):
+        return None
+
+
+def describe_C(explained: list[tuple[Failure, Problem]], objective: Objective) -> tuple[str, str]:
+    """What C it solves for, by a rule that holds in every case, and the fix."""
+    failures = [failure for failure, _ in explained]
+
+    def holds(costs: list[float | None]) -> bool:
+        hits = sum(
+            failure.optimal_for(
+                posed := other.replace(C=C),
+                failure.with_best_b(posed) if objective.refit_b else None,
+                tol=4 * failure.judge.tol,
+            )
+            for (failure, other), C in zip(explained, costs, strict=True)
+        )
+        return hits >= 0.9 * len(explained)
+
+    found = [other.C for _, other in explained]
+    if len(explained) == 1:
+        solved = "a hard margin" if found[0] is None else f"C = {found[0]:.4g}"
+        return (
+            f"It is the optimum for {solved}.",
+            "Train with the C that is claimed, or claim the C that was used.",
+        )
+    if holds([None] * len(explained)):
+        return "It solves a hard margin whatever C is.", "Bound each α by C."
+    typical = float(f"{np.median([C for C in found if C] or [1]):.3g}")
+    if holds([typical] * len(explained)):
+        return (
+            f"It always solves C = {typical:g}.",
+            f"Use the C that is passed in, or declare it: --map C={typical:g}.",
+        )
+    if all(failure.problem.C for failure in failures):
+        ratio = float(
+            f"{np.median([(C or np.inf) / (f.problem.C or 1) for f, C in zip(failures, found, strict=True)]):.3g}"
+        )
+        rules = C_RULES | (
+            {f"{ratio:g}·C": (lambda C, n: ratio * C, "Bound each α by C itself.")} if ratio < np.inf else {}
+        )
+        for name, (rule, fix) in rules.items():
+            if holds([rule(failure.problem.C, failure.problem.n_rows) for failure in failures]):  # type: ignore[no-untyped-call]
+                return f"It solves {name} in place of C.", fix
+    return (
+        "Each answer is the optimum for some other C.",
+        "Make C the upper bound of each α, or the weight of each loss.",
+    )

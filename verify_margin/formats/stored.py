@@ -1,0 +1,104 @@
+"""What certificates and saved failures share: a versioned JSON envelope, and a problem as plain data."""
+
+import json
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from .. import files, kernels
+from ..arrays import is_sparse
+from ..errors import InputError
+from ..problem import Intercept, Loss, Problem
+
+T = TypeVar("T")
+Index = Annotated[int, Meta(ge=0, le=100_000_000)]
+
+
+class Sparse(Struct, forbid_unknown_fields=True):
+    """Compressed rows: row i holds `values[starts[i]:starts[i + 1]]` in those `columns`."""
+
+    n_features: Index
+    starts: list[Index]
+    columns: list[Index]
+    values: list[float]
+
+
+class StoredKernel(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    name: Literal["linear", "polynomial", "rbf", "sigmoid", "precomputed"]
+    gamma: float | None = None
+    degree: int | None = None
+    coef0: float | None = None
+
+
+class StoredProblem(Struct, forbid_unknown_fields=True, kw_only=True):
+    X: list[list[float]] | Sparse
+    y: list[Literal[-1, 1]]
+    C: float | None
+    kernel: StoredKernel
+    sample_weight: list[float] | None
+    loss: Loss
+    intercept: Intercept
+    intercept_scaling: float
+
+    @classmethod
+    def of(cls, problem: Problem) -> "StoredProblem":
+        if isinstance(problem.kernel, kernels.Custom):  # a function cannot be stored, but its values can
+            problem = problem.replace(X=problem.gram(), kernel="precomputed")
+        X = problem.X
+        return cls(
+            X=Sparse(X.shape[1], X.indptr.tolist(), X.indices.tolist(), X.data.tolist())
+            if is_sparse(X)
+            else X.tolist(),
+            y=problem.y.astype(int).tolist(),
+            C=problem.C,
+            kernel=msgspec.convert({"name": problem.kernel.name, **vars(problem.kernel)}, StoredKernel),
+            sample_weight=None if problem.sample_weight is None else problem.sample_weight.tolist(),
+            loss=problem.loss,
+            intercept=problem.intercept,
+            intercept_scaling=problem.intercept_scaling,
+        )
+
+    def problem(self) -> Problem:
+        settings = msgspec.to_builtins(self.kernel)
+        kind = kernels.BY_NAME[settings.pop("name")]
+        if settings.keys() != vars(kind()).keys():
+            raise InputError(f"the {kind.name} kernel needs exactly these parameters: {list(vars(kind()))}")
+        X = _compressed(self.X) if isinstance(self.X, Sparse) else self.X
+        arguments = msgspec.structs.asdict(self) | {"X": X, "kernel": kind(**settings)}
+        return Problem(**arguments)
+
+
+def _compressed(X: Sparse) -> object:
+    from scipy.sparse import csr_array
+
+    try:
+        matrix = csr_array((np.array(X.values), X.columns, X.starts), shape=(len(X.starts) - 1, X.n_features))
+        matrix.check_format(full_check=True)
+    except (ValueError, IndexError) as error:
+        raise InputError(f"the sparse X is not valid ({error})") from None
+    return matrix
+
+
+class _Envelope(Struct):
+    format: str
+    version: int
+
+
+def read(path: files.PathLike, kind: type[T], name: str, version: int, limit: int) -> T:
+    """Open a file of the format `name`, of this version or an earlier one."""
+    content = files.existing(path, limit=limit).read_bytes()
+    what = name.removeprefix("verify-margin-")
+    try:
+        text = content.decode(json.detect_encoding(content))
+        envelope = msgspec.json.decode(text, type=_Envelope)
+        if envelope.format != name:
+            raise InputError(f"{path} is a {envelope.format[:60]!r} file, not a {what}; check the path")
+        if not 1 <= envelope.version <= version:
+            raise InputError(
+                f"{path} is version {envelope.version}, and this release reads up to {version}; upgrade verify-margin"
+            )
+        return msgspec.json.decode(text, type=kind)
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"{path} is not a whole {what} file ({error}); write it again") from None

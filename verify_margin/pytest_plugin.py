@@ -1,0 +1,87 @@
+"""One pytest item for each property of each solver.
+
+No plugin is registered with pytest, so test runs that do not use this pay nothing for it.
+"""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from .errors import InputError
+
+if TYPE_CHECKING:
+    from .report import Report
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def parametrize_with_checks(
+    solvers: Iterable[Any], *, expected_failures: Mapping[str, str] | None = None, **options: Any
+) -> Callable[[F], F]:
+    """Decorate a test that takes `(solver, check)` and calls `check(solver)`, or takes `check` alone.
+
+    `expected_failures` maps a property's name, or "Solver-property", to a reason; one that passes is then
+    an error. A property that does not apply to a solver is skipped. `options` go to `check_solver`.
+    """
+    import pytest
+
+    from .adapters.code.settings import plain_kind
+    from .suite.cases import OWN_DATA, PROPERTIES
+    from .suite.target import label_of
+
+    reasons = dict(expected_failures or {})
+    unused, items = set(reasons), []
+    for solver in solvers:
+        label = label_of(solver)
+        owner = solver if isinstance(solver, type) else type(solver)
+        kind = options.get("kind") or plain_kind([label, *(base.__name__ for base in owner.__mro__)])
+        run = cache(partial(_run, solver, options | {"kind": kind}))
+        for name in [
+            *PROPERTIES[kind],
+            *[OWN_DATA] * ("data" in options),
+            *["envelope"] * bool(options.get("strict")),
+        ]:
+            keys = [key for key in (f"{label}-{name}", name) if key in reasons]
+            unused -= set(keys)
+            marks = [
+                pytest.mark.xfail(reason=reasons[key], strict=True, raises=AssertionError) for key in keys[:1]
+            ]
+            items.append((solver, partial(_check, run, name), f"{label}-{name}", marks))
+    if unused:
+        raise InputError(
+            f"expected_failures names {min(unused)!r}; choose from {', '.join(PROPERTIES['svm'])}"
+        )
+
+    def decorate(test: F) -> F:
+        names = [name for name in inspect.signature(test).parameters if name != "self"]
+        if "check" not in names:
+            raise InputError(f"{test.__name__} must take (solver, check) or (check)")
+        first = names[:1] if names[0] != "check" else []
+        values = [
+            pytest.param(*[solver] * len(first), check, id=id, marks=marks)
+            for solver, check, id, marks in items
+        ]
+        return pytest.mark.parametrize([*first, "check"], values)(test)
+
+    return decorate
+
+
+def _run(solver: Any, options: dict[str, Any]) -> "Report":
+    from .api.solvers import check_solver
+
+    return check_solver(solver, **{"envelope": False} | options)
+
+
+def _check(run: Callable[[], "Report"], name: str, solver: object = None) -> None:
+    import pytest
+
+    __tracebackhide__ = True
+    report = run()
+    result = next((one for one in report.properties if one.name == name), None)
+    if result is None or result.status == "skipped":
+        pytest.skip(result.note if result else "it was not run")
+    if result.status != "pass":
+        raise AssertionError(
+            f"{name}: {result.failures} of {result.cases} cases fail ({result.status})\n\n{report}"
+        )

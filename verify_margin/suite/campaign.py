@@ -1,0 +1,235 @@
+"""One whole run on one target: map it, try it, and explain and shrink what fails."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from statistics import median
+
+from .. import progress
+from ..adapters.code.errors import unclear
+from ..adapters.code.inference import NeverRanError, infer
+from ..adapters.code.mapping import Mapping
+from ..adapters.code.settings import Options
+from ..checks import Judge
+from ..diagnosis import Failure, cause, diagnose
+from ..diagnosis.intercept import NEGATED
+from ..diagnosis.perceptron import diagnose_perceptron
+from ..problem import Problem
+from ..results import Cause, Reach
+from . import envelope
+from .cases import OPTIMALITY, OWN_DATA, Case, cases_for
+from .relations import RELATIONS
+from .shrinking import shrink
+from .target import Target
+from .trials import MAX_TIMEOUTS, Bench, Outcome
+from .worker import Worker
+
+CHUNK = 25  # the fewest cases in one task for an executor
+
+
+@dataclass(frozen=True)
+class Plan:
+    target: Target
+    options: Options
+    examples: int
+    seed: int
+    tol: float
+    timeout: float
+    strict: bool = False
+    explore: bool = True
+    data: Problem | None = None
+    executor: Executor | None = None
+
+
+@dataclass
+class Run:
+    plan: Plan
+    mapping: Mapping
+    outcomes: list[Outcome] = field(default_factory=list)  # those that decide the verdict
+    envelope: list[Reach] = field(default_factory=list)
+    not_tested: list[str] = field(default_factory=list)
+    causes: list[Cause] = field(default_factory=list)
+    smallest: Outcome | None = None
+
+
+def run_campaign(plan: Plan, only: Case | None = None) -> Run:
+    """With `only`, that one case is run as it is."""
+    fit_method = plan.options.overrides.get("fit")
+    progress.advance("Loading the target", 0)
+    with Worker(plan.target, fit_method, plan.timeout) as worker:
+        stuck = None
+        try:
+            mapping = infer(worker.interface(), plan.options, worker.run, plan.seed)
+        except NeverRanError as error:
+            mapping, stuck = error.mapping, error.probe
+        bench = Bench(plan.target, fit_method, mapping, plan.seed, plan.tol, plan.timeout)
+        campaign = _Campaign(plan, bench, worker)
+        if stuck:
+            name = "separates" if mapping.kind == "perceptron" else "hard-margin"
+            campaign.run.outcomes.append(bench.outcome(Case(name, "first case", stuck[0].problem), *stuck))
+            campaign.run.not_tested.append("everything else: it never gave an answer")
+        elif only:
+            campaign.try_own(only)
+        else:
+            campaign.try_all()
+        campaign.explain(shrinking=not only)
+        return campaign.run
+
+
+class _Campaign:
+    def __init__(self, plan: Plan, bench: Bench, worker: Worker) -> None:
+        self.plan, self.bench, self.worker, self.mapping = plan, bench, worker, bench.mapping
+        self.run = Run(plan, bench.mapping, not_tested=list(bench.mapping.not_tested))
+
+    def try_all(self) -> None:
+        plan, run = self.plan, self.run
+        progress.advance("Generating cases", 0)
+        cases = cases_for(self.mapping, plan.examples, plan.seed)
+        started = time.perf_counter()
+        if not self._try("Running cases", cases):
+            return
+        pace = (time.perf_counter() - started) / max(len(cases), 1)
+        if self.mapping.kind == "svm" and not self._try("Running relations", list(self._images())):
+            return
+        if plan.data is not None:
+            kernel = (
+                plan.data.kernel
+                if self.mapping.kernels.keys() >= {plan.data.kernel.name}
+                else next(iter(self.mapping.kernels))
+            )
+            self.try_own(Case(OWN_DATA, "your data", plan.data.replace(kernel=kernel)))
+        if self.mapping.kind != "svm" or not plan.explore:
+            return
+        if any(outcome.status == "fail" for outcome in run.outcomes):
+            run.not_tested.append("the envelope: it is measured only for a solver that passes")
+            return
+        # Hard cases are expected to be slow, so unless they decide the verdict they get less time.
+        brief = (
+            self.bench
+            if plan.strict
+            else replace(self.bench, timeout=min(plan.timeout, math.ceil(50 * pace)))
+        )
+        for reach, outcomes in envelope.explore(self.mapping, lambda case: brief.run_one(self.worker, case)):
+            run.envelope.append(reach)
+            run.outcomes += outcomes if plan.strict else []
+
+    def try_own(self, case: Case) -> None:
+        problem = self.mapping.adapt(case.problem)
+        if problem and problem.C is None and self.mapping.kind == "svm" and Judge(problem).solve() is None:
+            self.run.not_tested.append(
+                f"{case.family}: it is not separable, and the target has only a hard margin"
+            )
+        elif problem is None:
+            self.run.not_tested.append(f"{case.family}: the target cannot be asked that problem")
+        else:
+            self.run.outcomes.append(self.bench.run_one(self.worker, replace(case, problem=problem)))
+
+    def _try(self, task: str, cases: list[Case]) -> bool:
+        """Whether all the cases were run. The outcomes are the same however the work is shared out."""
+        timeouts = 0
+        for done, outcome in enumerate(self._outcomes(cases), 1):
+            progress.advance(task, done, len(cases))
+            self.run.outcomes.append(outcome)
+            if (timeouts := timeouts + (outcome.trouble == "timeout")) == MAX_TIMEOUTS:
+                self.run.not_tested.append(
+                    f"the remaining cases: the run stopped after {MAX_TIMEOUTS} timeouts"
+                )
+                return False
+        return True
+
+    def _outcomes(self, cases: list[Case]) -> Iterator[Outcome]:
+        if self.plan.executor is None:
+            yield from self.bench.run(self.worker, cases)
+            return
+        size = max(CHUNK, math.isqrt(len(cases)) * 5)  # each task pays for starting a worker
+        tasks = [
+            self.plan.executor.submit(self.bench.run_alone, cases[i : i + size])
+            for i in range(0, len(cases), size)
+        ]
+        try:
+            for task in tasks:
+                yield from task.result()
+        finally:
+            for task in tasks:
+                task.cancel()
+
+    def _images(self) -> Iterator[Case]:
+        """Cases that it got right, changed in ways that keep the optimum."""
+        right = [o.case for o in self.run.outcomes if o.status == "pass" and o.case.property in OPTIMALITY]
+        each = max(1, self.plan.examples // 40)
+        for offset, (name, (relation, _)) in enumerate(RELATIONS.items()):
+            spread = right[offset :: max(1, len(right) // (2 * each))]
+            images = (
+                Case(name, case.family, image)
+                for case in spread[::2] + spread[1::2]
+                if (image := relation(case.problem))
+            )
+            fitting = (case for case in images if self.mapping.adapt(case.problem) is case.problem)
+            yield from (case for case, _ in zip(fitting, range(each), strict=False))
+
+    def explain(self, *, shrinking: bool) -> None:
+        failures = [outcome for outcome in self.run.outcomes if outcome.status == "fail"]
+        counts = Counter(outcome.symptom for outcome in failures)
+        if any(outcome.trouble == "timeout" for outcome in failures):
+            counts["timeout"] *= len(self.run.outcomes) // len(failures)  # they cut the run short
+        for symptom, _ in counts.most_common():
+            group = [outcome for outcome in failures if outcome.symptom == symptom]
+            self.run.causes += self._causes(symptom, group)
+            if self.run.smallest is None:
+                smallest = min(group, key=_plainest_and_smallest)
+                self.run.smallest = shrink(smallest, self.mapping, self._run_one) if shrinking else smallest
+
+    def _run_one(self, case: Case) -> Outcome:
+        return self.bench.run_one(self.worker, case)
+
+    def _causes(self, symptom: str, group: list[Outcome]) -> list[Cause]:
+        cases = f"{len(group)} case{'s' * (len(group) > 1)}"
+        if symptom in ("crash", "timeout"):
+            error, _ = Counter(outcome.error for outcome in group).most_common(1)[0]
+            return [cause(symptom, f"It gave no answer in {cases}: {error}.")]
+        if symptom == "not-finite":
+            return [cause(symptom, f"Its answer holds NaN or infinity in {cases}.")]
+        if symptom == "predict-mismatch":
+            return [
+                cause(symptom, f"Its parameters are right, but in {cases} its predictions are not theirs.")
+            ]
+        failures = [Failure(o.judge, o.solution, o.verdict) for o in group if o.solution and o.verdict]
+        find = diagnose_perceptron if self.mapping.kind == "perceptron" else diagnose
+        causes = find(failures, lambda: self._with_more_time(group))
+        if causes and NEGATED in causes[0].summary and not self.mapping.sign_confirmed:
+            b = next(iter(self.mapping.kernels.values())).reading.b
+            raise unclear(
+                f"the target has no predict to show whether f is w·x + b or w·x − b (--map b={b} or b=-{b})"
+            )
+        return causes
+
+    def _with_more_time(self, group: list[Outcome]) -> str:
+        """What it gains from more iterations and a tighter tolerance, if it gains."""
+        if not self.mapping.patience:
+            return ""
+        patient, sample, gains = self.bench.with_patience(), group[:: max(1, len(group) // 5)][:5], []
+        for before in sample:
+            after = patient.run_one(self.worker, before.case)
+            if after.trouble == "timeout":
+                break
+            if before.verdict and after.verdict:
+                gains.append(
+                    0.0 if after.status == "pass" else after.verdict.residual / (before.verdict.residual or 1)
+                )
+        if not gains or not median(gains) < 1 / 3:
+            return ""
+        settings = ", ".join(f"{name}={value:g}" for name, value in self.mapping.patience.items())
+        return f"It stops too soon: with {settings} it {'passes' if median(gains) == 0 else 'gets nearer'} on most of the failures tried."
+
+
+def _plainest_and_smallest(outcome: Outcome) -> tuple[bool, bool, int, int]:
+    faint = (
+        outcome.verdict is not None
+        and outcome.symptom == "wrong"
+        and outcome.verdict.residual < 4 * outcome.judge.tol
+    )
+    problem = outcome.case.problem
+    return faint, not problem.is_linear, problem.n_rows, problem.n_features

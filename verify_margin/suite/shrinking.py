@@ -1,0 +1,91 @@
+"""Making a failing case small: fewer rows, fewer features, rounder numbers.
+
+It works on the data, not on Hypothesis's choices, so that fixed cases and the user's own shrink too.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from .. import progress
+from ..adapters.code.mapping import Mapping
+from ..arrays import dense
+from ..checks import Judge
+from ..errors import InputError
+from ..problem import Problem
+from .cases import Case
+from .trials import MAX_TIMEOUTS, Outcome
+
+ATTEMPTS = 150
+
+
+def shrink(outcome: Outcome, mapping: Mapping, run: Callable[[Case], Outcome]) -> Outcome:
+    """The smallest case found that fails in the same way, and not much less plainly."""
+    attempts = timeouts = 0
+    plain = (
+        min(outcome.verdict.residual, 4 * outcome.judge.tol)
+        if outcome.verdict and mapping.kind == "svm"
+        else 0
+    )
+    while True:
+        for problem in _smaller(outcome.case.problem, mapping):
+            attempts += 1
+            if attempts > ATTEMPTS or timeouts >= MAX_TIMEOUTS:
+                return outcome
+            progress.advance("Shrinking", attempts)
+            smaller = run(replace(outcome.case, problem=problem))
+            timeouts += smaller.trouble == "timeout"
+            if smaller.symptom == outcome.symptom and not (
+                smaller.verdict and smaller.symptom == "wrong" and smaller.verdict.residual < plain
+            ):
+                outcome = smaller
+                break
+        else:
+            return outcome
+
+
+def _smaller(problem: Problem, mapping: Mapping) -> Iterator[Problem]:
+    for change, keeps_geometry in _changes(problem):
+        with suppress(InputError):  # a class may have lost all its rows
+            smaller = mapping.adapt(change())
+            if smaller and (keeps_geometry or _as_easy(smaller, problem, mapping)):
+                yield smaller
+
+
+def _changes(problem: Problem) -> Iterator[tuple[Callable[[], Problem], bool]]:
+    """Each with whether it leaves the remaining rows as they are. Call each before taking the next."""
+    n, d = problem.X.shape
+    for kept in _all_but_a_run(n):
+        yield lambda: problem.subset(kept), True  # noqa: B023
+    if problem.X.size > 100_000:
+        return
+    X = dense(problem.X)
+    for kept in _all_but_a_run(d):
+        yield lambda: problem.replace(X=X[:, kept]), False  # noqa: B023
+    if problem.sample_weight is not None:
+        yield lambda: problem.replace(sample_weight=None), True
+    for steps in (1, 2, 4):
+        if np.array_equal(rounded := np.round(X * steps) / steps + 0.0, X):
+            break
+        yield lambda: problem.replace(X=rounded), False  # noqa: B023
+
+
+def _all_but_a_run(count: int) -> Iterator[np.ndarray]:
+    """Indices without one half, then without one quarter, and so on."""
+    size = count // 2
+    while size:
+        for start in range(0, count, size):
+            yield np.delete(np.arange(count), slice(start, start + size))
+        size //= 2
+
+
+def _as_easy(smaller: Problem, original: Problem, mapping: Mapping) -> bool:
+    """A right solver must not be blamed for a case that shrinking made hard."""
+    if smaller.C is not None and mapping.cost.fixed is None:
+        return True
+    after, before = Judge(smaller).solve(), Judge(original).solve()
+    if before is None or after is None:
+        return before is after
+    return after.margin >= min(before.margin, 0.5)

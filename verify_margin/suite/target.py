@@ -1,0 +1,109 @@
+"""A target in a form that can be sent to another process."""
+
+import inspect
+import os
+import pickle
+import sys
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..adapters.code import loading
+from ..adapters.code.command import Command
+from ..errors import InputError
+
+
+@dataclass(frozen=True)
+class Target:
+    label: str
+    source: str | None  # a TARGET or a command that loads it, if there is one
+    is_command: bool = False
+    pickles: tuple[bytes, ...] = ()  # of an object in memory; the first that loads is used
+    directory: str = field(default_factory=os.getcwd)
+    import_path: tuple[str, ...] = field(default_factory=lambda: tuple(sys.path))
+
+    @classmethod
+    def of(cls, target: Any) -> "Target":
+        if isinstance(target, Target):
+            return target
+        if isinstance(target, str | os.PathLike):
+            loading.split(name := os.fspath(target))
+            return cls(name, name)
+        if not (callable(target) or hasattr(target, "__dict__")):
+            raise InputError(
+                f"the target is a {type(target).__name__}; pass a class, an estimator or a function"
+            )
+        return cls(label_of(target), _source(target), pickles=_pickles(target))
+
+    @classmethod
+    def of_command(cls, command: str) -> "Target":
+        return cls(command, command, is_command=True)
+
+    def load(self) -> Any:
+        """In the worker."""
+        with suppress(OSError):  # an executor's machine may not have that folder
+            os.chdir(self.directory)
+        sys.path[:] = dict.fromkeys([*self.import_path, *sys.path, os.getcwd()])
+        trouble = None
+        for content in self.pickles:
+            try:
+                return pickle.loads(content)
+            except Exception as error:
+                trouble = error
+        if trouble or self.source is None:
+            raise InputError(
+                f"cannot rebuild {self.label} in the worker: {trouble}; pass it as 'file.py:Name'"
+            )
+        return Command(self.source) if self.is_command else loading.load(self.source)
+
+
+def label_of(target: Any) -> str:
+    if isinstance(target, str | os.PathLike):
+        return os.fspath(target)
+    if hasattr(target, "get_params") and not isinstance(target, type):
+        return " ".join(repr(target).split())
+    return str(getattr(getattr(target, "func", target), "__name__", type(target).__name__))
+
+
+def _source(target: Any) -> str | None:
+    """How a later process can load a class or function that a module defines."""
+    module = sys.modules.get(getattr(target, "__module__", ""))
+    name, file = getattr(target, "__qualname__", ""), getattr(module, "__file__", None)
+    if module is None or not file or getattr(module, name, None) is not target:
+        return None
+    return (
+        f"{module.__name__}:{name}"
+        if _installed(file) or not file.endswith(".py")
+        else f"{os.path.relpath(file)}:{name}"
+    )
+
+
+def _installed(file: str) -> bool:
+    return bool({"site-packages", "dist-packages", "verify_margin"} & set(Path(file).parent.parts[-6:]))
+
+
+def _pickles(target: Any) -> tuple[bytes, ...]:
+    """By name, and also whole in case the worker cannot import its module, as with a test file."""
+    import cloudpickle
+
+    try:
+        found = [cloudpickle.dumps(target)]
+    except Exception as error:
+        raise InputError(
+            f"cannot send the target to the worker: {error}; pass it as 'file.py:Name'"
+        ) from None
+    module = inspect.getmodule(getattr(target, "func", target))
+    registered = cloudpickle.list_registry_pickle_by_value()
+    if (
+        module
+        and not _installed(getattr(module, "__file__", None) or "site-packages/")
+        and module.__name__ not in registered
+    ):
+        with suppress(Exception):
+            cloudpickle.register_pickle_by_value(module)
+            try:
+                found.append(cloudpickle.dumps(target))
+            finally:
+                cloudpickle.unregister_pickle_by_value(module)
+    return tuple(found)

@@ -1,0 +1,148 @@
+"""The main process's handle on a worker. This contains accidents; it is no sandbox."""
+
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any, Self
+
+from ..adapters.code.driving import Call, Observation
+from ..adapters.code.interface import Interface
+from ..errors import InputError
+from .serve import END_OF_OUTPUT
+from .target import Target
+
+LOAD_SECONDS = 120
+KEPT_OUTPUT = 2000  # bytes, from the end of what one call printed
+ENVIRONMENT = {"MPLBACKEND": "Agg", "PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8:replace"}
+START = "import sys; sys.path.append(sys.argv[1]); from verify_margin.suite.serve import main; main()"
+
+
+class Worker:
+    """Reused from call to call, and replaced after a hang or a crash."""
+
+    def __init__(self, target: Target, fit_method: str | None, timeout: float) -> None:
+        self.target, self.fit_method, self.timeout = target, fit_method, timeout
+        self._process: subprocess.Popen[bytes] | None = None
+        self._interface: Interface | None = None
+        self._fresh = True
+
+    def __enter__(self) -> Self:
+        self._start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def interface(self) -> Interface:
+        """Wait until the target is loaded."""
+        if self._process is None:
+            self._start()
+        if self._interface is None:
+            reply = self._receive(LOAD_SECONDS)
+            if isinstance(reply, InputError):
+                raise reply
+            if isinstance(reply, Observation):
+                raise InputError(
+                    f"cannot load {self.target.label}: {reply.error}; "
+                    'keep its slow or unsafe code under `if __name__ == "__main__":`'
+                    + "".join(f" ({line})" for line in reply.printed.splitlines()[-1:])
+                )
+            self._interface = reply
+        return self._interface
+
+    def run(self, call: Call, timeout: float | None = None) -> Observation:
+        self.send(call)
+        return self.receive(timeout)
+
+    def send(self, call: Call) -> None:
+        self.interface()
+        self._write(call)
+
+    def receive(self, timeout: float | None = None) -> Observation:
+        timeout = timeout or self.timeout
+        grace, self._fresh = min(5, 2 * timeout) * self._fresh, False  # for imports inside a first fit
+        seen: Observation = self._receive(timeout, grace)
+        return seen
+
+    def stop(self) -> None:
+        if (process := self._process) is not None:
+            self._process = None
+            with suppress(OSError):
+                if sys.platform == "win32":
+                    subprocess.run(["taskkill", "/F", "/T", "/PID", str(process.pid)], capture_output=True)
+                else:
+                    os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+            with suppress(OSError):
+                assert process.stdin
+                process.stdin.close()
+
+    def _start(self) -> None:
+        pipe = subprocess.PIPE
+        self._process = process = subprocess.Popen(
+            [sys.executable, "-uP", "-c", START, str(Path(__file__).parents[2])],
+            stdin=pipe,
+            stdout=pipe,
+            stderr=pipe,
+            env=os.environ | ENVIRONMENT,
+            start_new_session=True,  # its own process group, which takes its children down with it
+        )
+        self._interface, self._fresh = None, True
+        self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        self._printed: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        threading.Thread(target=_read_replies, args=(process.stdout, self._replies), daemon=True).start()
+        threading.Thread(target=_read_output, args=(process.stderr, self._printed), daemon=True).start()
+        self._write((self.target, self.fit_method))
+
+    def _write(self, message: object) -> None:
+        assert self._process
+        assert self._process.stdin
+        with suppress(OSError):  # if it has died, the reply will say so
+            pickle.dump(message, self._process.stdin)
+            self._process.stdin.flush()
+
+    def _receive(self, timeout: float, grace: float = 0) -> Any:
+        process = self._process
+        assert process
+        try:
+            reply = self._replies.get(timeout=timeout + grace)
+        except queue.Empty:
+            reply = Observation(trouble="timeout", error=f"no answer within {timeout:g} s")
+            self.stop()
+        if reply is None:
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(1)
+            self.stop()
+            code = process.returncode
+            ending = f"was killed: {signal.strsignal(-code)}" if code < 0 else f"exited with code {code}"
+            reply = Observation(trouble="crash", error=f"the process {ending}")
+        with suppress(queue.Empty):
+            printed = self._printed.get(timeout=1)
+            if isinstance(reply, Observation):
+                reply.printed = printed.decode(errors="replace")
+        return reply
+
+
+def _read_replies(stream: IO[bytes], replies: "queue.SimpleQueue[Any]") -> None:
+    with stream, suppress(Exception):
+        while True:
+            replies.put(pickle.load(stream))
+    replies.put(None)
+
+
+def _read_output(stream: IO[bytes], printed: "queue.SimpleQueue[bytes]") -> None:
+    """Keep the end of each call's output, however much there is."""
+    tail = b""
+    with stream:
+        while chunk := os.read(stream.fileno(), 1 << 16):
+            *finished, tail = (tail + chunk).split(END_OF_OUTPUT)
+            for output in finished:
+                printed.put(output[-KEPT_OUTPUT:])
+            tail = tail[-KEPT_OUTPUT:]
+    printed.put(tail)
