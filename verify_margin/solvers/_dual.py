@@ -15,8 +15,16 @@ from ._pairs import HUGE, pair_steps, rounding
 
 WHOLE = 512  # up to this many rows, K is computed whole
 BLOCK = 384  # rows in a working set
-PATIENCE = 50  # working sets without the gap halving, after which each takes in every free row
-MOST_FREE = 2048  # unless there are more than this
+PATIENCE = 30  # if the gap does not halve in this many working sets, they keep twice as many free rows
+MOST_KEPT = 1536
+
+NOT_SEPARABLE = (
+    "the data is not separable, or only by a margin too thin for float64; pass C for a soft margin"
+)
+TOO_LARGE = (
+    "the multipliers outgrew float64; lower C, scale the features or use a positive semidefinite kernel"
+)
+OVERFLOWED = "the numbers overflowed; scale the features or C down"
 
 
 @dataclass
@@ -27,11 +35,12 @@ class Run:
     hard_margin: bool
     steps: int = 0
     noise: float = 0.0  # the rounding error in a score
-    diverged: bool = False
+    kept: int = BLOCK // 2  # free rows that pass from one working set to the next
+    failure: str = ""  # why no answer can be reached
 
     @property
     def is_over(self) -> bool:
-        return self.diverged or self.steps >= self.max_iter
+        return bool(self.failure) or self.steps >= self.max_iter
 
 
 @dataclass
@@ -65,16 +74,18 @@ class Dual:
             m, M = float(up.max()), float(down.min())
             if not m - M > max(goal, 2 * self.run.noise):
                 break
-            best_gap, since_halved = (m - M, 0) if m - M < best_gap / 2 else (best_gap, since_halved + 1)
+            since_halved += 1
+            if m - M < best_gap / 2:
+                best_gap, since_halved = m - M, 0
+            elif since_halved % PATIENCE == 0:
+                self.run.kept = min(2 * self.run.kept, MOST_KEPT)
             active = (up >= M) | (down <= m)  # the others are in no violating pair
             if since_shrunk >= 4 and 2 * np.count_nonzero(active) <= len(active):
                 rows, since_shrunk = np.flatnonzero(active), 0
                 part = self._part(rows)
                 part.descend(max(goal, (m - M) / 10))
             else:
-                free = self.free
-                zigzags = since_halved > PATIENCE and np.count_nonzero(free) <= MOST_FREE
-                kept = np.flatnonzero(free) if zigzags else rows[free[rows]][-BLOCK // 2 :]
+                kept = rows[self.free[rows]][-self.run.kept :]
                 b = np.clip(self.score[kept].mean(), M, m) if len(kept) else (m + M) / 2
                 rows, since_shrunk = self._working_set(kept, up - b, b - down), since_shrunk + 1
                 part = self._part(rows)
@@ -111,6 +122,8 @@ class Dual:
         run, size = self.run, len(self.beta)
         K = self.gram.whole()
         K.flat[:: size + 1] += self.ridge
+        if not np.isfinite(K).all():
+            run.failure = OVERFLOWED
         state = (K, self.beta, self.score, self.low, self.high)
         while not run.is_over:
             before = self.beta.copy()
@@ -122,7 +135,8 @@ class Dual:
             run.noise = rounding(K, self.beta)
             progress.advance("SMO steps", run.steps)
             # Without a separator β grows for ever. Once rounding drowns the margins, nothing can be learnt.
-            if not (np.abs(self.beta).max() < HUGE and run.noise < (0.1 if run.hard_margin else np.inf)):
-                self.beta[:], run.diverged = before, True
+            drowned = not run.noise < 0.1 and (run.hard_margin or steps == burst)
+            if drowned or not np.abs(self.beta).max() < HUGE:
+                self.beta[:], run.failure = before, NOT_SEPARABLE if run.hard_margin else TOO_LARGE
             if steps < burst:
                 break

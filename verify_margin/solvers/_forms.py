@@ -56,7 +56,7 @@ class PrimalForm(Form):
 
     def passes(self, orders: Indices, loss: Array, mistakes: Indices) -> tuple[int, int]:
         rule = self._rule(dual=False)
-        return passes(*self.rows, self.problem.y, orders, *rule, self.state, self.counts, loss, mistakes)
+        return passes(*self.rows, self.problem.y, orders, rule, self.state, self.counts, loss, mistakes)
 
     def decisions(self) -> Array:
         return np.asarray(self.problem.X @ self.state[:-1] + self.state[-1])
@@ -89,7 +89,7 @@ class DualForm(Form):
         y, updates = self.problem.y, 0
         if self.rows is not None:
             return passes(
-                *self.rows, y, orders, *self._rule(dual=True), self.state, self.counts, loss, mistakes
+                *self.rows, y, orders, self._rule(dual=True), self.state, self.counts, loss, mistakes
             )
         step = self.batch_size * max(1, CHUNK // self.batch_size)
         for epoch in range(len(loss)):
@@ -109,7 +109,7 @@ class DualForm(Form):
         # The rows of one batch do not see each other's updates, so they need no kernel values.
         K = self.gram.subset(chunk).whole() if len(chunk) > self.batch_size else np.empty((len(chunk), 0))
         order, unused = np.arange(len(chunk))[None], (np.empty(1), np.empty(1, np.intp))
-        _, updates = passes(*_flat(K), y, order, *self._rule(dual=True), state, counts, *unused)
+        _, updates = passes(*_flat(K), y, order, self._rule(dual=True), state, counts, *unused)
         wrong = counts > 0
         self.counts[chunk] += counts
         self.state[:-1] += self.gram.combine(chunk[wrong], self.rate * y[wrong])
@@ -125,7 +125,7 @@ class DualForm(Form):
         used = np.flatnonzero(alpha)
         for part in blocks(len(used), len(terms), 2**21):
             terms += alpha[used[part]] @ np.abs(self.problem.gram(used[part]))
-        return EPS * (len(used) + self.problem.n_features) * terms
+        return np.asarray(EPS * (len(used) + self.problem.n_features) * terms)
 
     def weights(self) -> tuple[Array | None, Array | None]:
         return (self.alpha * self.problem.y) @ self.problem.X if self.problem.is_linear else None, self.alpha

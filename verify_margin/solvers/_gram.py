@@ -7,14 +7,15 @@ import numpy as np
 
 from .. import kernels
 from ..arrays import Array, Indices, blocks
+from ..errors import InputError
 from ..problem import Problem
 from ._features import Features
 from ._jit import jit
 
 
 def gram_of(problem: Problem, rows: Indices, cache_mb: float, centred: bool) -> "Gram":
-    """K on these rows, which are in order. `centred` lets a linear kernel move its origin into the data."""
-    room = int(cache_mb * 2**20 / 8)
+    """K on these rows, in ascending order. `centred` lets a linear kernel move its origin into the data."""
+    room = int(min(cache_mb, 2**40) * 2**20 / 8)
     if not isinstance(problem.kernel, kernels.Linear | kernels.RBF):
         return _AnyGram(problem, rows, room)
     X = problem.X if len(rows) == problem.n_rows else problem.X[rows]
@@ -121,6 +122,12 @@ class _AnyGram(Gram):
         columns = slice(None) if self.size == self.problem.n_rows else self.members
         for part in blocks(len(rows), self.problem.n_rows, 2**22):
             out[part] = self.problem.gram(self.members[rows[part]], columns)
+
+    def whole(self) -> Array:
+        K = super().whole()
+        if np.abs(K - K.T).max() > 1e-4 * np.abs(K).max():
+            raise InputError("the kernel matrix is not symmetric; make k(x, z) equal k(z, x)")
+        return K
 
 
 @jit

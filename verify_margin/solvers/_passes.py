@@ -3,7 +3,9 @@
 import numpy as np
 
 from ..arrays import Array, Indices
-from ._jit import jit
+from ._jit import jit, prefetch
+
+AHEAD = 16  # rows; a pass over large data is limited by memory, so it asks for them early
 
 
 @jit
@@ -13,11 +15,7 @@ def passes(
     starts: Indices,
     y: Array,
     orders: Indices,
-    batch_size: int,
-    rate: float,
-    intercept_rate: float,
-    floor: float,
-    dual: bool,
+    rule: tuple[int, float, float, float, bool],
     state: Array,
     counts: Array,
     loss: Array,
@@ -31,6 +29,7 @@ def passes(
 
     `loss` and `mistakes` describe the state at the *start* of each pass, so the data is read only once.
     """
+    batch_size, rate, intercept_rate, floor, dual = rule
     before, wrong = np.empty(len(state)), np.empty(batch_size, np.intp)
     updates = 0
     for epoch in range(len(loss)):
@@ -44,6 +43,11 @@ def passes(
             if dual:
                 now, then = state[i], before[i]
             else:
+                soon = order[min(position + AHEAD, len(order) - 1)]
+                for entry in range(
+                    starts[soon], min(starts[soon + 1], starts[soon] + 128), 8
+                ):  # by cache line
+                    prefetch(np.intp(values.ctypes.data) + 8 * entry)
                 start = np.uintp(starts[i])  # unsigned indices need no test for wrapping around
                 for t in range(np.uintp(starts[i + 1] - starts[i])):
                     c = np.uintp(t) if columns is None else np.uintp(columns[start + t])

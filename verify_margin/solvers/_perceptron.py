@@ -64,7 +64,8 @@ def perceptron(
         finite = np.isfinite(run.state).all()
         if made < count or epochs == limit or not finite:
             margins = (problem.y * run.decisions())[rows]
-            doubt = run.rounding()[rows] if margins.min() > 0 else np.zeros(len(rows))
+            looks_done = made < count or margins.min() > 0
+            doubt = run.rounding()[rows] if looks_done else np.zeros(1)
             last_loss, left = tally(margins, doubt)
             finite = finite and np.isfinite(margins).all() and np.isfinite(doubt).all()
             if left == 0 or epochs == limit or not finite:

@@ -20,7 +20,7 @@ import numpy as np
 from ..errors import InputError
 from ..problem import Problem
 from ..solution import Solution
-from ._dual import Dual, Run
+from ._dual import OVERFLOWED, Dual, Run
 from ._gram import LinearGram, gram_of
 from ._options import positive, require_problem, whole
 
@@ -52,7 +52,7 @@ def smo(problem: Problem, tol: float = 1e-3, max_iter: int = 10_000_000, cache_m
         dual.score = y - gram.times(dual.beta) - dual.ridge * dual.beta
         up, down = dual.candidates()
         m, M = float(up.max()), float(down.min())
-        converged = m - M + run.noise <= tol and not run.diverged
+        converged = m - M + 2 * run.noise <= tol and not run.failure
         if converged or run.is_over:
             break
 
@@ -76,13 +76,11 @@ def _balance(dual: Dual) -> None:
 
 
 def _why_not(run: Run, gap: float, tol: float) -> str:
-    if run.diverged and run.hard_margin:
-        return "the data is not separable, or only by a margin too thin for float64; pass C for a soft margin"
-    if run.diverged or not math.isfinite(gap):
-        return "the numbers overflowed; scale the features or C down"
+    if run.failure or not math.isfinite(gap):
+        return run.failure or OVERFLOWED
     if run.is_over:
         return f"the KKT gap is still {gap:.2g} after {run.steps} steps; raise max_iter or scale the features"
     return (
-        f"rounding keeps the KKT gap at about {max(gap, 0) + run.noise:.2g}, above tol={tol:g}; "
+        f"rounding keeps the KKT gap at about {max(gap, 0) + 2 * run.noise:.2g}, above tol={tol:g}; "
         "scale the features, lower C or raise tol"
     )
