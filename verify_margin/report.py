@@ -36,6 +36,9 @@ class Report(Findings, kw_only=True):
             raise InputError(f"{path} is a scoreboard of several reports; open it with rendering.load")
         return cls(**structs.asdict(findings))
 
+    def _repr_html_(self) -> str:
+        return rendering.to_notebook(self)
+
     def __bool__(self) -> bool:
         return self.passed
 

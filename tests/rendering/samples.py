@@ -23,7 +23,9 @@ def blobs(n_rows, n_features, gap=1.0, seed=0):
 def fit(problem, **changes):
     """SVC's solution, and its margins."""
     kernel = {"kernel": problem.kernel.name, "gamma": getattr(problem.kernel, "gamma", 1.0)}
-    model = SVC(**{"C": problem.C or 1e6, "tol": 1e-8} | kernel | changes).fit(problem.X, problem.y)
+    model = SVC(**{"C": problem.C or 1e6, "tol": 1e-6, "max_iter": 1_000_000} | kernel | changes).fit(
+        problem.X, problem.y
+    )
     alpha = np.zeros(problem.n_rows)
     alpha[model.support_] = np.abs(model.dual_coef_[0])
     w = model.coef_[0] if problem.is_linear else None
