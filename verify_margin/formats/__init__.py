@@ -1,0 +1,1 @@
+"""The files that users bring: data sets and trained models."""

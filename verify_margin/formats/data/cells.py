@@ -1,0 +1,77 @@
+"""What the text of one cell means."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+ABSENT = frozenset(
+    {"", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "?", "#value!", "#div/0!", "#ref!"}
+)
+_NO_NUMBER = ABSENT | {"none", "missing", "-", "--", "—", "."}  # these could name a class
+_TRUTH = {"true": 1.0, "false": 0.0}
+_MARKS = str.maketrans("−–‐’", "---'")
+_NUMBER = {
+    decimal: re.compile(
+        rf"[+-]?(?:\d+|(?!0)\d{{1,3}}(?P<group>[{group} '])\d{{3}}(?:(?P=group)\d{{3}})*|(?=[{decimal}]\d))"
+        rf"(?:[{decimal}]\d*)?(?:e[+-]?\d+)?"
+    )
+    for decimal, group in (".,", ",.")
+}
+
+
+class Stored(str):
+    """A number that the file holds in binary, to which no decimal mark applies."""
+
+
+def as_cell(value: Any) -> str:
+    """The cell for a value from a typed file."""
+    if isinstance(value, bool | str):
+        return str(value).strip()
+    if hasattr(value, "__float__"):
+        return Stored(str(value).removesuffix(".0"))
+    return "" if value is None else str(value)
+
+
+def fold(text: str) -> str:
+    """`text` without differences of case, spacing or Unicode form."""
+    return " ".join(unicodedata.normalize("NFKC", text).translate(_MARKS).casefold().split())
+
+
+def is_missing(cell: str) -> bool:
+    return fold(cell) in _NO_NUMBER
+
+
+def readings(cell: str, decimal: str | None = None) -> set[float]:
+    """The numbers that `cell` can stand for. With no decimal mark given, 1.234 has two."""
+    if isinstance(cell, Stored):
+        return {float(cell)} if math.isfinite(float(cell)) else set()
+    text = unicodedata.normalize("NFC", cell).lower()
+    if not text.isascii():
+        if any(unicodedata.category(character) == "No" for character in text):
+            return set()  # folding would turn 10² into 102
+        text = fold(text)
+    values = set()
+    for mark in decimal or ".,":
+        if match := _NUMBER[mark].fullmatch(text):
+            values.add(float(text.replace(match["group"] or " ", "").replace(",", ".")))
+    return values
+
+
+def is_number(cell: str) -> bool:
+    return bool(readings(cell)) or cell.lower() in _TRUTH
+
+
+def number(cell: str, decimal: str | None) -> float:
+    """The nearest float64, or NaN unless `cell` is exactly one number."""
+    values = readings(cell, decimal)
+    return values.pop() if len(values) == 1 else _TRUTH.get(cell.lower(), math.nan)
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The mark shown by the first cell that can be read in one way only."""
+    for cell in cells:
+        if ("." in cell or "," in cell) and bool(point := readings(cell, ".")) != bool(readings(cell, ",")):
+            return "." if point else ","
+    return None

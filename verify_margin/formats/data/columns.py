@@ -1,0 +1,107 @@
+"""Which column is the label, which the weight, and which are features."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from ...errors import InputError
+from .cells import fold, is_number
+from .dataset import Options, listed, quoted
+from .layout import LABEL_NAMES, Layout
+
+_UNNAMED = re.compile(r"|unnamed: 0(\.\d+)?|\.\.\.1|__index_level_\d+__")
+_IDENTIFIER = re.compile(r"(?i:(.*[ _.])?id|index|idx|row|row[ _.]?names?|no\.?|nr\.?|#)|.*[a-z]I[Dd]")
+
+
+class Columns:
+    """The role of each column, by position from 0."""
+
+    def __init__(self, layout: Layout, options: Options) -> None:
+        self.names = layout.names or [""] * layout.width
+        self.width = layout.width
+        self._layout = layout
+        self._rows = [row.cells for row in layout.body if len(row.cells) >= self.width and not row.is_comment]
+        features = self._find_all(options.features, "--features")
+        self.dropped = self._find_all(options.drop, "--drop")
+        self.weight = self._find(options.weight, "--weight") if options.weight else None
+        label = self._find(options.label, "--label") if options.label else None
+
+        taken = [column for column in (*features, *self.dropped, self.weight, label) if column is not None]
+        if len(set(taken)) < len(taken):
+            twice = next(column for column in taken if taken.count(column) > 1)
+            raise InputError(
+                f"{self.show(twice)} is chosen twice; name it once in --label, --features, --drop or --weight"
+            )
+        free = sorted(set(range(self.width)) - set(taken))
+        self.blank = [c for c in free if not self.names[c] and not any(cells[c] for cells in self._rows)]
+        self.identifiers = [c for c in free if c not in self.blank and self._is_identifier(c)]
+        free = sorted(set(free) - {*self.blank, *self.identifiers})
+        if len(free) < (label is None) + (not features):
+            raise InputError(
+                "it needs a label column and at least one feature column; "
+                "check --delimiter and --drop, or name the columns with --label and --features"
+            )
+        self.label = self._default_label(free) if label is None else label
+        self.features = features or [column for column in free if column != self.label]
+
+    @property
+    def numeric(self) -> list[int]:
+        return self.features if self.weight is None else [*self.features, self.weight]
+
+    def show(self, column: int) -> str:
+        name = self.names[column]
+        return f"column {quoted(name) if name else column + 1}"
+
+    def argument(self, column: int) -> str:
+        """What to type after a flag to choose this column."""
+        name = self.names[column]
+        return name if name.isidentifier() and self.names.count(name) == 1 else str(column + 1)
+
+    def _default_label(self, free: list[int]) -> int:
+        named = [column for column in free if fold(self.names[column]) in LABEL_NAMES]
+        named = [column for column in named if fold(self.names[column]) != "y"] or named  # y may be an axis
+        if len(named) > 1:
+            raise InputError(
+                f"{' and '.join(map(self.show, named[:2]))} could each be the label; "
+                "choose one with --label, and --drop the other unless it is a feature"
+            )
+        return (named or free)[-1]
+
+    def _is_identifier(self, column: int) -> bool:
+        name = self.names[column]
+        unnamed = self._layout.names and _UNNAMED.fullmatch(fold(name)) and (name or column == 0)
+        if not (unnamed or _IDENTIFIER.fullmatch(name)):
+            return False
+        cells = [cells[column] for cells in self._rows]
+        whole = all(cell.removesuffix(".0").isdecimal() or not is_number(cell) for cell in cells)
+        return whole and bool(unnamed or name.lower() == "id" or len(set(cells)) == len(cells))
+
+    def _find_all(self, choices: Sequence[str], flag: str) -> list[int]:
+        """Each choice is a column, or a list of columns and ranges such as a,b,4-7."""
+        found = []
+        for choice in choices:
+            with suppress(InputError):
+                found.append(self._find(choice, flag))
+                continue
+            for part in choice.split(","):
+                ends = re.fullmatch(r"\s*(\d+)-(\d+)\s*", part) if part not in self.names else None
+                span = [self._find(end, flag) for end in (ends.groups() if ends else [part])]
+                found += range(min(span), max(span) + 1)
+        return found
+
+    def _find(self, choice: str, flag: str) -> int:
+        """A column by its name, else by its position from 1."""
+        exact = [column for column, name in enumerate(self.names) if name and name == choice]
+        found = exact or [c for c, name in enumerate(self.names) if name and fold(name) == fold(choice)]
+        if len(found) > 1:
+            places = listed(str(column + 1) for column in found)
+            raise InputError(f"{flag} {quoted(choice)} names columns {places}; pass one of those positions")
+        if found:
+            return found[0]
+        if re.fullmatch(r"\s*\d{1,9}\s*", choice) and 1 <= int(choice) <= self.width:
+            return int(choice) - 1
+        names = listed(quoted(name) for name in self.names if name)
+        raise InputError(
+            f"{flag} {quoted(choice)} is not a column; pass a position from 1 to {self.width}"
+            + (f" or one of {names}" if names else "")
+        )

@@ -1,0 +1,180 @@
+"""Where a table starts, and whether its first row names the columns."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import takewhile
+
+from ...errors import InputError
+from .cells import fold, is_missing, is_number
+from .dataset import Options, quoted
+from .grid import Grid, Row
+
+LABEL_NAMES = ("label", "class", "target", "y")
+SAMPLE_CELLS = 2000
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str] | None  # one for each column; "" where the header has none
+    width: int
+    titles: list[Row]
+    body: list[Row]  # the rest of the grid's head
+
+
+def find_layout(grid: Grid, options: Options) -> Layout:
+    if grid.names is not None:
+        return Layout(grid.names, len(grid.names), [], grid.head)
+    return _Finder(grid, options).layout()
+
+
+class _Finder:
+    def __init__(self, grid: Grid, options: Options) -> None:
+        self.rows, self.unit, self.delimiter = grid.head, grid.unit, grid.delimiter
+        self.choice = fold(options.header or "")
+        self.label_names = set(LABEL_NAMES)
+        if options.label and not options.label.isdecimal():
+            self.label_names.add(fold(options.label))
+        typical = _typical(self.rows)
+        if not typical:
+            raise InputError("it has no rows of numbers; give each row numeric features and a label")
+        self.width = len(typical[0].cells)
+        self.least_filled = min(len(row.filled) for row in typical)
+        self.numeric = [
+            column
+            for column, cells in enumerate(zip(*(row.cells for row in typical), strict=True))
+            if 2 * sum(map(is_number, cells)) >= sum(not is_missing(cell) for cell in cells) > 0
+        ]
+
+    def layout(self) -> Layout:
+        if self.choice.isdecimal():
+            return self._from(self._chosen_line(), named=True)
+        if self.choice not in ("", "yes", "no"):
+            raise InputError(f"--header {quoted(self.choice)} is not valid; pass yes, no or a line number")
+        above = list(takewhile(lambda row: not self._is_data(row), self.rows))
+        headers = [row for row in above if self._is_header(row)]
+        if headers and self.choice != "no":
+            return self._from(max(headers, key=self._merit), named=True)
+        first = next((row for row in self.rows if not self._is_title(row)), self.rows[0])
+        named = self.choice == "yes" if self.choice else self._numbers_are_names(first)
+        return self._from(first, named=named)
+
+    def _chosen_line(self) -> Row:
+        for row in self.rows:
+            if row.line == int(self.choice):
+                return row
+        raise InputError(f"--header {self.choice} is not a {self.unit} with names; pass its number, or no")
+
+    def _from(self, first: Row, *, named: bool) -> Layout:
+        """The table that begins at `first`."""
+        start = self.rows.index(first)
+        titles, body = self.rows[:start], self.rows[start + named :]
+        if not named:
+            return Layout(None, self.width, titles, body)
+        if (names := self._names(first)) is None:
+            raise InputError(
+                f"{self.unit} {first.line} has {len(first.cells)} names but the rows have {self.width} cells; "
+                "give each column one name, or pass --header no"
+            )
+        return Layout(names, self.width, titles, body)
+
+    def _names(self, row: Row) -> list[str] | None:
+        """The row's cells as one name for each column, if they fit."""
+        names = row.cells
+        if row.is_comment:  # numpy.savetxt writes its header so
+            names = [names[0].lstrip("# "), *names[1:]]
+            names = names[0].split() if len(names) == 1 else names
+        if len(names) >= self.width:
+            return None if any(names[self.width :]) else names[: self.width]
+        below = [other.cells for other in self.rows if other.line > row.line and not other.is_comment]
+        if not any(any(cells[len(names) :]) for cells in below):  # the rows end in delimiters
+            return names + [""] * (self.width - len(names))
+        if len(names) == self.width - 1 > 1 and not row.is_comment and _are_row_names([c[0] for c in below]):
+            return ["", *names]  # R's write.table
+        return None
+
+    def _is_data(self, row: Row) -> bool:
+        cells = [row.cells[column] for column in self.numeric if column < len(row.cells)]
+        return (
+            not row.is_comment
+            and len(row.filled) >= self.least_filled
+            and any(map(is_number, cells))
+            and all(is_number(cell) or is_missing(cell) for cell in cells)
+        )
+
+    def _is_header(self, row: Row) -> bool:
+        """Whether the row is wide enough to name the columns, and all words."""
+        names = [name for name in self._names(row) or () if not is_missing(name)]
+        return len(names) >= max(2, self.least_filled - 1) and not any(map(is_number, names))
+
+    def _merit(self, row: Row) -> tuple[bool, bool, int, int]:
+        """Ranks headers: of equals the first wins, lest a row of data be taken for one, but not of comments."""
+        names = set(map(fold, self._names(row) or ())) - {""}
+        order = row.line if row.is_comment else -row.line
+        return not row.is_comment, bool(names & self.label_names), len(names), order
+
+    def _is_title(self, row: Row) -> bool:
+        """Whether a row above a table without a header of words can be skipped."""
+        cells = row.filled
+        if row.is_comment or self._is_data(row):
+            return row.is_comment
+        if cells[0].isdecimal() and cells[1:2] == [str(self.width - 1)] and len(cells) > 3:
+            return not any(map(is_number, cells[2:]))  # scikit-learn's: rows, features, class names
+        if self.choice == "no":
+            return not any(map(is_number, cells))
+        return len(cells) == 1 and not is_number(cells[0]) and not cells[0][0].isdecimal()
+
+    def _numbers_are_names(self, row: Row) -> bool:
+        """Whether a first row that is not plainly a header is one."""
+        if not any(map(is_number, row.cells)) and not any(map(is_missing, row.filled)):
+            return True
+        if self._names(row) is None:
+            return False
+        below = [other.cells for other in self.rows if other.line > row.line]
+        columns = [Counter(map(fold, cells)) for cells in zip(*below, strict=False)]
+        words = {
+            fold(cell): column
+            for cell, column in zip(row.cells, columns, strict=False)
+            if not (is_number(cell) or is_missing(cell) or fold(cell) in column)
+        }
+        if any(word in self.label_names and not {"n", "x"} & set(words[word]) for word in words):
+            return True
+        numbers = [cell for cell in row.cells if is_number(cell)]
+        counts_up = len(numbers) > 1 and numbers == [str(count) for count in range(len(numbers))]
+        strangers = [column for column in words.values() if _are_classes(column)]
+        if counts_up and (not row.cells[0] or strangers or not self._is_data(row)):  # pandas' default names
+            return True
+        if counts_up and numbers == row.filled and columns:
+            last = columns[min(len(numbers), len(columns)) - 1]
+            if (len(last) > 1 and not {numbers[-1], numbers[-1] + ".0"} & set(last)) or len(numbers) > 5:
+                return True
+        elif not strangers and (self._is_data(row) or not words):
+            return False
+        raise InputError(
+            f"{self.unit} {row.line} ({row}) could be column names or data; pass --header yes or --header no"
+        )
+
+
+def _typical(rows: list[Row]) -> list[Row]:
+    """Some rows of equal width that are surely data: late ones, well filled, with numbers."""
+    count = max(20, SAMPLE_CELLS // max((len(row.cells) for row in rows), default=1))
+    sample = [row for row in rows[-count:] if not row.is_comment and any(map(is_number, row.cells))]
+    widths: Counter[int] = Counter()
+    for row in reversed(sample):
+        widths[len(row.cells)] += sum(map(is_number, row.cells))
+    sample = [row for row in sample if len(row.cells) == widths.most_common(1)[0][0]]
+    if not sample:
+        return []
+    usual = sorted(len(row.filled) for row in sample)[len(sample) // 2]
+    return [row for row in sample if len(row.filled) >= usual]
+
+
+def _are_classes(values: Counter[str]) -> bool:
+    return 2 <= len(values) <= values.total() / 2
+
+
+def _are_row_names(cells: list[str]) -> bool:
+    if len(set(cells)) < len(cells):
+        return False
+    if all(cell.isdecimal() for cell in cells):
+        return len(cells) >= 10 or cells == [str(count + 1) for count in range(len(cells))]
+    return not any(map(is_number, cells))
