@@ -190,9 +190,9 @@ def inconclusive():
     )
 
 
-def hostile():
+def hostile(text=HOSTILE):
     """Foreign text in every field that can hold it."""
-    text, base = HOSTILE, failing_solver()
+    base = failing_solver()
     picture = replace(base.case.picture, caption=text, x_label=text, y_label=text)
     return replace(
         base,

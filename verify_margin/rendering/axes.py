@@ -28,7 +28,7 @@ def linear(label: str, low: float, high: float) -> Axis:
     values = [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
     offset = 0.0
     if max(-low, high) > 1e3 * (high - low):
-        offset = min(values, key=lambda value: len(words.number(value, 15)))
+        offset = min(values, key=lambda value: len(f"{value:.14e}".partition("e")[0].rstrip("0")))
         label += f" {'−' if offset > 0 else '+'} {words.number(abs(offset), 15)}"
     ticks = {value: words.number(round((value - offset) / step) * step, 5) for value in values}
     return Axis(label, low, high, ticks)
@@ -39,7 +39,9 @@ def logarithmic(label: str, values: Sequence[float]) -> Axis:
     low = math.floor(math.log10(min(values)))
     high = max(low + 1, math.ceil(math.log10(max(values))))
     step = math.ceil((high - low) / 6)
-    ticks = {10.0**k: words.number(10.0**k, 3) for k in range(low, high + 1) if k % step == 0}
+    ticks = {
+        10.0**k: f"{10.0**k:g}" if abs(k) < 3 else f"1e{k}" for k in range(low, high + 1) if k % step == 0
+    }
     return Axis(label, 10.0**low, 10.0**high, ticks, math.log10)
 
 

@@ -18,6 +18,7 @@ from .scoreboard import document_of
 RESIDUALS = (1e-16, 1e4)  # anything beyond is drawn at the nearer end
 HUGE = 1e150
 LANE_HEIGHT = 44
+MAX_RINGS = 150  # more would hide the rows
 
 
 class Figure(NamedTuple):
@@ -38,8 +39,14 @@ def case_svg(case: Case) -> str:
     _boundary(plot, picture.optimum, "optimum")
     _boundary(plot, picture.candidate, "candidate")
     placed = list(zip(case.rows, picture.points, strict=True))
-    hulls = any(row.hull_weight for row in case.rows)
-    _rows(plot, placed, support(case), "makes the common point" if hulls else "support vector")
+    size = _rows(plot, placed)
+    if len(ringed := support(case)) <= MAX_RINGS:
+        label = "contributing row" if any(row.hull_weight for row in case.rows) else "support vector"
+        plot.marks([point for row, point in placed if row.index in ringed], "support", size * 1.8, label)
+    label = (
+        "at fault" if case.n_at_fault == len(case.worst_rows) else f"worst {len(case.worst_rows)} at fault"
+    )
+    plot.marks([point for row, point in placed if row.index in case.worst_rows], "fault", size * 2.8, label)
     if picture.common_point:
         plot.marks([picture.common_point], "common", 10, "common point")
     if case.n_rows <= TABLE_ROWS:
@@ -148,7 +155,8 @@ def _alpha_against_margin(case: Case) -> list[Figure]:
     caption = "Each row's α against its margin. At the optimum every row lies on the line."
     plot = Plot(caption, across, up)
     plot.lines([[*ideal, (across.high, 0.0)]], "optimum", "where the conditions hold")
-    _rows(plot, placed, set(), "")
+    size = _rows(plot, placed)
+    plot.marks([point for row, point in placed if row.at_fault], "fault", size * 2.8, "at fault")
     if case.n_rows <= TABLE_ROWS:
         _number_rows(plot, placed)
     return [Figure(plot.svg(), caption)]
@@ -163,12 +171,12 @@ def _boundary(plot: Plot, boundary: Boundary | None, name: str) -> None:
     plot.lines(boundary.margins, f"{name} margins", f"{name}: f = ±1")
 
 
-def _rows(plot: Plot, placed: list[tuple[Row, Point]], ringed: set[int], ring_label: str) -> None:
+def _rows(plot: Plot, placed: list[tuple[Row, Point]]) -> float:
+    """Draw the rows by class, and return the size of their marks."""
     size = 5 if len(placed) <= 40 else 3 if len(placed) <= 300 else 2
     plot.marks([point for row, point in placed if row.y > 0], "positive", size, "y = +1")
     plot.marks([point for row, point in placed if row.y < 0], "negative", size, "y = −1")
-    plot.marks([point for row, point in placed if row.index in ringed], "support", size * 1.8, ring_label)
-    plot.marks([point for row, point in placed if row.at_fault], "fault", size * 2.8, "at fault")
+    return size
 
 
 def _number_rows(plot: Plot, placed: list[tuple[Row, Point]]) -> None:
@@ -179,5 +187,5 @@ def _number_rows(plot: Plot, placed: list[tuple[Row, Point]]) -> None:
         near = (p for p in groups if math.hypot(plot.x.share(p[0]) - across, plot.y.share(p[1]) - up) < 0.04)
         groups.setdefault(next(near, (x, y)), []).append(row.index)
     for point, indices in groups.items():
-        flipped = plot.x.share(point[0]) > 0.75
-        plot.note(point, ", ".join(map(str, indices)), (-11 if flipped else 11, -9), "end" if flipped else "")
+        below = plot.y.share(point[1]) > 0.9
+        plot.note(point, ",".join(map(str, indices)), (0, 28 if below else -17), "middle")

@@ -10,7 +10,7 @@ from ..kernels import Precomputed
 from ..problem import Problem
 from ..solution import Solution
 
-BUDGET = 1_000_000  # kernel values of short rows for one evaluation, some 10 ms
+BUDGET = 1_500_000  # kernel values of short rows for one evaluation, some 10 ms
 SHORT = 50  # features
 
 

@@ -95,7 +95,7 @@ def _plane(X: Matrix, y: Array, slopes: Mapping[str, Array]) -> _Plane:
         return _Plane(dense(X), np.eye(2), (words.feature(0), words.feature(1)), "The two features.")
     wanted = [(f"along the {name}'s w", w) for name, w in slopes.items()]
     wanted.append(
-        ("from one class's mean to the other's", X.T @ (y / np.where(y > 0, sum(y > 0), sum(y < 0))))
+        ("from one class's mean to the other's", X.T @ (y / np.where(y > 0, (y > 0).sum(), (y < 0).sum())))
     )
     found: dict[str, Array] = {}
     for label, direction in wanted[: len(slopes) or 1]:

@@ -1,5 +1,6 @@
 """A small SVG plot with axes and a legend. Marks differ in shape as well as in colour."""
 
+import math
 import textwrap
 from collections.abc import Iterable
 from html import escape
@@ -11,7 +12,7 @@ from .axes import Axis
 
 WIDTH, LEFT, TOP, INNER_WIDTH, INNER_HEIGHT = 480, 66, 12, 400, 300
 LETTER = 7.4  # a generous mean width of a character
-LEGEND_ROW = 22
+LEGEND_ROW, LEGEND_COLUMN = 22, 114
 
 # Outlines of size 1 round the origin; a mark without one is a circle.
 _OUTLINES: dict[str, list[Point]] = {
@@ -81,7 +82,7 @@ class Plot:
         entries, x = [], 12.0
         for label, sample in self._legend.items():
             if label:
-                width = 34 + LETTER * len(label)
+                width = LEGEND_COLUMN * math.ceil((40 + LETTER * len(label)) / LEGEND_COLUMN)
                 x, y = (12, y + LEGEND_ROW) if x > 12 and x + width > WIDTH else (x, y)
                 entries.append(f'<g transform="translate({x:.0f} {y:.0f})">{sample}{_text(28, 5, label)}</g>')
                 x += width
