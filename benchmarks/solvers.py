@@ -80,7 +80,7 @@ PERCEPTRON_DATA: dict[str, Callable[[], Data]] = {
     "noisy plane 200,000 × 50": partial(noisy_plane, 200_000, 50),
     "clusters 200,000 × 50": partial(clusters, 200_000, 50),
     "MNIST 5,000 × 784, held out": mnist,
-    "sparse documents 100,000 × 5,000, held out": partial(documents, 100_000, 5_000),
+    "sparse documents 100,000 × 5,000": partial(documents, 100_000, 5_000),
 }
 
 

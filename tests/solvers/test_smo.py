@@ -5,6 +5,7 @@ import pytest
 import scipy.sparse
 from sklearn.datasets import load_breast_cancer, load_iris
 from sklearn.svm import SVC
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from verify_margin import InputError, Problem, kernels, progress
 from verify_margin.solvers import smo
@@ -224,3 +225,13 @@ def test_reports_progress():
 def test_bad_input(problem, options, words):
     with pytest.raises(InputError, match=words):
         smo(problem, **options)
+
+
+def test_threads_change_neither_the_answer_nor_the_blas_settings():
+    problem, answers = Problem(*noisy(1500), C=1, kernel="rbf"), []
+    for count in (1, 2):
+        with threadpool_limits(count):
+            before = threadpool_info()
+            answers.append(smo(problem).alpha.tolist())
+            assert threadpool_info() == before
+    assert answers[0] == answers[1]

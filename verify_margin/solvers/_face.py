@@ -64,7 +64,7 @@ def _newton_steps(K: Array, U: Array, beta: Array, score: Array, low: Array, hig
         beta[blocker] = high[blocker] if d[blocker] > 0 else low[blocker]
         _add(score, -step, Kd)
         free[blocker] = 0.0
-        _remove(U, blocker)
+        _remove(U, int(blocker))  # int() keeps Numba from compiling it for the constant −1 too
 
 
 @jit

@@ -71,8 +71,9 @@ class Features:
 
 
 def compressed(X: Matrix) -> tuple[Array, Indices, Indices]:
-    """A sparse matrix's three arrays, always of the same types so that a loop over them compiles once."""
-    return X.data, X.indices.astype(np.intp), X.indptr.astype(np.intp)
+    """A sparse matrix's three arrays, of the same types so that a loop over them compiles once."""
+    index = np.int32 if max(X.shape) < 2**31 else np.intp
+    return X.data, X.indices.astype(index, copy=False), X.indptr.astype(np.intp)
 
 
 @jit

@@ -10,6 +10,7 @@ from ._features import compressed
 from ._gram import gram_of
 from ._jit import EPS
 from ._passes import passes
+from ._threads import own_threads
 
 WHOLE = 2048  # up to this many rows, the dual form holds the whole kernel matrix
 CHUNK = 256  # past that, it takes this many rows at a time
@@ -97,7 +98,8 @@ class DualForm(Form):
             loss[epoch], mistakes[epoch] = tally((y * (self.state[:-1] + self.state[-1]))[order], self.floor)
             if mistakes[epoch] == 0:
                 return epoch, updates
-            updates += sum(self._visit(order[at : at + step]) for at in range(0, len(order), step))
+            with own_threads(len(order)):
+                updates += sum(self._visit(order[at : at + step]) for at in range(0, len(order), step))
         return len(loss), updates
 
     def _visit(self, chunk: Indices) -> int:

@@ -11,6 +11,7 @@ from ..errors import InputError
 from ..problem import Problem
 from ._features import Features
 from ._jit import jit
+from ._threads import spread
 
 
 def gram_of(problem: Problem, rows: Indices, cache_mb: float, centred: bool) -> "Gram":
@@ -26,6 +27,8 @@ def gram_of(problem: Problem, rows: Indices, cache_mb: float, centred: bool) -> 
 
 class Gram:
     """Keeps the rows of K that it computes, dropping the oldest. It and its subsets share `room` numbers."""
+
+    thread_safe = True
 
     def __init__(self, size: int, room: int) -> None:
         self.size = size
@@ -48,19 +51,36 @@ class Gram:
 
     def combine(self, rows: Indices, weights: Array) -> Array:
         """Σ weightᵢ K[i] over these rows."""
-        store, slot_of, row_in = self._cache
-        total, kept = np.zeros(self.size), slot_of[rows] >= 0
-        _add_rows(store, slot_of[rows[kept]], weights[kept], total)
+        _, slot_of, row_in = self._cache
+        kept = slot_of[rows] >= 0
+        total = self._sum(slot_of[rows[kept]], weights[kept], new=False)
         rows, weights = rows[~kept], weights[~kept]
-        while len(rows):
-            count = min(len(rows), self.capacity - self._next, max(64, 2**20 // self.size))
+        while count := min(len(rows), self.capacity - self._next):
             slots = np.arange(self._next, self._next + count)
-            self.fill(rows[:count], store[self._next : self._next + count])
             slot_of[row_in[slots]] = -1
             slot_of[rows[:count]], row_in[slots] = slots, rows[:count]
-            _add_rows(store, slots, weights[:count], total)
+            total += self._sum(slots, weights[:count], new=True)
             rows, weights, self._next = rows[count:], weights[count:], (self._next + count) % self.capacity
         return total
+
+    def _sum(self, slots: Indices, weights: Array, new: bool) -> Array:
+        """The weighted sum of these slots' rows. New slots are consecutive, and are filled first."""
+        store, _, row_in = self._cache
+
+        @np.errstate(all="ignore")
+        def job(part: slice) -> Array:
+            total, own = np.zeros(self.size), slots[part]
+            if new:
+                self.fill(row_in[own], store[own[0] : own[-1] + 1])
+            _add_rows(store, own, weights[part], total)
+            return total
+
+        # An even number of equal parts, each of which fits the processor's cache.
+        count = (
+            2 * math.ceil(len(slots) / max(128, 2**21 // self.size)) if len(slots) * self.size > 2**16 else 1
+        )
+        parts = blocks(len(slots), 1, math.ceil(len(slots) / count))
+        return sum(spread(job, parts) if self.thread_safe else map(job, parts), np.zeros(self.size))
 
     def times(self, vector: Array) -> Array:
         """K @ vector"""
@@ -114,6 +134,7 @@ class _AnyGram(Gram):
     def __init__(self, problem: Problem, members: Indices, room: int) -> None:
         super().__init__(len(members), room)
         self.problem, self.members = problem, members
+        self.thread_safe = not isinstance(problem.kernel, kernels.Custom)
 
     def subset(self, rows: Indices) -> Gram:
         return _AnyGram(self.problem, self.members[rows], self.spare)

@@ -23,6 +23,7 @@ from ..solution import Solution
 from ._dual import OVERFLOWED, Dual, Run
 from ._gram import LinearGram, gram_of
 from ._options import positive, require_problem, whole
+from ._threads import own_threads
 
 ATTEMPTS = 6  # descents, each followed by a fresh gradient, before rounding is blamed
 
@@ -46,15 +47,16 @@ def smo(problem: Problem, tol: float = 1e-3, max_iter: int = 10_000_000, cache_m
     low, high = np.where(y > 0, 0, -upper), np.where(y > 0, upper, 0)
     dual = Dual(run, gram, problem.ridge[rows], low, high, beta=np.zeros(len(y)), score=y.copy())
 
-    for attempt in range(ATTEMPTS):
-        dual.descend(0.99 * tol / 2**attempt)
-        _balance(dual)
-        dual.score = y - gram.times(dual.beta) - dual.ridge * dual.beta
-        up, down = dual.candidates()
-        m, M = float(up.max()), float(down.min())
-        converged = m - M + 2 * run.noise <= tol and not run.failure
-        if converged or run.is_over:
-            break
+    with own_threads(len(rows)):
+        for attempt in range(ATTEMPTS):
+            dual.descend(0.99 * tol / 2**attempt)
+            _balance(dual)
+            dual.score = y - gram.times(dual.beta) - dual.ridge * dual.beta
+            up, down = dual.candidates()
+            m, M = float(up.max()), float(down.min())
+            converged = m - M + 2 * run.noise <= tol and not run.failure
+            if converged or run.is_over:
+                break
 
     b = dual.score[dual.free].mean() if dual.free.any() else (m + M) / 2  # or any b between m and M
     alpha, w = np.zeros(problem.n_rows), None
