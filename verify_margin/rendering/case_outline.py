@@ -14,7 +14,7 @@ def case_section(findings: Findings, brief: bool) -> Section:
         return Section("case", "", [])
     blocks: list[Block] = []
     if not (brief and findings.status == "pass" and findings.kind != "solve"):
-        blocks += _rows(case, features=3 if brief else 6, limit=5 if brief else TABLE_ROWS)
+        blocks += _rows(case, features=3 if brief else 6, limit=5 if brief else 8)
     if findings.kind != "solve":
         blocks += _answers(case)
     texts = {"Error": case.error, "Output": case.output}

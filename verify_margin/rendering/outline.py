@@ -2,6 +2,8 @@
 
 import shlex
 from collections import defaultdict
+from collections.abc import Callable
+from typing import TypeVar
 
 from ..results import Check, Findings, Property, Trial
 from . import words
@@ -20,18 +22,24 @@ from .document import (
     badge,
 )
 
+Judged = TypeVar("Judged", bound=Check | Property)
+
+_ABOUT_PROOF = ("solve", "certificate")  # kinds of report that judge no candidate
 _PROOFS = {"exact": "exact", "bound": "two-sided bound", "not-separable": "not separable"}
 
 
 def outline(findings: Findings, *, brief: bool = False) -> Document:
+    about_proof = findings.kind in _ABOUT_PROOF
+    proof = Section("proof", "Proof", _proof(findings))
     sections = [
         Section("causes", "", causes(findings)),
         Section("answer", "Answer", _answer(findings, 12 if brief else 200)),
-        Section("proof", "Proof", _proof(findings)),
+        *([proof] if about_proof else []),
         Section("understood", "Understood as", [Facts(findings.understood)] if findings.understood else []),
         Section("conditions", "Conditions", _conditions(findings.checks, brief)),
         _properties(findings, brief),
         case_section(findings, brief),
+        *([] if about_proof else [proof]),
         Section("generated", "Generated cases", [] if brief else _generated(findings.trials)),
         Section("envelope", "Envelope", _envelope(findings)),
         Section("not-tested", "Not tested", [Bullets(findings.not_tested)] if findings.not_tested else []),
@@ -61,7 +69,7 @@ def causes(findings: Findings) -> list[Block]:
         blocks.append(Paragraph(cause.summary if cause else "", f"Cause: {name}."))
         if cause and cause.fix:
             blocks.append(Paragraph(cause.fix, "Fix:"))
-    if not blocks and findings.status == "fail" and findings.kind not in ("solve", "certificate"):
+    if not blocks and findings.status == "fail" and findings.kind not in _ABOUT_PROOF:
         text = "No known mistake explains this failure, so start from what fails below."
         blocks.append(Paragraph(text, "Failed, cause unknown."))
     return blocks
@@ -116,29 +124,20 @@ def _conditions(checks: list[Check], brief: bool) -> list[Block]:
         note = "" if brief and check.status == "pass" else "; ".join(filter(None, [where, check.note]))
         measured = check.threshold is not None and check.status != "skipped"
         return [
-            badge(check.status),
             Cell(check.name),
             Cell(words.residual(check.residual) or ("not finite" if measured else "")),
             Cell(words.residual(check.threshold)),
             Cell(check.formula, note=note),
         ]
 
-    skipped = defaultdict(list)
-    for check in checks:
-        if brief and check.status == "skipped":
-            skipped[check.note].append(check.name)
-    rows = [row(check) for check in checks if not (brief and check.status == "skipped")]
-    numbers = [Column("residual", "number"), Column("threshold", "number")]
-    table = Table([Column("status"), Column("condition"), *numbers, Column("formula", "prose")], rows)
-    notes = [f"skipped {', '.join(names)}{note and ': '}{note}" for note, names in skipped.items()]
-    return [*([table.without_empty_columns()] if rows else []), *map(Paragraph, notes)]
+    numbers = [Column("residual", "number"), Column("limit" if brief else "threshold", "number")]
+    return _listed(checks, row, [Column("condition"), *numbers, Column("formula", "prose")], brief)
 
 
 def _properties(findings: Findings, brief: bool) -> Section:
     def row(found: Property) -> list[Cell]:
         quiet = brief and found.status == "pass"
         return [
-            badge(found.status),
             Cell(found.name),
             Cell(
                 f"{found.failures:,} of {found.cases:,}" if found.cases and findings.kind != "model" else ""
@@ -149,9 +148,26 @@ def _properties(findings: Findings, brief: bool) -> Section:
 
     title, name = ("Sub-problems", "classes") if findings.kind == "model" else ("Properties", "property")
     numbers = [Column("failures", "number"), Column("residual", "number")]
-    columns = [Column("status"), Column(name), *numbers, Column("statement", "prose")]
-    table = Table(columns, [row(found) for found in findings.properties])
-    return Section("properties", title, [table.without_empty_columns()] if table.rows else [])
+    columns = [Column(name), *numbers, Column("statement", "prose")]
+    # A two-class model is its own only sub-problem.
+    lone = findings.kind == "model" and [found.note for found in findings.properties] == [""]
+    return Section("properties", title, [] if lone else _listed(findings.properties, row, columns, brief))
+
+
+def _listed(
+    items: list[Judged], row: Callable[[Judged], list[Cell]], columns: list[Column], brief: bool
+) -> list[Block]:
+    """A table that leads with each status. In brief, those skipped are named below it, by reason."""
+    rows: list[list[Cell]] = []
+    skipped: dict[str, list[str]] = defaultdict(list)
+    for item in items:
+        if brief and item.status == "skipped":
+            skipped[item.note].append(item.name)
+        else:
+            rows.append([badge(item.status), *row(item)])
+    table = Table([Column("" if brief else "status"), *columns], rows).without_empty_columns()
+    notes = [Paragraph(f"skipped {', '.join(names)}{note and ': '}{note}") for note, names in skipped.items()]
+    return [table, *notes] if rows else [*notes]
 
 
 def _generated(trials: list[Trial]) -> list[Block]:

@@ -163,7 +163,10 @@ def _in_values(rows: Indices, drawn: Mapping[str, _Drawn]) -> Picture | None:
     if len(drawn) == 2:
         caption = "Each row at its two decision values. Where they agree, it lies on the diagonal."
     else:
-        caption, columns["row"] = "Each row at its decision value.", rows.astype(np.float64)
+        caption, columns["position among the rows"] = (
+            "Each row at its decision value.",
+            rows.astype(np.float64),
+        )
     points = np.column_stack(list(columns.values()))
     band = [[-1, -1], [1, 1 if len(drawn) == 2 else 0]]
     window = geometry.window_of(np.vstack([points, band]), isometric=False)
