@@ -32,6 +32,9 @@ class Kernel:
                     raise InputError(f"{name}={value!r} is not valid; pass {wanted}")
                 object.__setattr__(self, name, float(value))
 
+    def replace(self, **changes: float) -> "Kernel":
+        return type(self)(**vars(self) | changes)
+
     def __str__(self) -> str:
         settings = [f"{key} = {value:g}" for key, value in vars(self).items() if not callable(value)]
         return f"{self.name} kernel" + (f" ({', '.join(settings)})" if settings else "")

@@ -6,7 +6,7 @@ No plugin is registered with pytest, so test runs that do not use this pay nothi
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from .errors import InputError
 
@@ -62,7 +62,8 @@ def parametrize_with_checks(
             pytest.param(*[solver] * len(first), check, id=id, marks=marks)
             for solver, check, id, marks in items
         ]
-        return pytest.mark.parametrize([*first, "check"], values)(test)
+        arguments = [*first, "check"]
+        return cast(F, pytest.mark.parametrize(arguments, values)(test))
 
     return decorate
 
@@ -70,7 +71,8 @@ def parametrize_with_checks(
 def _run(solver: Any, options: dict[str, Any]) -> "Report":
     from .api.solvers import check_solver
 
-    return check_solver(solver, **{"envelope": False} | options)
+    options.setdefault("envelope", False)
+    return check_solver(solver, **options)
 
 
 def _check(run: Callable[[], "Report"], name: str, solver: object = None) -> None:

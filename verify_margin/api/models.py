@@ -15,7 +15,7 @@ from ..checks.predictions import check_predictions
 from ..diagnosis import cause
 from ..problem import Intercept
 from ..report import Report
-from ..results import Cause, Check, Property, overall
+from ..results import Check, Property, overall
 from ..suite.summary import finite
 from .provenance import versions
 from .solutions import causes_of, findings
@@ -57,7 +57,7 @@ def check_model(
         feature_names=feature_names,
         first_index=first_index,
     )
-    properties, worst = [], None
+    properties, worst = list[Property](), None
     for claim in parts:
         progress.advance("Checking sub-problems", len(properties), len(parts))
         judge, verdict = _judge(claim, tol)
@@ -78,6 +78,7 @@ def check_model(
             worst = claim, judge, verdict
     assert worst is not None
     found = _findings(*worst)
+    found["status"] = overall(one.status for one in properties)
     if len(properties) > 1:
         failures = sum(one.failures for one in properties)
         count = (
@@ -93,7 +94,7 @@ def check_model(
         | ({} if worst[0].mismatch else {"problem": worst[0].problem.describe()}),
         properties=properties,
         versions=versions("scikit-learn"),
-        **found | {"status": overall(one.status for one in properties)},
+        **found,
     )
 
 
@@ -132,7 +133,7 @@ def _findings(claim: Claim, judge: Judge, verdict: Verdict) -> dict[str, Any]:
         verdict.margins,
         verdict.objective,
     )
-    causes: list[Cause] = causes_of(judge, claim.solution, own)
+    causes = causes_of(judge, claim.solution, own)
     if own.status == "fail":
         if claim.doubt and all(one.id == "not-converged" for one in causes):
             causes = [cause("wrong-data", f"It may belong to other data: {claim.doubt.rstrip('.')}.")]
@@ -148,7 +149,7 @@ def _findings(claim: Claim, judge: Judge, verdict: Verdict) -> dict[str, Any]:
         causes.append(
             cause("predict-mismatch", "The model's decision_function does not follow from its coefficients.")
         )
-    found = findings(judge, claim.solution, verdict, causes)
+    found = findings(judge, claim.solution, verdict, causes, claim.rows)
     return found | (
         {"summary": "optimal, but it predicts with other numbers"}
         if own.status == "pass" != verdict.status

@@ -2,6 +2,7 @@
 
 import platform
 import sys
+from contextlib import suppress
 from importlib import metadata
 
 from .. import __version__
@@ -15,5 +16,6 @@ def versions(*distributions: str) -> dict[str, str]:
         "numpy": sys.modules["numpy"].__version__,
     }
     for name in distributions:
-        found |= {name: distribution.version for distribution in metadata.distributions(name=name)}
+        with suppress(metadata.PackageNotFoundError):
+            found[name] = metadata.version(name)
     return found

@@ -148,7 +148,10 @@ def _report(run: Run) -> Report:
     status = overall(statuses)
     count = f"all {len(outcomes)} cases pass"
     if status != "pass":
-        count = f"{statuses.count(status)} of {len(outcomes)} cases {'fail' if status == 'fail' else 'are undecided'}"
+        count = (
+            f"{statuses.count(status)} of {len(outcomes)} cases "
+            f"{'fail' if status == 'fail' else 'are undecided'}"
+        )
     properties = summary.properties(run)
     skipped = [
         f"{one.name}: {one.note}"
@@ -175,8 +178,9 @@ def _report(run: Run) -> Report:
         trials=summary.trials(run),
         envelope=run.envelope,
         not_tested=run.not_tested + (skipped if len(outcomes) > 1 else []),
-        case=smallest
-        and case_of(smallest.judge, smallest.solution, smallest.verdict, smallest.error, smallest.printed),
+        case=case_of(smallest.judge, smallest.solution, smallest.verdict, smallest.error, smallest.printed)
+        if smallest
+        else None,
         proof=proof_of(smallest.judge) if smallest else None,
         seed=plan.seed,
         command=_command(plan),
@@ -221,7 +225,7 @@ def _save(run: Run, report: Report, folder: Path) -> str:
         property=outcome.case.property,
         causes=report.causes,
         problem=StoredProblem.of(outcome.judge.problem),
-        output=outcome.solution and Output.of(outcome.solution),
+        output=Output.of(outcome.solution) if outcome.solution else None,
         error=outcome.error,
         versions=report.versions,
     ).encoded()
@@ -252,16 +256,11 @@ def _judge_saved(saved: SavedFailure, problem: Problem, tol: float) -> Report:
     solution = saved.output.solution()
     if saved.kind == "perceptron":
         verdict = judge_perceptron(judge, solution, None, None)
-        found = findings(judge, solution, verdict, []) | {
-            "summary": "judged by the perceptron's contract",
-            "residual": None,
-        }
+        found = findings(judge, solution, verdict, [])
+        found.update(summary="judged by the perceptron's contract", residual=None)
     else:
         verdict = judge(solution)
         found = findings(judge, solution, verdict, causes_of(judge, solution, verdict))
     if verdict.status == "pass" and tol == saved.tol:  # the fault was in its predictions, or its own claims
-        found |= {
-            "status": "inconclusive",
-            "summary": "the saved parameters are right; run the target itself to see the fault",
-        }
+        found.update(status="inconclusive", summary="its saved parameters are right; run it to see the fault")
     return Report(**found, **common)

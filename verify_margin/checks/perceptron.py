@@ -20,7 +20,7 @@ CONTRACT = {
 
 
 def judge_perceptron(
-    judge: Judge, solution: Solution, converged: bool | None, updates: int | None
+    judge: Judge, solution: Solution, converged: float | None, updates: float | None
 ) -> Verdict:
     """`updates` is given only where Novikoff's bound applies."""
     require_shapes(judge.problem, solution)
@@ -45,7 +45,9 @@ def judge_perceptron(
         checks.append(_check("margin-bound", ratio <= 1 + 1e-9, max(ratio, 0), 1, "margin / maximum"))
     if updates is not None and (bound := novikoff_bound(judge.problem)):
         checks.append(
-            _check("novikoff", updates <= bound, updates / bound, 1, f"{updates} updates, bound {bound:.6g}")
+            _check(
+                "novikoff", updates <= bound, updates / bound, 1, f"{updates:.0f} updates, bound {bound:.6g}"
+            )
         )
     return Verdict(checks, len(wrong) / len(margins), margins, at_fault=wrong.tolist())
 

@@ -265,7 +265,8 @@ def _problem(dataset: "Dataset", class_weight: dict[str, float] | None = None, *
     if len(labels) > 2:
         shown = ", ".join(map(str, labels[:5])) + (", …" if len(labels) > 5 else "")
         raise InputError(
-            f"the data has {len(labels)} classes ({shown}); pick two with --classes A,B, or another column with --label"
+            f"the data has {len(labels)} classes ({shown}); pick two with --classes A,B, or another "
+            "column with --label"
         )
     spelled = {str(label).casefold(): label for label in labels}
     weights = {

@@ -24,10 +24,11 @@ EXIT_CODES = {"pass": 0, "fail": 1, "error": 2, "inconclusive": 3}
 class Commands(click.Group):
     """Bad input gets one line and exit code 2. Under --json it also gets a JSON object."""
 
-    def main(self, args: Sequence[str] | None = None, *rest: Any, **options: Any) -> NoReturn:  # type: ignore[override]
+    def main(self, args: Sequence[str] | None = None, *rest: Any, **options: Any) -> NoReturn:
         arguments = list(sys.argv[1:] if args is None else args)
+        options["standalone_mode"] = False
         try:
-            sys.exit(super().main(arguments, *rest, **options | {"standalone_mode": False}))
+            sys.exit(super().main(arguments, *rest, **options))
         except click.exceptions.NoArgsIsHelpError as error:
             error.show()
             sys.exit(2)
@@ -67,7 +68,7 @@ def finish(
     reports: Sequence[str | Path],
     inputs: Sequence[str | None] = (),
 ) -> int:
-    """Refuse bad report paths, do the work with progress shown, then write and print. Returns the exit code."""
+    """Refuse bad report paths, work with progress shown, print and write. Returns the exit code."""
     from .. import rendering
     from ..results import Findings
 

@@ -33,7 +33,7 @@ def pairs(
                     raise ValueError
                 found[name] = convert(value)
             except ValueError:
-                raise click.BadParameter(f"{text!r} is not {parameter.metavar}") from None  # type: ignore[attr-defined]
+                raise click.BadParameter(f"{text!r} is not {parameter.metavar}") from None
         return found
 
     return parse

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import cache, partial
 from statistics import median
 from typing import TypeVar
 
@@ -11,8 +12,8 @@ from .. import progress
 from ..problem import Problem
 from ..results import Cause
 from ..solution import Solution
-from . import kernel
-from .failure import Failure
+from . import data, kernel
+from .failure import Failure, excess_objective
 from .intercept import NEGATED, describe_b
 from .objectives import Objective, alternatives, describe_C
 
@@ -26,17 +27,31 @@ FIXES = {
     "wrong-c": "Make C the upper bound of each α.",
     "wrong-loss": "Use the loss that is claimed: the hinge bounds α by C, the squared hinge does not.",
     "wrong-kernel": "Use exp(−gamma‖x − z‖²) or (gamma x·z + coef0)^degree, with the parameters passed in.",
-    "penalised-intercept": "Keep b out of the penalty: no constant feature, and Σαy = 0 in the dual. If it is meant, pass --map intercept=penalised.",
-    "no-intercept": "Fit a b: in the dual that is the constraint Σαy = 0. If it is meant, pass --map intercept=none.",
+    "penalised-intercept": (
+        "Keep b out of the penalty: no constant feature, and Σαy = 0 in the dual. If it is meant, pass "
+        "--map intercept=penalised."
+    ),
+    "no-intercept": (
+        "Fit a b: in the dual that is the constraint Σαy = 0. If it is meant, pass --map intercept=none."
+    ),
     "flipped-sign": "Make f(x) = w·x + b positive for the larger label, in training and in prediction.",
     "weights-ignored": "Give row i the cost C × its weight.",
     "wrong-data": "Check the model against the very rows, scaling and labels that it was trained on.",
-    "not-converged": "Stop on the largest KKT violation over all rows, not on a count of steps or a lack of progress; allow more iterations or a tighter tolerance.",
+    "not-converged": (
+        "Stop on the largest KKT violation over all rows, not on a count of steps or a lack of progress; "
+        "allow more iterations or a tighter tolerance."
+    ),
     "float32-precision": "Centre and scale the features (a StandardScaler), or keep the kernel in float64.",
     "predict-mismatch": "Predict with the same w or α, b and kernel that training produced.",
     "crash": "Make it handle the case shown. If it was called wrongly, set the call with --map or --param.",
-    "timeout": "Give its loops a limit, and check that each step makes progress; if it is only slow, raise --timeout.",
-    "not-finite": "Guard the divisions: by η = 0 for equal rows, and by the number of free support vectors, which can be 0.",
+    "timeout": (
+        "Give its loops a limit, and check that each step makes progress; if it is only slow, raise "
+        "--timeout."
+    ),
+    "not-finite": (
+        "Guard the divisions: by η = 0 for equal rows, and by the number of free support vectors, which "
+        "can be 0."
+    ),
 }
 _SUMMARIES = {
     "wrong-loss": "It is the optimum under the {loss} loss.",
@@ -59,16 +74,19 @@ def diagnose(failures: list[Failure], improves: Callable[[], str] | None = None)
     by_size = sorted(failures, key=lambda failure: -failure.problem.n_rows)
     examined = by_size[:: max(1, len(by_size) // (2 * EXAMINED))][:EXAMINED]
     with np.errstate(all="ignore"):
-        return next(filter(None, _attempts(examined, len(failures), improves)), [])
+        return next(filter(None, _attempts(examined, len(failures), improves and cache(improves))), [])
 
 
 def _attempts(
     failures: list[Failure], count: int, improves: Callable[[], str] | None
 ) -> Iterator[list[Cause]]:
     yield _float32(failures)
+    if improves and count < 3:  # a solver aimed at another problem would miss more often than that
+        yield _not_converged(failures, improves)
     yield _flipped(failures)
     yield _other_objective(failures, count, None)
     yield _other_kernel(failures)
+    yield _other_data(failures)
     if len(failures) >= 5 and median(failure.verdict.residual for failure in failures) > 4 * LOOSE:
         yield _other_objective(failures, count, LOOSE)
     yield _not_converged(failures, improves)
@@ -104,28 +122,23 @@ def _float32(failures: list[Failure]) -> list[Cause]:
 
 
 def _flipped(failures: list[Failure]) -> list[Cause]:
-    def negated(failure: Failure, *, b_too: bool) -> Solution:
-        s = failure.solution
-        w, decision = (None if part is None else -part for part in (s.w, s.decision))
-        alpha = (
-            None
-            if s.alpha is None or (w is not None and s.alpha.min() < 0)
-            else s.alpha * (1 if w is not None else -1)
+    def negated(failure: Failure, b: float) -> Solution:
+        w, alpha, decision = failure.solution.w, failure.solution.alpha, failure.solution.decision
+        if w is not None:
+            return Solution(-w, b)
+        return Solution(
+            None, b, None if alpha is None else -alpha, decision=None if decision is None else -decision
         )
-        return Solution(w, -s.b if b_too else s.b, alpha, decision=decision)
 
-    if _explained(failures, lambda f: f.optimal_for(f.problem, negated(f, b_too=True))):
-        return [cause("flipped-sign", "−f is the optimum: the two classes are swapped.")]
+    def w_alone(failure: Failure) -> bool:
+        flipped = replace(failure, solution=negated(failure, failure.solution.b))
+        return flipped.optimal_for(failure.problem, flipped.with_best_b(failure.problem))
+
     if _explained(
-        failures,
-        lambda f: (
-            f.optimal_for(f.problem, flip := negated(f, b_too=False))
-            or (
-                not f.problem.lift
-                and f.optimal_for(f.problem, Failure(f.judge, flip, f.verdict).with_best_b(f.problem))
-            )
-        ),
+        failures, lambda failure: failure.optimal_for(failure.problem, negated(failure, -failure.solution.b))
     ):
+        return [cause("flipped-sign", "−f is the optimum: the two classes are swapped.")]
+    if _explained(failures, lambda failure: np.ptp(failure.values) > LOOSE and w_alone(failure)):
         return [cause("flipped-sign", "−w is the optimum's w: it points towards the wrong class.")]
     return []
 
@@ -170,16 +183,35 @@ def _describe(
             yield cause("flipped-sign", "With −b in place of b the answers pass.")
 
 
+def _likeliest(failures: list[Failure], tests: dict[str, Callable[[Failure], bool]]) -> str | None:
+    """The hypothesis that explains most, if any explains enough; of equals, the first."""
+    counts = {words: len(_explained(failures, test)) for words, test in tests.items()}
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else None
+
+
 def _other_kernel(failures: list[Failure]) -> list[Cause]:
-    for name in dict.fromkeys(failure.problem.kernel.name for failure in failures):
+    for name, changes in kernel.CHANGES.items():
         group = [failure for failure in failures if failure.problem.kernel.name == name]
-        for words, test in kernel.hypotheses(name) if 3 * len(group) >= len(failures) else ():
-            if found := _explained(group, test):
-                first = found[0][0]
-                if words == kernel.FITTED:
-                    words = f"gamma = {kernel.fitted_gamma(first):.4g} where {vars(first.problem.kernel)['gamma']:.4g} was asked"
-                return [cause("wrong-kernel", f"Under the {name} kernel it is the optimum for {words}.")]
+        if 3 * len(group) < len(failures):
+            continue
+        words = _likeliest(
+            group, {words: partial(kernel.explains, change) for words, change in changes.items()}
+        )
+        if not words and (found := _explained(group, kernel.fitted_gamma)):
+            words = (
+                f"gamma = {found[0][1]:.4g} where {vars(found[0][0].problem.kernel)['gamma']:.4g} was asked"
+            )
+        if words:
+            return [cause("wrong-kernel", f"Under the {name} kernel it is the optimum for {words}.")]
     return []
+
+
+def _other_data(failures: list[Failure]) -> list[Cause]:
+    if len(failures) < 3 and failures[0].problem.n_rows < 10:
+        return []  # too little to tell from chance
+    words = _likeliest(failures, {words: partial(data.explains, words) for words in data.HYPOTHESES})
+    fix = "Train on every row as it is given, or check against the data that training really used."
+    return [cause("wrong-data", f"It is the optimum for {words}.", fix)] if words else []
 
 
 def _not_converged(failures: list[Failure], improves: Callable[[], str] | None) -> list[Cause]:
@@ -187,15 +219,16 @@ def _not_converged(failures: list[Failure], improves: Callable[[], str] | None) 
     residuals = [failure.verdict.residual for failure in failures]
     reached = f"The KKT residual reached is {median(residuals):.2g}"
     reached += f" in the median failure and {max(residuals):.2g} at worst" if len(failures) > 1 else ""
-    if excess := [value for failure in failures if (value := _excess(failure)) is not None]:
+    if excess := [
+        value
+        for failure in failures
+        if (value := excess_objective(failure.judge, failure.verdict)) is not None
+    ]:
         reached += f"; the objective is {median(excess):.2%} above the optimum"
     if improves and (gain := improves()):
         return [cause("not-converged", f"{gain} {reached}.")]
     if _explained(failures, _stopped_on_the_way):
         return [cause("not-converged", f"α is feasible, but it stopped short of the optimum. {reached}.")]
-    primal_only = improves is not None and all(failure.solution.alpha is None for failure in failures)
-    if primal_only and len(excess) >= 5 and median(excess) < 0.1 and median(residuals) < 0.5:
-        return [cause("not-converged", f"It ends near the optimum, but not at it. {reached}.")]
     return []
 
 
@@ -206,12 +239,3 @@ def _stopped_on_the_way(failure: Failure) -> bool:
     norm = failure.candidate.norm or 0.0
     rising = alpha.sum() - (norm * norm + (problem.ridge * alpha) @ alpha) / 2 > 0  # better than α = 0
     return bool(rising) and not failure.optimal_for(problem, replace(failure.with_best_b(problem), w=None))
-
-
-def _excess(failure: Failure) -> float | None:
-    optimum, objective = failure.judge.optimum, failure.verdict.objective
-    return (
-        objective / optimum.objective - 1
-        if optimum and objective is not None and objective < np.inf
-        else None
-    )

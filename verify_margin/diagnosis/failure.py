@@ -55,7 +55,9 @@ class Failure:
             return self.shifted(-self.solution.b)
         if problem.intercept == "penalised":
             return (
-                self.solution if alpha is None else self.shifted(problem.lift * (alpha @ y) - self.solution.b)
+                self.solution
+                if alpha is None
+                else self.shifted(problem.lift * float(alpha @ y) - self.solution.b)
             )
         kinks = y - self.values  # the change of b that puts each row on its margin
         used = problem.costs > 0
@@ -68,3 +70,13 @@ class Failure:
             pull = (problem.costs * y) @ (slack if problem.loss == "squared_hinge" else np.sign(slack))
             low, high = (middle, high) if pull > 0 else (low, middle)
         return self.shifted(low)
+
+
+def excess_objective(judge: Judge, verdict: Verdict) -> float | None:
+    """How far the answer's objective is above the optimum, relative to it, where both are known."""
+    optimum, objective = judge.optimum, verdict.objective
+    return (
+        objective / optimum.objective - 1
+        if optimum and objective is not None and objective < np.inf
+        else None
+    )

@@ -7,7 +7,10 @@ import numpy as np
 from ..arrays import Array, Mask
 from .failure import Failure
 
-FREE_ONLY = "Average y − w·x only over the rows with 0 < alpha < C; if there is none, take the middle of the interval that the KKT conditions allow."
+FREE_ONLY = (
+    "Average y − w·x only over the rows with 0 < alpha < C; if there is none, take the middle of the "
+    "interval that the KKT conditions allow."
+)
 NEGATED = "b has the wrong sign"
 FEWEST_CASES = 3
 
@@ -36,7 +39,10 @@ class _Case:
 FORMULAS: dict[str, tuple[Callable[[_Case], bool], str]] = {
     NEGATED: (
         lambda c: c.negated,
-        "With f(x) = w·x + b, b is y − w·x at a free support vector; use one sign in training and prediction.",
+        (
+            "With f(x) = w·x + b, b is y − w·x at a free support vector; use one sign in training and "
+            "prediction."
+        ),
     ),
     "b is 0 where no support vector is free": (lambda c: not c.free.any() and c.equals(0), FREE_ONLY),
     "b is 0": (lambda c: c.equals(0), FREE_ONLY),

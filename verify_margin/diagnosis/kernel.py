@@ -1,12 +1,13 @@
 """Other kernels for which an answer may be the optimum, and a kernel rounded to float32."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
 from .. import kernels
 from ..arrays import Array, blocks, dense
+from ..checks import Judge
 from ..checks.conditions import of_margins
 from ..problem import Problem
 from .failure import Failure
@@ -26,7 +27,7 @@ def _of_distance(metric: str, power: float = 1) -> Change:
 
 
 def _setting(name: str, rule: Callable[[float, Problem], float]) -> Change:
-    return lambda problem: replace(problem.kernel, **{name: rule(vars(problem.kernel)[name], problem)})  # type: ignore[type-var]
+    return lambda problem: problem.kernel.replace(**{name: rule(vars(problem.kernel)[name], problem)})
 
 
 _GAMMA: dict[str, Change] = {
@@ -62,26 +63,13 @@ CHANGES: dict[str, dict[str, Change]] = {
         "the linear kernel": lambda _: kernels.Linear(),
     },
 }
-FITTED = "another gamma"
 
 
-def hypotheses(name: str) -> Iterator[tuple[str, Callable[[Failure], bool]]]:
-    """For answers under the kernel of this name: what else they may have used, and its test."""
-    for words, change in CHANGES.get(name, {}).items():
-        yield words, lambda failure, change=change: _optimal_under(failure, change(failure.problem))  # type: ignore[misc]
-    if name in CHANGES:
-        yield FITTED, lambda failure: fitted_gamma(failure) is not None
-
-
-def _optimal_under(failure: Failure, kernel: kernels.Kernel) -> bool:
-    """b is fitted again: it may have been computed with the right kernel, or with the wrong one."""
-    if failure.problem.n_rows > MAX_ROWS or kernel == failure.problem.kernel:
+def explains(change: Change, failure: Failure) -> bool:
+    """b is fitted again if need be, since it may have been computed with either kernel."""
+    if failure.problem.n_rows > MAX_ROWS or (kernel := change(failure.problem)) == failure.problem.kernel:
         return False
-    other = Failure(
-        type(failure.judge)(failure.problem.replace(kernel=kernel), failure.judge.tol),
-        failure.solution,
-        failure.verdict,
-    )
+    other = replace(failure, judge=Judge(failure.problem.replace(kernel=kernel), failure.judge.tol))
     return other.optimal_for(other.problem) or other.optimal_for(
         other.problem, other.with_best_b(other.problem)
     )
@@ -94,23 +82,20 @@ def fitted_gamma(failure: Failure) -> float | None:
     problem, alpha = failure.problem, failure.solution.alpha
     if alpha is None or not alpha.max() > 0 or problem.n_rows > MAX_ROWS:
         return None
-    support, scaled = (
-        np.flatnonzero(alpha),
-        lambda power: _setting("gamma", lambda gamma, _: gamma * 2**power)(problem),
-    )
+    support = np.flatnonzero(alpha)
+
+    def scaled(power: float) -> Change:
+        return _setting("gamma", lambda gamma, _: gamma * 2**power)
 
     def residual(power: float) -> float:
-        values = scaled(power)(problem.X, problem.X[support]) @ (alpha * problem.y)[support]  # type: ignore[no-untyped-call]
+        values = scaled(power)(problem)(problem.X, problem.X[support]) @ (alpha * problem.y)[support]
         return _kkt(problem, alpha, problem.y * (values + failure.solution.b))
 
-    start = min(np.arange(-10, 10.1, 0.5), key=residual)
+    start = min(np.arange(-10, 10.1, 0.5).tolist(), key=residual)
     best = minimize_scalar(residual, bounds=(start - 0.5, start + 0.5), method="bounded")
-    kernel = scaled(best.x)  # type: ignore[no-untyped-call]
-    return (
-        float(vars(kernel)["gamma"])
-        if best.fun <= failure.judge.tol and _optimal_under(failure, kernel)
-        else None
-    )
+    if best.fun <= failure.judge.tol and explains(scaled(best.x), failure):
+        return float(vars(problem.kernel)["gamma"] * 2**best.x)
+    return None
 
 
 def float32_residual(failure: Failure) -> float | None:

@@ -1,6 +1,6 @@
 """Other objectives for which an answer may be the optimum: another C, loss, intercept or weighting."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -11,7 +11,7 @@ from ..problem import Intercept, Loss, Problem
 from .failure import Failure
 
 # C′ as a function of C and n, with what to do about it.
-C_RULES = {
+C_RULES: dict[str, tuple[Callable[[float, int], float], str]] = {
     "C/n": (
         lambda C, n: C / n,
         "Sum the losses instead of averaging them; with λ‖w‖² and a mean loss, pass λ = 1/(2nC).",
@@ -54,7 +54,7 @@ class Objective:
     def explains(self, failure: Failure, tol: float | None = None) -> Problem | None:
         """The problem of this kind for which the answer is optimal, if there is one."""
         problem = self._posed(failure.problem)
-        for other in _with_likely_C(failure, problem) if self.other_C else [problem]:
+        for other in _with_likely_C(failure, problem, len(self.causes) == 1) if self.other_C else [problem]:
             solution = failure.with_best_b(other) if self.refit_b else failure.solution
             if failure.optimal_for(other, solution, tol=tol):
                 return other
@@ -73,19 +73,21 @@ def alternatives(problem: Problem, weighted: bool) -> list[Objective]:
     found = [
         Objective(*parts)
         for parts in product(losses, intercepts, {False, weighted}, (False, True), (False, True))
-        if parts[1] != problem.intercept
+        if parts[1] != problem.intercept and not (parts[1] == "free" and parts[4])
     ]
     return sorted(
         (one for one in found if 1 <= len(one.causes) <= 3), key=lambda one: (len(one.causes), one.other_C)
     )
 
 
-def _with_likely_C(failure: Failure, problem: Problem) -> Iterator[Problem]:
+def _with_likely_C(failure: Failure, problem: Problem, thorough: bool) -> Iterator[Problem]:
     estimate = _estimate_C(failure, problem)
     if estimate and 1e-30 < estimate < 1e30 and not (problem.C and abs(estimate / problem.C - 1) < 1e-3):
         yield problem.replace(C=estimate)
     if problem.C is not None and (failure.candidate.margins[problem.costs > 0] > 0.9).all():
         yield problem.replace(C=None)
+    if thorough and problem.C is not None and failure.solution.alpha is None and failure.judge.small:
+        yield from (problem.replace(C=rule(problem.C, problem.n_rows)) for rule, _ in C_RULES.values())
 
 
 def _estimate_C(failure: Failure, problem: Problem) -> float | None:
@@ -159,15 +161,14 @@ def describe_C(explained: list[tuple[Failure, Problem]], objective: Objective) -
             f"It always solves C = {typical:g}.",
             f"Use the C that is passed in, or declare it: --map C={typical:g}.",
         )
-    if all(failure.problem.C for failure in failures):
+    if len(asked := [failure.problem.C for failure in failures if failure.problem.C]) == len(failures):
         ratio = float(
-            f"{np.median([(C or np.inf) / (f.problem.C or 1) for f, C in zip(failures, found, strict=True)]):.3g}"
+            f"{np.median([(C or 1e30) / given for C, given in zip(found, asked, strict=True)]):.3g}"
         )
-        rules = C_RULES | (
-            {f"{ratio:g}·C": (lambda C, n: ratio * C, "Bound each α by C itself.")} if ratio < np.inf else {}
-        )
-        for name, (rule, fix) in rules.items():
-            if holds([rule(failure.problem.C, failure.problem.n_rows) for failure in failures]):  # type: ignore[no-untyped-call]
+        for name, (rule, fix) in (
+            C_RULES | {f"{ratio:g}·C": (lambda C, n: ratio * C, "Bound each α by C itself.")}
+        ).items():
+            if holds([rule(C, failure.problem.n_rows) for C, failure in zip(asked, failures, strict=True)]):
                 return f"It solves {name} in place of C.", fix
     return (
         "Each answer is the optimum for some other C.",

@@ -56,7 +56,8 @@ class _File(Struct, forbid_unknown_fields=True):
 def require_storable(entries: int) -> None:
     if entries * 25 > MAX_BYTES:
         raise InputError(
-            f"a certificate holds at most {MAX_BYTES // 25:,} numbers of data, not {entries:,}; use fewer rows"
+            f"a certificate holds at most {MAX_BYTES // 25:,} numbers of data, not {entries:,}; use "
+            "fewer rows"
         )
 
 

@@ -39,7 +39,8 @@ class Output(Struct, kw_only=True):
 
     def solution(self) -> Solution:
         parts = msgspec.structs.asdict(self)  # NumPy reads None in a list as NaN
-        return Solution(**parts | {"b": math.nan if self.b is None else self.b})
+        parts["b"] = math.nan if self.b is None else self.b
+        return Solution(**parts)
 
 
 class SavedFailure(Struct, kw_only=True):

@@ -66,7 +66,8 @@ class StoredProblem(Struct, forbid_unknown_fields=True, kw_only=True):
         if settings.keys() != vars(kind()).keys():
             raise InputError(f"the {kind.name} kernel needs exactly these parameters: {list(vars(kind()))}")
         X = _compressed(self.X) if isinstance(self.X, Sparse) else self.X
-        arguments = msgspec.structs.asdict(self) | {"X": X, "kernel": kind(**settings)}
+        arguments = msgspec.structs.asdict(self)
+        arguments.update(X=X, kernel=kind(**settings))
         return Problem(**arguments)
 
 
@@ -97,7 +98,8 @@ def read(path: files.PathLike, kind: type[T], name: str, version: int, limit: in
             raise InputError(f"{path} is a {envelope.format[:60]!r} file, not a {what}; check the path")
         if not 1 <= envelope.version <= version:
             raise InputError(
-                f"{path} is version {envelope.version}, and this release reads up to {version}; upgrade verify-margin"
+                f"{path} is version {envelope.version}, and this release reads up to {version}; "
+                "upgrade verify-margin"
             )
         return msgspec.json.decode(text, type=kind)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:

@@ -42,7 +42,7 @@ def enclosure(value: fmpq) -> tuple[float, float]:
 
 
 def _matrix(array: Array) -> fmpq_mat:
-    return fmpq_mat(*array.shape, [fmpq(*x.as_integer_ratio()) for x in array.ravel().tolist()])
+    return fmpq_mat(len(array), array.shape[1], list(map(rational, array.ravel().tolist())))
 
 
 def column(values: Sequence[fmpq]) -> fmpq_mat:

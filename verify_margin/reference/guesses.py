@@ -51,15 +51,15 @@ def from_working_set(evaluator: Evaluator) -> Array | None:
     problem = evaluator.problem
     y, used, batch = problem.y, problem.costs > 0, 2 * problem.n_features + 40
     positive, negative = used & (y > 0), used & (y < 0)
-    alpha = positive / positive.sum() + negative / negative.sum()  # w is the difference of the means
+    alpha: Array = positive / positive.sum() + negative / negative.sum()  # w is the difference of the means
     rows = np.zeros(0, dtype=np.intp)
     for done in range(100):
         progress.advance("Solving on a working set", done)
         values = evaluator.expand(alpha * y).values
         support = np.flatnonzero(alpha)
-        b = problem.lift * (alpha @ y)
+        b = problem.lift * float(alpha @ y)
         if problem.intercept == "free":
-            b = np.median(y[support] - values[support])
+            b = float(np.median(y[support] - values[support]))
         margins = y * (values + b)
         outside = used.copy()
         outside[rows] = False
@@ -70,7 +70,7 @@ def from_working_set(evaluator: Evaluator) -> Array | None:
         rows = np.concatenate([kept, *worst])
         guess = from_cvxpy(evaluator, rows)
         if guess is None or not guess.any():
-            return from_hulls(evaluator, rows)
+            return from_hulls(evaluator, rows if problem.X.size > 1_000_000 else None)
         alpha = guess
     return alpha
 
@@ -82,7 +82,6 @@ def from_hulls(evaluator: Evaluator, rows: Indices | None = None) -> Array | Non
     problem = evaluator.problem
     rows = np.flatnonzero(problem.costs > 0) if rows is None else rows
     X, y = dense(_standard_features(evaluator, rows)[0]), problem.y[rows]
-    X = X / (np.abs(X).max(axis=0) + 1e-300)  # separability does not depend on a feature's scale
     equations = [(X * y[:, None]).T, *([] if problem.intercept == "none" else [y]), np.ones(len(y))]
     matrix = np.vstack(equations)
     guess = np.zeros(problem.n_rows)

@@ -35,7 +35,7 @@ def kernels() -> st.SearchStrategy[Kernel]:
 
 @st.composite
 def overlapping_problems(
-    draw: st.DrawFn, *, rows: Size = ROWS, features: Size = FEATURES, C: Number = COSTS, **options: Any
+    draw: st.DrawFn, /, *, rows: Size = ROWS, features: Size = FEATURES, C: Number = COSTS, **options: Any
 ) -> Problem:
     """Two clouds, from well apart to on top of each other."""
     return _problem(draw, *_clouds(draw, rows, features), C, options)
@@ -43,7 +43,7 @@ def overlapping_problems(
 
 @st.composite
 def conflicting_problems(
-    draw: st.DrawFn, *, rows: Size = ROWS, features: Size = FEATURES, C: Number = COSTS, **options: Any
+    draw: st.DrawFn, /, *, rows: Size = ROWS, features: Size = FEATURES, C: Number = COSTS, **options: Any
 ) -> Problem:
     """At least one point is in both classes."""
     X, y = _clouds(draw, rows, features)
@@ -55,7 +55,7 @@ def conflicting_problems(
 
 @st.composite
 def imbalanced_problems(
-    draw: st.DrawFn, *, rows: Size = ROWS, features: Size = FEATURES, C: Number = COSTS, **options: Any
+    draw: st.DrawFn, /, *, rows: Size = ROWS, features: Size = FEATURES, C: Number = COSTS, **options: Any
 ) -> Problem:
     """One class has a single row, or about a tenth of them."""
     X = table(draw, rows, features)
@@ -66,7 +66,7 @@ def imbalanced_problems(
 
 @st.composite
 def weighted_problems(
-    draw: st.DrawFn, *, rows: Size = ROWS, features: Size = FEATURES, C: Number = COSTS, **options: Any
+    draw: st.DrawFn, /, *, rows: Size = ROWS, features: Size = FEATURES, C: Number = COSTS, **options: Any
 ) -> Problem:
     """Weights by class or by row, some of them 0."""
     X, y = _clouds(draw, rows, features)
@@ -103,7 +103,7 @@ def zero_w_problems(
 def problems(*, rows: Size = ROWS, features: Size = FEATURES) -> st.SearchStrategy[Problem]:
     """Every kind above, hard and soft, under every loss, intercept and kernel. Each has an optimum."""
     size: dict[str, Any] = {"rows": rows, "features": features}
-    variant = {
+    variant: dict[str, Any] = {
         "kernel": kernels(),
         "loss": st.sampled_from(["hinge", "hinge", "squared_hinge"]),
         "intercept": st.sampled_from(["free", "free", "penalised", "none"]),

@@ -15,6 +15,7 @@ from ..adapters.code.mapping import Mapping
 from ..adapters.code.settings import Options
 from ..checks import Judge
 from ..diagnosis import Failure, cause, diagnose
+from ..diagnosis.failure import excess_objective
 from ..diagnosis.intercept import NEGATED
 from ..diagnosis.perceptron import diagnose_perceptron
 from ..problem import Problem
@@ -179,8 +180,7 @@ class _Campaign:
             group = [outcome for outcome in failures if outcome.symptom == symptom]
             self.run.causes += self._causes(symptom, group)
             if self.run.smallest is None:
-                smallest = min(group, key=_plainest_and_smallest)
-                self.run.smallest = shrink(smallest, self.mapping, self._run_one) if shrinking else smallest
+                self.run.smallest = shrink(group, self.mapping, self._run_one) if shrinking else group[0]
 
     def _run_one(self, case: Case) -> Outcome:
         return self.bench.run_one(self.worker, case)
@@ -198,7 +198,7 @@ class _Campaign:
             ]
         failures = [Failure(o.judge, o.solution, o.verdict) for o in group if o.solution and o.verdict]
         find = diagnose_perceptron if self.mapping.kind == "perceptron" else diagnose
-        causes = find(failures, lambda: self._with_more_time(group))
+        causes = find(failures, lambda: self._with_more_time(group) or self._part_way(group))
         if causes and NEGATED in causes[0].summary and not self.mapping.sign_confirmed:
             b = next(iter(self.mapping.kernels.values())).reading.b
             raise unclear(
@@ -206,30 +206,58 @@ class _Campaign:
             )
         return causes
 
+    def _part_way(self, group: list[Outcome]) -> str:
+        """A descent that was cut short misses on most cases, and is most of the way there."""
+        shares = []
+        for outcome in group:
+            optimum, verdict = outcome.judge.optimum, outcome.verdict
+            start = float(outcome.judge.problem.costs.sum())  # the objective at w = 0, b = 0
+            if (
+                optimum
+                and verdict
+                and verdict.objective
+                and outcome.solution
+                and outcome.solution.alpha is None
+                and 1.1 * optimum.objective < start < math.inf
+            ):
+                shares.append((start - verdict.objective) / (start - optimum.objective))
+        if len(shares) < len(self.run.outcomes) / 3 or len(shares) < 5 or median(shares) < 0.75:
+            return ""
+        return (
+            f"In the median failure its objective gets {median(shares):.1%} of the way from w = 0 to the "
+            "optimum."
+        )
+
     def _with_more_time(self, group: list[Outcome]) -> str:
         """What it gains from more iterations and a tighter tolerance, if it gains."""
-        if not self.mapping.patience:
-            return ""
-        patient, sample, gains = self.bench.with_patience(), group[:: max(1, len(group) // 5)][:5], []
-        for before in sample:
-            after = patient.run_one(self.worker, before.case)
-            if after.trouble == "timeout":
+        sample = sorted(group, key=lambda outcome: outcome.case.problem.n_rows)[:: max(1, len(group) // 6)][
+            :5
+        ]
+        for arguments in self.mapping.patience:
+            patient, left = self.bench.with_arguments(arguments), []
+            for before in sample:
+                after = patient.run_one(self.worker, before.case)
+                if after.trouble == "timeout":
+                    break
+                left.append(_error_left(before, after))
+            if left and median(left) < 1 / 3:
+                settings = ", ".join(f"{name}={value:g}" for name, value in arguments.items())
+                gain = "passes" if median(left) == 0 else "gets much nearer"
+                return f"It stops too soon: with {settings} it {gain} on most of the failures tried."
+            if len(left) < len(sample):
                 break
-            if before.verdict and after.verdict:
-                gains.append(
-                    0.0 if after.status == "pass" else after.verdict.residual / (before.verdict.residual or 1)
-                )
-        if not gains or not median(gains) < 1 / 3:
-            return ""
-        settings = ", ".join(f"{name}={value:g}" for name, value in self.mapping.patience.items())
-        return f"It stops too soon: with {settings} it {'passes' if median(gains) == 0 else 'gets nearer'} on most of the failures tried."
+        return ""
 
 
-def _plainest_and_smallest(outcome: Outcome) -> tuple[bool, bool, int, int]:
-    faint = (
-        outcome.verdict is not None
-        and outcome.symptom == "wrong"
-        and outcome.verdict.residual < 4 * outcome.judge.tol
+def _error_left(before: Outcome, after: Outcome) -> float:
+    """The share of the residual, or of the objective's excess, that a second try leaves."""
+    if after.status == "pass" or not (before.verdict and after.verdict):
+        return float(after.status != "pass")
+    pairs = [(before.verdict.residual, after.verdict.residual)]
+    pairs.append(
+        (
+            excess_objective(before.judge, before.verdict) or 0,
+            excess_objective(after.judge, after.verdict) or math.inf,
+        )
     )
-    problem = outcome.case.problem
-    return faint, not problem.is_linear, problem.n_rows, problem.n_features
+    return min((new / old for old, new in pairs if 0 < old < math.inf), default=1.0)

@@ -1,14 +1,16 @@
-"""What a solver is run on: one trivial case, fixed hard ones, then generated ones. All are well-conditioned."""
+"""The well-conditioned cases that a solver is run on: a trivial one, fixed hard ones, generated ones."""
 
 import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from ..adapters.code.mapping import Mapping
+from ..arrays import squared_norms
 from ..checks.perceptron import CONTRACT
 from ..kernels import RBF, Polynomial
 from ..problem import Problem
@@ -30,6 +32,7 @@ PROPERTIES = {
     "perceptron": {**CONTRACT, "predict": "its predictions at new points are those of its own parameters"},
 }
 OWN_DATA = "your-data"
+MAX_STIFFNESS = 100  # C‖x‖² of a linear soft-margin case
 LARGE_C = 100  # a solver fixed above this is well-conditioned only on separable data
 
 # name: (positive rows, negative rows, C)
@@ -51,6 +54,7 @@ FIXED: dict[str, tuple[list[list[float]], list[list[float]], float | None]] = {
     "w = 0": ([[0, 1]], [[-1, 1], [1, 1], [0, 3]], 1.0),
     "exclusive or": ([[-1, 1], [1, -1]], [[-1, -1], [1, 1]], 2.0),
 }
+NOT_SEPARABLE = ("conflicting duplicates", "exclusive or")
 
 
 @dataclass(frozen=True)
@@ -71,35 +75,34 @@ def cases_for(mapping: Mapping, examples: int, seed: int) -> list[Case]:
 def _fixed(mapping: Mapping) -> Iterator[tuple[str, Problem]]:
     for name, (positive, negative, C) in FIXED.items():
         problem = Problem([*positive, *negative], [1] * len(positive) + [-1] * len(negative), C)
-        if C is None or _takes_overlap(mapping):
+        if C is None or (name in NOT_SEPARABLE if mapping.kind == "perceptron" else _takes_overlap(mapping)):
             yield name, problem
-            yield name, problem.replace(kernel=RBF(0.5))
+            yield name, problem.replace(kernel=RBF(0.4))
 
 
 def _takes_overlap(mapping: Mapping) -> bool:
-    cost = mapping.cost
-    too_large = cost.fixed is not None and cost.rule != "nu" and cost.C(cost.fixed, 20) > LARGE_C
-    return mapping.kind == "perceptron" or (cost.soft and not too_large)
+    return mapping.cost.soft and (mapping.cost.fixed_C(20) or 1) <= LARGE_C
 
 
 def _adapted(mapping: Mapping, problems: Iterator[tuple[str, Problem]]) -> Iterator[Case]:
     for family, problem in problems:
-        if isinstance(
-            problem.kernel, Polynomial
-        ):  # its values must stay small for the case to be well-conditioned
-            problem = problem.replace(X=problem.X / 4, C=problem.C and min(problem.C, 2.0))
-        if (
-            (fixed := mapping.cost.fixed)
-            and problem.C
-            and family == "no free support vector"
-            and problem.is_linear
-        ):
-            ratio = problem.C / mapping.cost.C(
-                fixed, problem.n_rows
-            )  # the same problem at the target's own C
-            problem = problem.replace(X=problem.X * 2.0 ** min(0, math.floor(math.log2(ratio) / 2)))
-        if adapted := mapping.adapt(problem):
+        if adapted := mapping.adapt(_tamed(mapping, family, problem)):
             yield Case(_property(mapping, problem), family, adapted)
+
+
+def _tamed(mapping: Mapping, family: str, problem: Problem) -> Problem:
+    """Well-conditioned means that C times the largest kernel value is modest."""
+    if isinstance(problem.kernel, Polynomial):
+        return problem.replace(X=problem.X / 4, C=problem.C and min(problem.C, 2.0))
+    if problem.C is None and mapping.loss == "squared_hinge" and not mapping.cost.hard:
+        problem = problem.replace(C=1.0)  # under this loss no C, however large, is a hard margin
+    if problem.C is None or not problem.is_linear or mapping.kind != "svm":
+        return problem
+    C = mapping.cost.fixed_C(problem.n_rows) or problem.C
+    room = MAX_STIFFNESS / (C * float(squared_norms(problem.X).max()) or 1)
+    if family == "no free support vector":  # it stays so at the target's own C
+        room = min(room, problem.C / C)
+    return problem if room >= 1 else problem.replace(X=problem.X * 2.0 ** math.floor(math.log2(room) / 2))
 
 
 def _property(mapping: Mapping, problem: Problem) -> str:
@@ -118,9 +121,10 @@ def _families(mapping: Mapping) -> dict[str, tuple[int, Any]]:
 
     from .. import strategies as of
 
-    rbf = st.sampled_from([RBF(0.5), RBF(0.125), RBF(2.0)])
+    rbf = st.sampled_from([RBF(0.75), RBF(0.125), RBF(2.0)])
     polynomial = st.sampled_from([Polynomial(2, 1.0, 1.0), Polynomial(3, 0.5, 1.0), Polynomial(2, 0.5, 2.0)])
     separable = of.separable_problems(margin=st.sampled_from([1.0, 0.5]) if mapping.kind == "svm" else 1.0)
+    kernel: Any = st.just("linear") if "linear" in mapping.kernels else rbf
     families: dict[str, tuple[int, Any]] = {}
     if "linear" in mapping.kernels:
         families |= {
@@ -128,11 +132,10 @@ def _families(mapping: Mapping) -> dict[str, tuple[int, Any]]:
             "planted": (1, of.planted_problems().map(lambda pair: pair[0])),
         }
     if mapping.kind == "perceptron":
-        kernel = st.just("linear") if "linear" in mapping.kernels else rbf
         families = families or {
             "separable": (5, st.builds(lambda p, k: p.replace(kernel=k), separable, kernel))
         }
-        return {name: (4 * share, strategy) for name, (share, strategy) in families.items()} | {
+        return {name: (12 * share, strategy) for name, (share, strategy) in families.items()} | {
             "conflicting duplicates": (1, of.conflicting_problems(rows=(2, 12), kernel=kernel))
         }
     overlap = _takes_overlap(mapping)
@@ -144,17 +147,13 @@ def _families(mapping: Mapping) -> dict[str, tuple[int, Any]]:
             "no free support vector": (2, of.all_bounded_problems()),
             "w = 0": (1, of.zero_w_problems()),
         }
-    for name, share, kernel in (("rbf", 4, rbf), ("polynomial", 2, polynomial)):
+    for name, share, curved in (("rbf", 4, rbf), ("polynomial", 2, polynomial)):
         if name in mapping.kernels and overlap:
-            families[f"overlapping, {name}"] = (share, of.overlapping_problems(kernel=kernel))
+            families[f"overlapping, {name}"] = (share, of.overlapping_problems(kernel=curved))
         if name in mapping.kernels and (not overlap or (name == "rbf" and mapping.cost.hard)):
-            wide = of.separable_problems(margin=1.0)
-            families[f"separable, {name}"] = (
-                1 if overlap else share,
-                st.builds(lambda p, k: p.replace(kernel=k), wide, kernel),
-            )
-    if mapping.weighted:
-        kernel = st.just("linear") if "linear" in mapping.kernels else rbf
+            wide = st.builds(lambda p, k: p.replace(kernel=k), of.separable_problems(margin=1.0), curved)
+            families[f"separable, {name}"] = (1 if overlap else share, wide)
+    if mapping.weighted and overlap:
         families["weighted"] = (2, of.weighted_problems(kernel=kernel))
     return families
 
@@ -168,15 +167,20 @@ def _generated(mapping: Mapping, examples: int, seed: int) -> Iterator[Case]:
         yield from _adapted(mapping, ((family, problem) for problem in problems))
 
 
+class _Enough(BaseException):
+    """Not an Exception, so Hypothesis takes it for an interruption and not for a failure."""
+
+
 def _draw(strategy: Any, count: int, seed: int) -> list[Problem]:
+    """`count` different problems. Hypothesis repeats small ones, since many choices lead to each."""
     import hypothesis
 
-    problems: list[Problem] = []
+    problems: dict[tuple[object, ...], Problem] = {}
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
         hypothesis.settings.get_profile("default"),
-        max_examples=count,
+        max_examples=3 * count,
         phases=[hypothesis.Phase.generate],
         database=None,
         deadline=None,
@@ -184,7 +188,10 @@ def _draw(strategy: Any, count: int, seed: int) -> list[Problem]:
     )
     @hypothesis.given(strategy)
     def collect(problem: Problem) -> None:
-        problems.append(problem)
+        problems[problem.X.tobytes(), problem.y.tobytes(), problem.costs.tobytes(), problem.kernel] = problem
+        if len(problems) == count:
+            raise _Enough
 
-    collect()
-    return problems
+    with suppress(_Enough):
+        collect()
+    return list(problems.values())

@@ -5,7 +5,6 @@ must be right on its image. Each returns None where it does not apply.
 """
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 
@@ -42,8 +41,8 @@ def translate(problem: Problem) -> Problem | None:
 def rescale(problem: Problem, s: float = 2.0) -> Problem | None:
     if not problem.is_linear:
         return problem.replace(
-            X=problem.X * s, kernel=replace(problem.kernel, gamma=vars(problem.kernel)["gamma"] / s**2)
-        )  # type: ignore[type-var]
+            X=problem.X * s, kernel=problem.kernel.replace(gamma=vars(problem.kernel)["gamma"] / s**2)
+        )
     if problem.intercept == "penalised":
         return None
     return problem.replace(X=problem.X * s, C=None if problem.C is None else problem.C / s**2)

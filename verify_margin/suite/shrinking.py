@@ -21,14 +21,12 @@ from .trials import MAX_TIMEOUTS, Outcome
 ATTEMPTS = 150
 
 
-def shrink(outcome: Outcome, mapping: Mapping, run: Callable[[Case], Outcome]) -> Outcome:
-    """The smallest case found that fails in the same way, and not much less plainly."""
-    attempts = timeouts = 0
-    plain = (
-        min(outcome.verdict.residual, 4 * outcome.judge.tol)
-        if outcome.verdict and mapping.kind == "svm"
-        else 0
+def shrink(outcomes: list[Outcome], mapping: Mapping, run: Callable[[Case], Outcome]) -> Outcome:
+    """The smallest case found that fails as these do, and is no harder to read."""
+    outcome = min(
+        outcomes, key=lambda o: (_obscurity(o), not o.case.problem.is_linear, o.case.problem.X.shape)
     )
+    attempts = timeouts = 0
     while True:
         for problem in _smaller(outcome.case.problem, mapping):
             attempts += 1
@@ -37,13 +35,19 @@ def shrink(outcome: Outcome, mapping: Mapping, run: Callable[[Case], Outcome]) -
             progress.advance("Shrinking", attempts)
             smaller = run(replace(outcome.case, problem=problem))
             timeouts += smaller.trouble == "timeout"
-            if smaller.symptom == outcome.symptom and not (
-                smaller.verdict and smaller.symptom == "wrong" and smaller.verdict.residual < plain
-            ):
+            if smaller.symptom == outcome.symptom and _obscurity(smaller) <= _obscurity(outcome):
                 outcome = smaller
                 break
         else:
             return outcome
+
+
+def _obscurity(outcome: Outcome) -> int:
+    """A miss just past the tolerance teaches little, and so does an optimum with no boundary to draw."""
+    if outcome.verdict is None or outcome.symptom != "wrong":
+        return 0
+    optimum = outcome.judge.optimum
+    return (outcome.verdict.residual < 4 * outcome.judge.tol) + (optimum is not None and optimum.margin > 100)
 
 
 def _smaller(problem: Problem, mapping: Mapping) -> Iterator[Problem]:
@@ -69,7 +73,7 @@ def _changes(problem: Problem) -> Iterator[tuple[Callable[[], Problem], bool]]:
     for steps in (1, 2, 4):
         if np.array_equal(rounded := np.round(X * steps) / steps + 0.0, X):
             break
-        yield lambda: problem.replace(X=rounded), False  # noqa: B023
+        yield lambda: problem.replace(X=rounded), False
 
 
 def _all_but_a_run(count: int) -> Iterator[np.ndarray]:

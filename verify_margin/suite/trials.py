@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -82,10 +83,8 @@ class Bench:
         (outcome,) = self.run(worker, [case])
         return outcome
 
-    def with_patience(self) -> "Bench":
-        return replace(
-            self, mapping=replace(self.mapping, arguments=self.mapping.arguments | self.mapping.patience)
-        )
+    def with_arguments(self, arguments: dict[str, Any]) -> "Bench":
+        return replace(self, mapping=replace(self.mapping, arguments=self.mapping.arguments | arguments))
 
     def outcome(self, case: Case, call: Call, seen: Observation) -> Outcome:
         if seen.trouble == "set-up":

@@ -1,4 +1,4 @@
-"""A solver in another process, in any language, spoken to in JSON lines. See docs/solvers-in-any-language.md."""
+"""A solver in another process, in any language, spoken to in JSON lines. See docs/adapters.md."""
 
 import json
 import os

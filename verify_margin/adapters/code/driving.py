@@ -114,6 +114,7 @@ def _shaped(X: Array, form: Form) -> Any:
 
 def _kernel(target: Any, wanted: KernelFunction) -> Any:
     if wanted.name is None:
+        assert wanted.ours is not None
         return partial(_our_kernel, wanted.ours)
     function = kernels_beside(target)[wanted.name]
     if wanted.use == "called":

@@ -15,7 +15,7 @@ from ...checks import Judge
 from ...errors import InputError
 from ...problem import Problem
 from . import names
-from .driving import STYLES, Call, Form, Observation
+from .driving import STYLES, Call, Form, KernelFunction, Observation
 from .errors import unclear
 from .interface import Interface
 from .mapping import LAMBDA_RULES, KernelUse, Mapping
@@ -23,7 +23,11 @@ from .reading import Probe, Reading, UnreadableError, candidates, disagreement, 
 from .settings import SKLEARN_SGD, Options, Settings
 
 Run = Callable[[Call], Observation]
-PROBE_KERNELS = (kernels.Linear(), kernels.RBF(0.3), kernels.Polynomial(2, 0.5, 2.0))
+PROBE_KERNELS: tuple[kernels.Kernel, ...] = (
+    kernels.Linear(),
+    kernels.RBF(0.3),
+    kernels.Polynomial(2, 0.5, 2.0),
+)
 
 
 class NeverRanError(Exception):
@@ -86,14 +90,11 @@ class _Inference:
 
     def _probes(self, mapping: Mapping, kernel: kernels.Kernel, use: KernelUse) -> list[Probe]:
         """The probes that ran."""
-        required = {name: 1.0 for name in self._kernel_parameters() if name not in use.parameters.values()}
-        mapping = replace(mapping, kernels={kernel.name: use}, arguments=mapping.arguments)
-        mapping = replace(mapping, kernels={kernel.name: replace(use, choice=required | use.choice)})
-        probes = []
-        for rows, features in ((11, 3), (14, 5), (9, 2)):
+        mapping, probes = replace(mapping, kernels={kernel.name: use}), list[Probe]()
+        for rows, features, C in ((11, 3, 0.5), (29, 2, 2.0), (14, 5, 0.5)):
             if self.timeouts >= 2 or len(probes) == 2:
                 break
-            probe = self._try(mapping, probe_problem(rows, features, kernel))
+            probe = self._try(mapping, probe_problem(rows, features, kernel).replace(C=C))
             if not probe[1].trouble:
                 probes.append(probe)
             elif probe[1].trouble != "unsupported":
@@ -101,11 +102,6 @@ class _Inference:
                 if probe[1].trouble == "timeout":
                     break
         return probes
-
-    def _kernel_parameters(self) -> list[str]:
-        """Those that have no default need a value even under a kernel that ignores them."""
-        required = [name for name, default in self.interface.parameters.items() if default == "<required>"]
-        return names.ranked(required, names.GAMMA + names.SIGMA + names.DEGREE + names.COEF0)
 
     def _find_input(self) -> None:
         """The form of the data and the labels under which the target runs and predicts its own rows."""
@@ -115,8 +111,9 @@ class _Inference:
             raise InputError(
                 "the target's kernel is not one that cases are generated for; use linear, rbf or poly"
             )
-        supplied = {str(self.base.cost.parameter), *self._kernel_parameters(), *uses[0][1].choice}
-        settings.require_arguments(supplied)
+        settings.require_arguments(
+            {str(self.base.cost.parameter), *uses[0][1].choice, *uses[0][1].parameters.values()}
+        )
         forms = [self.base.form] if "input" in overrides or self.interface.takes_problem else get_args(Form)
         if self.interface.takes_problem:
             self.base = self._supported_costs(self.base, uses)
@@ -181,23 +178,17 @@ class _Inference:
     def _find_kernel(self, kernel: kernels.Kernel, known: KernelUse | None) -> tuple[KernelUse | None, str]:
         """A way to use this kernel that reproduces the target's predictions; else one that it declares."""
         declared_only, why = None, "the target has no such option, or no known name for its parameters"
-        required = dict.fromkeys(self._kernel_parameters(), 1.0)
         for use, declared in self.settings.kernel_uses(kernel.name):
             if declared_only and not declared:
                 break  # a kernel of ours must not stand in for a faulty one of its own
             self.timeouts = min(self.timeouts, 1)
             self.first_trouble = None
             probes = self._probes(self.base, kernel, use)
-            use = replace(
-                use,
-                choice={k: v for k, v in required.items() if k not in use.parameters.values()} | use.choice,
-            )
             if not probes:
-                by_name = all(isinstance(choice, str | float) for choice in use.choice.values())
-                if self.first_trouble and declared and by_name and known and not known.reading.w:
-                    declared_only = declared_only or replace(
-                        use, reading=known.reading, methods=known.methods
-                    )
+                by_name = not any(isinstance(choice, KernelFunction) for choice in use.choice.values())
+                if self.first_trouble and declared and by_name and known:  # the run will show the crash
+                    reading = replace(known.reading, w=None, b_in_w=None)
+                    declared_only = declared_only or replace(use, reading=reading, methods=known.methods)
                 elif self.first_trouble and declared:
                     why = f"it raised {self.first_trouble[1][1].error}"
                 continue

@@ -126,7 +126,7 @@ def kernels_beside(target: Any) -> dict[str, Callable[..., Any]]:
     """Functions and classes named like kernels, in the target's module or on a class of kernels there."""
     inner = target.func if isinstance(target, partial) else target
     found = {}
-    for owner in getattr(inner if isinstance(inner, type) else type(inner), "__mro__", ())[:-1] + (inner,):
+    for owner in (*(inner if isinstance(inner, type) else type(inner)).__mro__[:-1], inner):
         module = sys.modules.get(getattr(owner, "__module__", ""))
         space = dict(vars(module)) if module else {}
         for name, holder in list(space.items()):

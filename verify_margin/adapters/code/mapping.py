@@ -1,6 +1,7 @@
 """How to put a problem to one target."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -25,7 +26,7 @@ LAMBDA_RULES = {
     "1/(2λ)": (1.0, False),
 }
 # How a width parameter gives gamma, and back.
-WIDTH_RULES = {
+WIDTH_RULES: dict[str, tuple[Callable[[float], float], Callable[[float], float]]] = {
     "gamma": (lambda width: width, lambda gamma: gamma),
     "1/(2σ²)": (lambda width: 0.5 / width**2, lambda gamma: math.sqrt(0.5 / gamma)),
     "1/σ²": (lambda width: 1 / width**2, lambda gamma: math.sqrt(1 / gamma)),
@@ -49,6 +50,9 @@ class Cost:
             return value
         weight, mean = LAMBDA_RULES[self.rule]
         return 1 / (2 * weight * value * (n_rows if mean else 1))
+
+    def fixed_C(self, n_rows: int) -> float | None:
+        return None if self.fixed is None or self.rule == "nu" else self.C(self.fixed, n_rows)
 
     def __str__(self) -> str:
         if not self.soft:
@@ -82,7 +86,7 @@ class KernelUse:
             values[self.parameters["gamma"]] = WIDTH_RULES[self.width_rule][1](vars(kernel)["gamma"])
         for name, choice in self.choice.items():
             if isinstance(choice, KernelFunction) and (choice.use != "as it is" or choice.name is None):
-                return {name: replace(choice, arguments=values, ours=kernel)}
+                return self.choice | {name: replace(choice, arguments=values, ours=kernel)}
         return self.choice | values
 
     def __str__(self) -> str:
@@ -118,7 +122,7 @@ class Mapping:
     negative_label: float = -1.0
     arguments: dict[str, Any] = field(default_factory=dict)  # the user's own
     extras: dict[str, str] = field(default_factory=dict)  # a perceptron's "converged" and "updates" fields
-    patience: dict[str, Any] = field(default_factory=dict)  # arguments that let it run longer
+    patience: tuple[dict[str, Any], ...] = ()  # sets of arguments that let it run longer
     sign_confirmed: bool = True  # by its own predictions, or by the contract of a plain function
     not_tested: tuple[str, ...] = ()
 
@@ -137,10 +141,8 @@ class Mapping:
             settings |= {"gamma": 1 / problem.n_features} if settings.get("gamma") == "auto" else {}
             settings = {name: value for name, value in settings.items() if value != "scale"}
             changes["kernel"] = kernels.named(problem.kernel.name, problem.X, **settings)
-        if cost.fixed is not None and cost.rule != "nu":
-            changes["C"] = cost.C(cost.fixed, problem.n_rows)
-        elif not cost.soft:
-            changes["C"] = None
+        if (fixed := cost.fixed_C(problem.n_rows)) or not cost.soft:
+            changes["C"] = fixed
         if any(getattr(problem, name) != value for name, value in changes.items()):
             problem = problem.replace(**changes)
         if problem.C is None and self.kind == "svm" and (not cost.hard or problem.intercept == "none"):
@@ -193,7 +195,7 @@ class Mapping:
 
     def understood(self) -> dict[str, str]:
         """The mapping in words."""
-        words = {"kind": self.kind}
+        words: dict[str, str] = {"kind": self.kind}
         if self.kind == "svm":
             words["objective"] = f"{self.loss.replace('_', ' ')} loss, intercept: {self.intercept}"
             words["C"] = str(self.cost)

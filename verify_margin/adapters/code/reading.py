@@ -30,11 +30,13 @@ class Multipliers:
     def read(self, problem: Problem, fields: dict[str, Array]) -> Array:
         values = _field(fields, self.field, None if self.support else problem.n_rows)
         rows = np.arange(problem.n_rows)
-        if self.support and len(values):
+        support = fields.get(self.support or "", np.zeros(0))
+        in_full = len(values) == problem.n_rows and support.size < problem.X.size
+        if self.support and len(values) and not in_full:
             signs = (
                 _field(fields, self.labels, len(values)) if self.labels else values if self.signed else None
             )
-            rows = _locate(problem, fields.get(self.support, np.zeros(0)), np.abs(values), signs)
+            rows = _locate(problem, support, np.abs(values), signs)
         alpha = np.zeros(problem.n_rows)
         rows = rows[: len(values)]
         alpha[rows] = values * problem.y[rows] if self.signed else values
@@ -71,6 +73,8 @@ class Reading:
             if self.b_in_w:
                 w, b = (w[1:], self.sign * w[0]) if self.b_in_w == "first" else (w[:-1], self.sign * w[-1])
         alpha = self.alpha.read(problem, seen.fields) if self.alpha else None
+        if w is None and alpha is None:
+            raise UnreadableError("it shows neither w nor α")
         return Solution(w, self.sign * self.b_sign * b, alpha)
 
     def claim(self, call: Call, seen: Observation) -> Solution:
@@ -105,7 +109,8 @@ def anchors(problem: Problem) -> Array:
     X = dense(problem.X)
     if not problem.is_linear:
         return X
-    return X[0] + np.eye(X.shape[1] + 1, X.shape[1], -1) * (float(np.ptp(X, axis=0).max()) or 1.0)
+    step = float(np.ptp(X, axis=0).max()) or 1.0
+    return np.asarray(X[0] + step * np.eye(X.shape[1] + 1, X.shape[1], -1))
 
 
 def values_at(problem: Problem, solution: Solution, points: Array) -> Array:
@@ -120,7 +125,7 @@ def gives_labels(method: str, outputs: Array) -> bool:
 
 
 def disagreement(reading: Reading, probes: list[Probe], method: str) -> float:
-    """0 where the reading reproduces the method. Labels: the share that differ. Values: the relative error."""
+    """0 where the reading reproduces the method; else the share of labels that differ, or the error."""
     errors = []
     for call, seen in probes:
         try:
@@ -191,19 +196,22 @@ def _multipliers(probes: list[Probe], sizes: dict[str, list[int]]) -> Iterator[M
     rows = [call.problem.n_rows for call, _ in probes]
     supports = list(dict.fromkeys([*names.ranked(sizes, names.SUPPORT), *sizes]))
     for name, size in sizes.items():
-        if size == rows and _readable(Multipliers(name), probes):
-            layouts = [Multipliers(name)]
-        elif 1 < max(size) and all(count <= n for count, n in zip(size, rows, strict=True)):
-            alike = [other for other in sizes if sizes[other] == size and other != name]
-            labels = [
-                other
-                for other in alike
-                if all(set(seen.fields[other].flat) <= {-1, 0, 1} for _, seen in probes)
-            ]
-            label = next(iter(names.ranked(labels, names.SUPPORT_LABELS) + labels), None)
-            layouts = [Multipliers(name, False, support, label) for support in supports if support != name]
-        else:
+        if not (max(size) > 1 and all(count <= n for count, n in zip(size, rows, strict=True))):
             continue
+        alike = [other for other in sizes if sizes[other] == size and other != name]
+        labels = [
+            other for other in alike if all(set(seen.fields[other].flat) <= {-1, 0, 1} for _, seen in probes)
+        ]
+        label = next(iter(names.ranked(labels, names.SUPPORT_LABELS) + labels), None)
+        layouts = [Multipliers(name, False, support, label) for support in supports if support != name]
+        if size == rows:  # for every row; or for the support vectors, where every row happened to be one
+            vectors = [call.problem.X.size for call, _ in probes]
+            layouts = [
+                one
+                for one in layouts
+                if names.plain(str(one.support)) in names.SUPPORT and sizes[str(one.support)] == vectors
+            ]
+            layouts.append(Multipliers(name))
         for layout in [layout for layout in layouts if _readable(layout, probes)][:2]:
             signed = replace(layout, signed=True)
             if not any(

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import Any, get_args
 
@@ -23,7 +23,8 @@ OVERRIDES: dict[str, tuple[str, ...]] = {
     "labels": ("-1,1", "0,1"),
     "input": get_args(Form),
 }
-SKLEARN_SGD = "sklearn.linear_model._stochastic_gradient.BaseSGD"
+SKLEARN_SGD = "sklearn.linear_model._stochastic_gradient.BaseSGDClassifier"
+SKLEARN_LINEAR_SVC = "sklearn.svm._classes.LinearSVC"
 SKLEARN_SVC = "sklearn.svm._base.BaseSVC"
 
 
@@ -89,6 +90,7 @@ class Settings:
             if "intercept_scaling" in values
             else "free"
         )
+        intercept = overrides.get("intercept", intercept)
         weights = self.name("weights", names.SAMPLE_WEIGHT) if kind == "svm" else None
         cost = self._cost() if kind == "svm" else Cost()
         form: Any = overrides.get("input", "arrays")
@@ -96,14 +98,14 @@ class Settings:
             kind=kind,
             cost=cost,
             loss=loss if loss in get_args(Loss) else "hinge",
-            intercept=overrides.get("intercept", intercept),
+            intercept=intercept,
             intercept_scaling=values.get("intercept_scaling", 1.0),
             weighted=cost.soft and (interface.takes_problem or bool(weights)),
             weight_parameter=weights,
             form=form,
             negative_label=0.0 if overrides.get("labels") == "0,1" else -1.0,
             arguments=self.options.params,
-            patience=dict(self._patience()),
+            patience=self._patience(),
         )
 
     def require_arguments(self, supplied: set[str]) -> None:
@@ -116,8 +118,8 @@ class Settings:
             raise InputError(f"the target needs a value for {missing[0]!r}; pass --param {missing[0]}=VALUE")
 
     def _refuse_other_objectives(self) -> None:
-        values = self.values
-        if any(name.startswith("sklearn.") for name in self.interface.lineage):
+        values, lineage = self.values, self.interface.lineage
+        if {SKLEARN_SVC, SKLEARN_SGD, SKLEARN_LINEAR_SVC} & set(lineage):
             covered = {
                 "penalty": ["l2"],
                 "multi_class": ["ovr"],
@@ -129,8 +131,10 @@ class Settings:
                     raise InputError(
                         f"{name}={values[name]!r} is not covered; use {' or '.join(map(repr, allowed))}"
                     )
-        if "sklearn.base.RegressorMixin" in self.interface.lineage or {"steps", "estimator"} & values.keys():
-            raise InputError("the target is not itself an SVM classifier; name the SVM, or use check-model")
+        elif lineage[0].startswith("sklearn."):
+            raise InputError(
+                f"{self.interface.name} is not an SVM classifier; name the SVM itself, or use check-model"
+            )
 
     def _cost(self) -> Cost:
         given = self.overrides.get("C", "")
@@ -161,18 +165,29 @@ class Settings:
     def _declared(self, name: str) -> bool:
         return name in self.interface.parameters
 
-    def _patience(self) -> Iterator[tuple[str, Any]]:
+    def _patience(self) -> tuple[dict[str, Any], ...]:
+        """More steps and a tighter tolerance; then also a smaller step, and a larger."""
         numbers = {
             name: value
             for name, value in self.values.items()
             if self._declared(name) and type(value) in (int, float) and value > 0
         }
-        steps = names.ranked(numbers, names.STEPS)
-        yield from ((name, numbers[name] * 30) for name in steps)
-        yield from ((name, numbers[name] / 1000) for name in names.ranked(numbers, names.TOLERANCE))
+        longer = {name: numbers[name] * 30 for name in names.ranked(numbers, names.STEPS)}
+        longer |= {name: numbers[name] / 1000 for name in names.ranked(numbers, names.TOLERANCE)}
+        step = names.first(numbers, names.STEP_SIZE)
+        others = [longer | {step: numbers[step] * factor} for factor in (0.1, 10)] if step else []
+        return (longer, *others) if longer else ()
 
     def kernel_uses(self, kind: str) -> Iterator[tuple[KernelUse, bool]]:
         """Ways in which the target might take this kernel, each with whether the target declares it."""
+        # A parameter with no default needs a value even under a kernel that ignores it.
+        required = [name for name, value in self.values.items() if value == REQUIRED]
+        required = names.ranked(required, names.GAMMA + names.SIGMA + names.DEGREE + names.COEF0)
+        for use, declared in self._kernel_uses(kind):
+            unused = {name: 1 for name in required if name not in use.parameters.values()}
+            yield replace(use, choice=unused | use.choice), declared
+
+    def _kernel_uses(self, kind: str) -> Iterator[tuple[KernelUse, bool]]:
         interface = self.interface
         if self.overrides.get("kernel", kind) != kind:
             return
@@ -230,7 +245,9 @@ class Settings:
                     )
         elif degree := self.name("degree", names.DEGREE):
             coef0 = self.name("coef0", names.COEF0)
-            for found in product([degree], dict.fromkeys([gamma, 1.0]), [coef0, 1.0, 0.0]):
+            # A gamma may be meant for the RBF kernel alone, unless all three are named as in LIBSVM.
+            gammas = [gamma] if (degree, gamma, coef0) == ("degree", "gamma", "coef0") else [gamma, 1.0]
+            for found in product([degree], gammas, [coef0] if coef0 else [1.0, 0.0]):
                 if None not in found:
                     parts = dict(zip(("degree", "gamma", "coef0"), found, strict=True))
                     free = {
