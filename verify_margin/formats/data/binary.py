@@ -38,7 +38,8 @@ def _opening(kind: str) -> Iterator[None]:
 def _require_size(size: int) -> None:
     if size > MAX_UNPACKED_BYTES:
         raise InputError(
-            f"it unpacks to {size / 1e6:,.0f} MB and the limit is {MAX_UNPACKED_BYTES / 1e6:,.0f} MB; use fewer rows"
+            f"it unpacks to {size / 1e6:,.0f} MB "
+            f"and the limit is {MAX_UNPACKED_BYTES / 1e6:,.0f} MB; use fewer rows"
         )
 
 
@@ -61,7 +62,10 @@ def sheet_grid(path: Path, choice: str | None) -> Grid:
                 known = listed(map(quoted, names))
                 raise InputError(f"--sheet {quoted(choice)} is not a sheet; choose from {known}")
             names = chosen[:1]
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+        sheets = {
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+            for name in names
+        }
     tables = [
         name
         for name in names
@@ -149,7 +153,8 @@ def _array(archive: Any, name: str) -> Any:
 def _per_row(array: Any, name: str, count: int) -> Any:
     if array.shape not in ((count,), (count, 1)) or array.dtype.kind not in "biufUS":
         raise InputError(
-            f"X has {count} rows but {name} is {array.dtype} of shape {array.shape}; save one value for each row"
+            f"X has {count} rows but {name} is {array.dtype} of shape {array.shape}; "
+            "save one number or word for each row"
         )
     return array.ravel()
 

@@ -12,6 +12,7 @@ ABSENT = frozenset(
 _NO_NUMBER = ABSENT | {"none", "missing", "-", "--", "—", "."}  # these could name a class
 _TRUTH = {"true": 1.0, "false": 0.0}
 _MARKS = str.maketrans("−–‐’", "---'")
+_USUAL = re.compile(r"-?\d+(?:[.,]\d+)?(?:e[+-]\d+)?")  # a shortcut
 _NUMBER = {
     decimal: re.compile(
         rf"[+-]?(?:\d+|(?!0)\d{{1,3}}(?P<group>[{group} '])\d{{3}}(?:(?P=group)\d{{3}})*|(?=[{decimal}]\d))"
@@ -47,7 +48,7 @@ def readings(cell: str, decimal: str | None = None) -> set[float]:
     """The numbers that `cell` can stand for. With no decimal mark given, 1.234 has two."""
     if isinstance(cell, Stored):
         return {float(cell)} if math.isfinite(float(cell)) else set()
-    text = unicodedata.normalize("NFC", cell).lower()
+    text = cell.lower()
     if not text.isascii():
         if any(unicodedata.category(character) == "No" for character in text):
             return set()  # folding would turn 10² into 102
@@ -59,8 +60,12 @@ def readings(cell: str, decimal: str | None = None) -> set[float]:
     return values
 
 
+def is_infinite(cell: str) -> bool:
+    return fold(cell).lstrip("+-") in ("inf", "infinity", "∞")
+
+
 def is_number(cell: str) -> bool:
-    return bool(readings(cell)) or cell.lower() in _TRUTH
+    return bool(_USUAL.fullmatch(cell) or readings(cell)) or cell.lower() in _TRUTH
 
 
 def number(cell: str, decimal: str | None) -> float:

@@ -19,7 +19,7 @@ class Columns:
     def __init__(self, layout: Layout, options: Options) -> None:
         self.names = layout.names or [""] * layout.width
         self.width = layout.width
-        self._layout = layout
+        self._has_header = layout.names is not None
         self._rows = [row.cells for row in layout.body if len(row.cells) >= self.width and not row.is_comment]
         features = self._find_all(options.features, "--features")
         self.dropped = self._find_all(options.drop, "--drop")
@@ -48,9 +48,11 @@ class Columns:
     def numeric(self) -> list[int]:
         return self.features if self.weight is None else [*self.features, self.weight]
 
+    def name(self, column: int) -> str:
+        return quoted(self.names[column]) if self.names[column] else str(column + 1)
+
     def show(self, column: int) -> str:
-        name = self.names[column]
-        return f"column {quoted(name) if name else column + 1}"
+        return f"column {self.name(column)}"
 
     def argument(self, column: int) -> str:
         """What to type after a flag to choose this column."""
@@ -69,12 +71,13 @@ class Columns:
 
     def _is_identifier(self, column: int) -> bool:
         name = self.names[column]
-        unnamed = self._layout.names and _UNNAMED.fullmatch(fold(name)) and (name or column == 0)
-        if not (unnamed or _IDENTIFIER.fullmatch(name)):
+        if self._has_header and _UNNAMED.fullmatch(fold(name)):
+            return bool(name) or column == 0
+        if not _IDENTIFIER.fullmatch(name):
             return False
         cells = [cells[column] for cells in self._rows]
         whole = all(cell.removesuffix(".0").isdecimal() or not is_number(cell) for cell in cells)
-        return whole and bool(unnamed or name.lower() == "id" or len(set(cells)) == len(cells))
+        return whole and (name.lower() == "id" or len(set(cells)) == len(cells))
 
     def _find_all(self, choices: Sequence[str], flag: str) -> list[int]:
         """Each choice is a column, or a list of columns and ranges such as a,b,4-7."""

@@ -20,7 +20,9 @@ class Row(NamedTuple):
 
     @property
     def is_comment(self) -> bool:
-        return self.cells[0].startswith(("# ", "##", "```")) and not self.cells[0].endswith("###")
+        first = self.cells[0]
+        too_narrow = not first.strip("#") and any(self.cells[1:])  # a spreadsheet shows such a number as ###
+        return first.startswith(("# ", "##", "```")) and not too_narrow
 
     def __str__(self) -> str:
         return quoted(" ".join(self.filled))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...arrays import Array, Indices, Matrix
 from ...errors import InputError
-from .cells import ABSENT, fold, number
+from .cells import ABSENT, fold, is_infinite, readings
 from .dataset import Dataset, listed, quoted
 
 MAX_LABEL_LENGTH = 200
@@ -18,7 +18,7 @@ MAX_LABEL_LENGTH = 200
 
 def label_fault(label: str) -> str | None:
     """Why this cannot be a label."""
-    if fold(label) in ABSENT | {"inf", "-inf"}:
+    if fold(label) in ABSENT or is_infinite(label) or any(map(math.isinf, readings(label))):
         return f"the label is missing ({quoted(label)}); fill it in or delete the row"
     if len(label) > MAX_LABEL_LENGTH:
         return f"the label has over {MAX_LABEL_LENGTH} characters; shorten it or choose another --label"
@@ -71,7 +71,7 @@ class Classes:
     def rows_of(self, choice: Sequence[str]) -> Indices:
         """The rows of the two chosen classes."""
         meanings = list(self.spellings)
-        wanted = [_meaning(text, self.decimal or ".") for text in choice]
+        wanted = [_meaning(text, self.decimal) for text in choice]
         if len(wanted) != 2 or wanted[0] == wanted[1]:
             raise InputError("--classes needs two different labels; pass them as A,B")
         for text, meaning in zip(choice, wanted, strict=True):
@@ -124,9 +124,8 @@ class Contents:
 
 
 def _meaning(label: str, decimal: str | None) -> float | str:
-    word = fold(label)
-    value = number(label, decimal)
-    return value + 0.0 if math.isfinite(value) and not word.isalpha() else word  # TRUE stays a word
+    values = readings(label, decimal) or readings(label)
+    return min(values, key=abs) + 0.0 if values else fold(label)  # as a label, 1.000 is one
 
 
 def _shown(value: Any) -> str:

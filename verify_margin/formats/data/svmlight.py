@@ -6,9 +6,9 @@ import re
 import numpy as np
 
 from ... import progress
-from ...arrays import Array
+from ...arrays import Mask
 from ...errors import InputError
-from .cells import fold, is_missing
+from .cells import is_infinite, is_missing
 from .dataset import Options, quoted
 from .labels import Contents, Labels, label_fault
 
@@ -61,7 +61,7 @@ def read_svmlight(text: bytes, options: Options) -> Contents:
     indices, values = (np.concatenate([block[half::2] for block in blocks]) for half in (0, 1))
     starts = np.concatenate([[0], np.cumsum(counts)])
 
-    def refuse(faulty: Array, fault: str) -> None:
+    def refuse(faulty: Mask, fault: str) -> None:
         if faulty.any():
             entry = faulty.argmax()
             row = int(np.searchsorted(starts, entry, side="right")) - 1
@@ -92,7 +92,7 @@ def _fault(row: bytes, line: int) -> InputError:
     words = words[bool(re.fullmatch(rb"qid:\d+", words[0])) :]
     word = next(word for word in words if not re.fullmatch(_PAIR, word)).decode()
     index, colon, value = word.partition(":")
-    if colon and index.isdecimal() and (is_missing(value) or "inf" in fold(value)):
+    if colon and index.isdecimal() and (is_missing(value) or is_infinite(value)):
         return InputError(
             f"line {line}, feature {index[:20]}: {quoted(value)} is not a finite number; "
             "fill in the value or delete the row"

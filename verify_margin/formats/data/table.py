@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ... import progress
-from ...arrays import Array
+from ...arrays import Array, Mask
 from ...errors import InputError
-from .cells import Stored, as_cell, decimal_mark, fold, is_missing, is_number, number, readings
+from .cells import as_cell, decimal_mark, fold, is_infinite, is_missing, is_number, number, readings
 from .columns import Columns
 from .dataset import Options, listed, quoted
 from .grid import Grid, Row
@@ -62,7 +62,7 @@ class Table:
             + ", no header" * (not self.layout.names),
             X,
             classes,
-            columns.show(columns.label).removeprefix("column "),
+            columns.name(columns.label),
             weight,
             names if self.layout.names else None,
             notes=self._notes(X),
@@ -78,10 +78,8 @@ class Table:
         cells = [cells[column] for cells in rows for column in self.columns.numeric]
         if mark := decimal_mark(cells) or decimal_mark(cells[self.columns.label] for cells in rows):
             return mark
-        if any("," in cell for cell in cells) or self.grid.delimiter == ";":
-            return None
-        # A spreadsheet's export may hold 987 and 1.234; a program writes each number alike.
-        return "." if self.grid.delimiter in (",", " ") or all("." in cell for cell in cells) else None
+        # Spreadsheets that write a thousand as 1.000 do not separate cells with commas or spaces.
+        return "." if self.grid.delimiter in (",", " ") and not any("," in cell for cell in cells) else None
 
     def _add_frame(self, frame: "DataFrame", last_line: int) -> bool:
         """Take the block if all of it is sound."""
@@ -89,10 +87,11 @@ class Table:
 
         columns = self.columns
         numeric = frame[:, columns.numeric]
-        if not all(kind.is_numeric() or kind == pl.Boolean for kind in numeric.dtypes):
+        label = frame.to_series(columns.label)
+        castable = all(kind.is_float() or kind.is_integer() or kind == pl.Boolean for kind in numeric.dtypes)
+        if not castable or label.dtype.is_nested() or frame.is_empty():
             return False
         values = numeric.cast(pl.Float64).to_numpy(order="c")
-        label = frame.to_series(columns.label)
         distinct = label.unique().sort()
         spellings = [as_cell(value) for value in distinct]
         if (
@@ -134,7 +133,7 @@ class Table:
                 pass
         return np.array([number(cell, self.decimal) for cell in cells])
 
-    def _sound(self, values: Array) -> "np.typing.NDArray[np.bool_]":
+    def _sound(self, values: Array) -> Mask:
         sound = np.isfinite(values)
         if self.columns.weight is not None:
             sound[:, -1] &= values[:, -1] >= 0
@@ -154,11 +153,12 @@ class Table:
     def _fault(self, row: Row) -> InputError:
         columns = self.columns
         place = f"{self.grid.unit} {row.line}"
-        if any(_SUMMARY.fullmatch(fold(cell)) for cell in row.cells):
+        numeric = [row.cells[column] for column in columns.numeric if column < len(row.cells)]
+        if _SUMMARY.fullmatch(fold(row.filled[0] if row.filled else "")):
             return self._totals(row)
-        if not any(is_number(cell) or is_missing(cell) for cell in row.filled):
+        if not any(map(is_number, row.cells)) and not all(is_missing(cell) for cell in numeric):
             return InputError(
-                f"{place} ({row}) has no numbers; delete it if it holds units or a note, "
+                f"{place} ({row}) has no numbers; correct it, delete it if it holds units or a note, "
                 f"or pass --header {row.line} if it names the columns"
             )
         if fault := self._shape_fault(row):
@@ -175,20 +175,20 @@ class Table:
             return f"the value is missing ({quoted(cell)}); fill it in, delete the row, or pass --drop {name}"
         if len(values := sorted(readings(cell, self.decimal))) > 1:
             return f"{quoted(cell)} could be {values[0]:g} or {values[1]:g}; pass --decimal point or comma"
-        if fold(cell).lstrip("+-") in ("inf", "infinity") or any(map(math.isinf, values)):
+        if is_infinite(cell) or any(map(math.isinf, values)):
             return f"{quoted(cell)} is not finite; correct it or delete the row"
         if values:
             return f"the weight {cell} is negative; use weights of 0 or more"
-        if is_number(cell) and not isinstance(cell, Stored):
+        if is_number(cell):
             mark = "comma" if self.decimal == "," else "point"
-            return f"{quoted(cell)} does not fit a decimal {mark}; use one decimal mark, and pass it as --decimal"
+            return f"{quoted(cell)} does not fit a decimal {mark}; use one mark throughout, or pass --decimal"
         return (
             f"{quoted(cell)} is not a number; write it as one, "
             f"or pass --drop {name}, or --label {name} if this column holds the classes"
         )
 
     def _refuse_totals(self, X: Array, classes: Classes) -> None:
-        """A last row of totals can pass for data: it says so, or is the sum of the rest in a class of its own."""
+        """A last row of totals says so, or is the sum of the others and in a class of its own."""
         alone = (classes.of_row == classes.of_row[-1]).sum() == 1 and len(classes.values) > 2
         named = [column for column, cell in enumerate(self.last.cells) if _SUMMARY.fullmatch(fold(cell))]
         if any(
@@ -204,16 +204,16 @@ class Table:
 
     def _notes(self, X: Array) -> dict[str, str]:
         columns = self.columns
-        steady = np.flatnonzero((np.diff(X[:1000], axis=0) == 1).all(axis=0) & (len(X) >= 10))
+        counters = np.flatnonzero((np.diff(X[:1000], axis=0) == 1).all(axis=0) & (len(X) >= 10))
+        left_out = [f"{self.grid.unit} {row.line} ({row})" for row in self.skipped[:5]]
         return {
-            "weight column": ""
-            if columns.weight is None
-            else columns.show(columns.weight).removeprefix("column "),
-            "skipped": listed((f"{self.grid.unit} {row.line} ({row})" for row in self.skipped), limit=4),
-            "index columns": listed(f"{columns.show(column)} left out" for column in columns.identifiers),
-            "dropped": listed(map(columns.show, columns.dropped)),
+            "weight column": "" if columns.weight is None else columns.name(columns.weight),
+            "skipped": listed(left_out, limit=4),
+            "index columns": listed(f"{columns.name(column)} (left out)" for column in columns.identifiers),
+            "empty columns": listed(map(columns.name, columns.blank)),
+            "dropped columns": listed(map(columns.name, columns.dropped)),
             "note": listed(
-                f"{columns.show(column)} counts the rows; pass --drop {columns.argument(column)} if it is an index"
-                for column in (columns.features[index] for index in steady)
+                f"{columns.show(c)} counts the rows; pass --drop {columns.argument(c)} if it is an index"
+                for c in (columns.features[index] for index in counters)
             ),
         }

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ...errors import InputError
-from .cells import readings
 from .dataset import quoted
 from .grid import Block, Grid, Row
 
@@ -27,7 +28,11 @@ def decode(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
     if encoding or not raw.isascii() or b"\0" in raw:
         import chardet
 
-        encoding = encoding or chardet.detect(raw, max_bytes=len(raw), prefer_superset=True)["encoding"]
+        era = chardet.EncodingEra.MODERN_WEB  # Unicode and the Windows code pages
+        encoding = (
+            encoding
+            or chardet.detect(raw, encoding_era=era, max_bytes=len(raw), prefer_superset=True)["encoding"]
+        )
         if encoding is None:
             raise InputError("it is not text or a known format; unpack it, or save it as CSV")
         try:
@@ -69,8 +74,8 @@ def _delimiter(head: str) -> str:
     present = [
         mark for mark in DELIMITERS.values() if 2 * sum(mark in line for line in lines) >= len(lines) > 0
     ]
-    if present == [",", " "] and all(readings(word) for word in lines[-1].split() if "," in word):
-        return " "  # the commas are inside numbers
+    if present == [",", " "] and all(map(_has_decimal_commas, lines[-2:])):
+        return " "
     if len(marks := [mark for mark in present if mark != " "]) < 2:
         return (marks or present or [","])[0]
     from clevercsv.detect import Detector
@@ -79,6 +84,10 @@ def _delimiter(head: str) -> str:
     if dialect is None or not dialect.delimiter:
         raise InputError(f"its rows could be split at {' or '.join(map(repr, marks))}; pass --delimiter")
     return str(dialect.delimiter)
+
+
+def _has_decimal_commas(line: str) -> bool:
+    return all(re.fullmatch(r"[+-]?\d+,\d+([eE][+-]?\d+)?", word) for word in line.split() if "," in word)
 
 
 def _row_end(text: bytes, start: int, least: int) -> int:
@@ -95,11 +104,15 @@ def _blocks(text: bytes, start: int, line: int, delimiter: str) -> Iterator[Bloc
     while start < len(text):
         end = _row_end(text, start, start + BLOCK_BYTES)
         block = text[start:end]
-        body = block.rstrip(b"\n") if block.endswith(b"\n\n") else block
-        frame = partial(_frame, body, delimiter) if len(text) > SMALL_BYTES else lambda *_: None
-        last_line = line + body.count(b"\n") - body.endswith(b"\n")
+        frame = partial(_frame, block, delimiter) if len(text) > SMALL_BYTES else lambda *_: None
+        following = line + _count(block, "\n")
+        last_line = following - (len(block) - len(block.rstrip(b"\n")))
         yield Block(partial(_rows, block, line, delimiter), frame, last_line, end / len(text))
-        start, line = end, last_line + 1 + max(0, len(block) - len(body) - 1)
+        start, line = end, following
+
+
+def _count(block: bytes, character: str) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))  # faster than bytes.count
 
 
 def _rows(block: bytes, line: int, delimiter: str) -> list[Row]:
@@ -124,12 +137,17 @@ def _rows(block: bytes, line: int, delimiter: str) -> list[Row]:
 def _frame(
     block: bytes, delimiter: str, width: int, numeric: list[int], decimal: str | None
 ) -> "DataFrame | None":
+    """The block as Polars reads it, wherever that agrees with reading it cell by cell."""
     import polars as pl
 
+    if delimiter == " " and b'"' not in block:
+        block = _squeezed(block)
+    if b"#" in block and re.search(rb"(?m)^ *#[ #]", block):  # a comment
+        return None
     kinds = dict.fromkeys(numeric, pl.Float64 if decimal else pl.Int64)
     try:
         frame = pl.read_csv(
-            block,
+            block.strip(b"\n"),
             has_header=False,
             separator=delimiter,
             decimal_comma=decimal == ",",
@@ -139,8 +157,20 @@ def _frame(
         return None
     if decimal == "," and b"." in block:  # Polars would read 1.234 as a decimal here too
         in_text = frame.select(pl.col(pl.String).str.count_matches(".", literal=True).sum()).row(0)
-        if sum(in_text) != block.count(b"."):
+        if sum(in_text) != _count(block, "."):
             return None
+    if frame.to_series(numeric[0]).has_nulls():
+        frame = frame.filter(~pl.all_horizontal(pl.all().is_null()))  # empty rows
     # Polars pads a short row with nulls.
-    padded = frame[:, -1].has_nulls() and block.count(delimiter.encode()) != len(frame) * (width - 1)
+    padded = frame[:, -1].has_nulls() and _count(block, delimiter) != len(frame) * (width - 1)
     return None if padded else frame
+
+
+def _squeezed(block: bytes) -> bytes:
+    """Aligned columns, with one space between cells and none around the row."""
+    codes = np.frombuffer(b"\n" + block.replace(b"\t", b" ") + b"\n", np.uint8)
+    for here, neighbour in ((slice(1, None), slice(-1)), (slice(-1), slice(1, None))):
+        spare = np.zeros(len(codes), bool)
+        spare[here] = (codes[here] == ord(" ")) & (codes[neighbour] <= ord(" "))
+        codes = codes[~spare] if spare.any() else codes
+    return codes.tobytes()
