@@ -78,6 +78,7 @@ def test_true_and_false_features(read):
         (["Yes", "Yes", " yes", "no"], ["yes", "yes", "yes", "no"], "'yes'"),
         (["Big  cat", "Big cat", "Big cat", "None"], ["Big cat"] * 3 + ["None"], "'None'"),
         (["é", "é", "e\u0301", "猫"], ["é", "é", "é", "猫"], "'猫'"),
+        (["Zoé", "Zoé", "Zoe\u0301", "al"], ["Zoé", "Zoé", "Zoé", "al"], "'al'"),
         (["1", "other"], ["1", "other"], "'other'"),
     ],
 )

@@ -53,7 +53,8 @@ class Labels:
         else:
             values = np.array([spellings[0] for spellings in groups.values()])
             folded = np.array([fold(value) for value in values])
-            if len(groups) < len(self._codes) and (values.argsort() != folded.argsort()).any():
+            mixed_case = any(len({_capitals(text) for text in group}) > 1 for group in groups.values())
+            if mixed_case and (values.argsort() != folded.argsort()).any():
                 values = folded  # a stray capital must not decide which class is positive
         class_of = np.empty(len(self._codes), np.intp)
         for index, spellings in enumerate(groups.values()):
@@ -126,6 +127,10 @@ class Contents:
 def _meaning(label: str, decimal: str | None) -> float | str:
     values = readings(label, decimal) or readings(label)
     return min(values, key=abs) + 0.0 if values else fold(label)  # as a label, 1.000 is one
+
+
+def _capitals(label: str) -> int:
+    return sum(map(str.isupper, label))
 
 
 def _shown(value: Any) -> str:
