@@ -101,6 +101,7 @@ def test_a_fault_is_named_with_its_line(refusal, row, message):
         (b"\x1f\x8b\x08\0\0\0\0\0" + bytes(range(256)), {}, "unpack it"),
         (b"a,y\n1,caf\xe9\n", {"encoding": "utf-8"}, "it is not utf-8 text"),
         (CLEAN, {"encoding": "klingon"}, "--encoding"),
+        (GERMAN.replace("no", "n\0o"), {"encoding": "utf-8"}, "line 3 has a NUL character"),
         (CLEAN, {"decimal": "x"}, "pass point or comma"),
         (CLEAN, {"delimiter": "::"}, "pass one character"),
         (CLEAN, {"sheet": "1"}, "--sheet does not apply"),

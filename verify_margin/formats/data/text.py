@@ -41,6 +41,9 @@ def decode(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
             raise InputError(f"it is not {encoding} text; pass its --encoding, such as cp1252") from None
     if b"\r" in raw:
         raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if (zero := raw.find(b"\0")) >= 0:
+        line = raw.count(b"\n", 0, zero) + 1
+        raise InputError(f"line {line} has a NUL character; remove it, or pass the file's --encoding")
     return raw, encoding or "ASCII"
 
 
