@@ -66,7 +66,7 @@ def main() -> None:
 )
 @options.tol
 @options.output
-@click.option("--data", metavar="FILE", help="Also run it on this data, read with the options below.")
+@click.option("--data", metavar="FILE", help="Also run it on this data, at C = 1 unless -C is given.")
 @options.cost
 @options.data
 def check_solver(
@@ -108,7 +108,7 @@ def check_solver(
         understood = {}
         if data is not None:
             dataset = _read(data, given)
-            settings["data"], understood = _problem(dataset, C=C), dataset.understood
+            settings["data"], understood = _problem(dataset, C=1.0 if C is None else C), dataset.understood
         found: list[Findings] = []
         with ExitStack() as stack:
             if jobs > 1:

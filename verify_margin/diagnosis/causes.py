@@ -81,7 +81,9 @@ def _attempts(
     failures: list[Failure], count: int, improves: Callable[[], str] | None
 ) -> Iterator[list[Cause]]:
     yield _float32(failures)
-    if improves and count < 3:  # a solver aimed at another problem would miss more often than that
+    if (
+        improves and count < 3 and improves()
+    ):  # a solver aimed at another problem would miss more often than that
         yield _not_converged(failures, improves)
     yield _flipped(failures)
     yield _other_objective(failures, count, None)

@@ -1,10 +1,14 @@
 """Why a perceptron did not separate separable data."""
 
 from collections.abc import Callable
+from itertools import cycle, islice
 
+import numpy as np
+
+from ..arrays import dense
 from ..checks import Judge
 from ..results import Cause
-from .causes import SHARE, cause
+from .causes import EXAMINED, SHARE, cause
 from .failure import Failure
 
 
@@ -19,6 +23,22 @@ def diagnose_perceptron(failures: list[Failure], improves: Callable[[], str]) ->
         if need_b >= len(failures) / 2:
             summary = "b is always 0, and the failing cases cannot be separated through the origin."
             return [cause("no-intercept", summary, "Update b too: b += ρy at each mistake.")]
-    if gain := improves():
-        return [cause("not-converged", gain, "Go on until a whole pass makes no mistake.")]
-    return []
+    on_path = sum(map(_on_the_textbook_path, failures[:EXAMINED])) >= SHARE * len(failures[:EXAMINED])
+    summary = "Its updates are the textbook's, but it stops with mistakes left." if on_path else improves()
+    return [cause("not-converged", summary, "Go on until a whole pass makes no mistake.")] if summary else []
+
+
+def _on_the_textbook_path(failure: Failure) -> bool:
+    """Whether a run from zero, with the rows in order, passes through this answer at some learning rate."""
+    problem, w = failure.problem, failure.candidate.w
+    if w is None or not failure.judge.small or not w.any():
+        return False
+    answer = np.append(w, failure.solution.b)
+    rows = np.column_stack([dense(problem.X), np.ones(problem.n_rows)]) * problem.y[:, None]
+    state = np.zeros(len(answer))
+    for row in islice(cycle(rows), 10_000):
+        if row @ state <= 0:
+            state += row
+            if state @ answer > (1 - 1e-12) * np.linalg.norm(state) * np.linalg.norm(answer):
+                return True
+    return False

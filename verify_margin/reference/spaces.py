@@ -3,8 +3,6 @@
 from typing import Protocol
 
 import numpy as np
-import scipy.linalg
-import scipy.sparse
 
 from ..arrays import Array, Indices, Matrix, dense, is_sparse, squared_norms
 from ..proof.evaluator import Evaluator
@@ -59,7 +57,9 @@ class Features:
             X = X[:, np.unique(X.indices)]
         if lift:
             constant = np.full((X.shape[0], 1), np.sqrt(lift))
-            X = scipy.sparse.hstack([X, constant], format="csr") if is_sparse(X) else np.hstack([X, constant])
+            from scipy.sparse import hstack
+
+            X = hstack([X, constant], format="csr") if is_sparse(X) else np.hstack([X, constant])
         self.X = X
         self.scale = float(squared_norms(X).mean()) or 1.0
 
@@ -84,13 +84,16 @@ def _solve(matrix: Array, diagonal: Array, right: Array) -> Array:
     if not len(matrix):
         return right
     matrix.flat[:: len(matrix) + 1] += diagonal
-    _, solution, failed = scipy.linalg.lapack.dposv(matrix.T, right)
-    return np.asarray(np.linalg.lstsq(matrix, right)[0] if failed else solution)
+    try:  # not SciPy's Cholesky: its BLAS has threads of its own, which fight NumPy's for the cores
+        return np.asarray(np.linalg.solve(matrix, right), dtype=np.float64)
+    except np.linalg.LinAlgError:
+        return np.zeros_like(right)
 
 
 def _iterate(Z: Matrix, diagonal: Array, right: Array) -> Array:
+    from scipy.sparse import diags_array
     from scipy.sparse.linalg import LinearOperator, cg
 
     operator = LinearOperator((len(diagonal),) * 2, lambda v: Z @ (Z.T @ v) + diagonal * v, dtype=np.float64)
-    jacobi = scipy.sparse.diags_array(1 / (squared_norms(Z) + diagonal))
+    jacobi = diags_array(1 / (squared_norms(Z) + diagonal))
     return np.column_stack([cg(operator, side, rtol=1e-8, maxiter=2000, M=jacobi)[0] for side in right.T])

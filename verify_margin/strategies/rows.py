@@ -17,7 +17,7 @@ T = TypeVar("T")
 Size = int | tuple[int, int]  # one value, or a range with both ends included
 SPAN = 4  # entries lie within ±SPAN
 SHAPES = ("plain", "plain", "plain", "duplicates", "collinear", "wide")
-DRAWN_ENTRIES = 16  # a larger table comes from a drawn seed, which is many times quicker
+DRAWN_ENTRIES = 10  # the rest of a larger table comes from a drawn seed, which is many times quicker
 
 
 @cache
@@ -61,11 +61,12 @@ def table(draw: st.DrawFn, rows: Size, features: Size, *, whole: bool = False) -
         d = count(draw, max(narrowest, n + 1), widest)
     else:
         n, d = count(draw, fewest, most), count(draw, narrowest, widest)
-    if n * d <= DRAWN_ENTRIES:
-        X = np.array([draw(integers(-SPAN, SPAN)) for _ in range(n * d)], dtype=float).reshape(n, d)
-    else:
+    entries = np.array([draw(integers(-SPAN, SPAN)) for _ in range(min(n * d, DRAWN_ENTRIES))], dtype=float)
+    if n * d > DRAWN_ENTRIES:
         steps = 1 if whole else pick(draw, (1, 64, 64))
-        X = generator(draw).integers(-SPAN * steps, SPAN * steps + 1, (n, d)) / steps
+        rest = generator(draw).integers(-SPAN * steps, SPAN * steps + 1, n * d - DRAWN_ENTRIES) / steps
+        entries = np.concatenate([entries, rest])
+    X = entries.reshape(n, d)
     if shape == "duplicates":
         X[n - n // 2 :] = X[: n // 2]
     elif shape == "collinear":

@@ -40,10 +40,12 @@ def separable_problems(
     X = table(draw, rows, features)
     w, y = direction(draw, X.shape[1]), signs(draw, len(X))
     axis, gap = int(np.abs(w).argmax()), least * math.sqrt(w @ w)
-    # Mirror each row onto its own side, then push those too near along one axis, to a round number.
-    X *= np.where(y * (X @ w) < 0, -1.0, 1.0)[:, None]
     grid = min(1.0, 2.0 ** math.floor(math.log2(least)) * 2)
-    X[:, axis] += y * (math.ceil(gap / grid) * grid - y * (X @ w)).clip(0) / w[axis]
+    if pick(draw, (False, False, False, False, False, True)):  # all on one line
+        X = np.outer(y * (np.abs(X[:, 0]) / 2 + math.ceil(least / grid) * grid), np.sign(w))
+    else:  # mirror each row onto its own side, then push those too near along one axis, to a round number
+        X *= np.where(y * (X @ w) < 0, -1.0, 1.0)[:, None]
+        X[:, axis] += y * (math.ceil(gap / grid) * grid - y * (X @ w)).clip(0) / w[axis]
     X[:, axis] += draw(integers(-2, 2))
     return Problem(_placed(X, _positive("scale", value(draw, scale)), value(draw, offset), least), y)
 

@@ -3,8 +3,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from liblinear import liblinearutil
-from libsvm import svmutil
 from scipy.sparse import csr_array
 from sklearn.datasets import load_svmlight_file
 from sklearn.metrics.pairwise import rbf_kernel
@@ -15,6 +13,9 @@ from verify_margin.adapters.models import claims
 from verify_margin.errors import InputError
 
 from .kkt import TOL, blobs, passing, worst
+
+liblinearutil = pytest.importorskip("liblinear.liblinearutil")
+svmutil = pytest.importorskip("libsvm.svmutil")
 
 MODELS = Path(__file__).parents[2] / "data" / "models"
 MANIFEST = [json.loads(line) for line in (MODELS / "manifest.jsonl").read_text().splitlines()]

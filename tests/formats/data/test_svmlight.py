@@ -1,7 +1,6 @@
 from pathlib import Path
 
 import pytest
-from libsvm.commonutil import svm_read_problem
 
 from verify_margin.formats.data import read_data
 
@@ -33,7 +32,7 @@ def test_indices_stay_literal(read):
 @pytest.mark.parametrize("name", ["sparse", "full_precision", "three_class", "binary_crlf"])
 def test_it_agrees_with_libsvm(name):
     path = next((Path(__file__).parents[2] / "data").rglob(f"{name}.svm"))
-    labels, rows = svm_read_problem(str(path))
+    labels, rows = pytest.importorskip("libsvm.commonutil").svm_read_problem(str(path))
     data = read_data(path)
     columns = range(data.first_index, max(max(row, default=0) for row in rows) + 1)
     assert data.X.toarray().tolist() == [[row.get(index, 0) for index in columns] for row in rows]

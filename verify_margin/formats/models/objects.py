@@ -40,7 +40,7 @@ def read_skops(path: Path, limit: int, trusted: bool) -> Any:
         try:
             import skops.io
         except ImportError:
-            raise InputError(f"{path} is a skops file; run: pip install 'verify-margin[skops]'") from None
+            raise InputError(f"{path} is a skops file; run: pip install skops") from None
         unknown = sorted(set(skops.io.get_untrusted_types(file=path)) - HARMLESS)
         if unknown and not trusted:
             raise InputError(

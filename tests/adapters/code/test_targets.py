@@ -1,0 +1,178 @@
+import json
+import shlex
+import shutil
+import sys
+from functools import partial
+
+import numpy as np
+import pytest
+from sklearn.linear_model import LogisticRegression, Perceptron, SGDClassifier
+from sklearn.svm import SVC, LinearSVC, NuSVC
+
+import verify_margin as vm
+from tests.samples import EXAMPLES, clouds
+from tests.zoo.linear import TextbookSVM
+
+check = partial(vm.check_solver, examples=20, envelope=False, failures=None)
+RIGHT_SOURCE = (
+    (EXAMPLES / "my_svm.py").read_text().replace("gap[alpha > 1e-8].mean()", "(gap[i] + gap[j]) / 2")
+)
+
+
+def covered(report):
+    return {one.name for one in report.properties if one.cases}
+
+
+@pytest.mark.parametrize(
+    ("target", "part", "words"),
+    [
+        (NuSVC, "C", "nu"),
+        (LinearSVC(tol=1e-8, max_iter=100_000), "objective", "squared hinge loss, intercept: penalised"),
+        (LinearSVC(tol=1e-8, dual=False, fit_intercept=False), "objective", "intercept: none"),
+        (SVC(C=3, kernel="rbf", gamma=0.3), "C", "fixed at 3"),
+        (SVC(C=1e6, kernel="linear"), "C", "fixed at 1e+06"),
+        (Perceptron, "kind", "perceptron"),
+    ],
+    ids=str,
+)
+def test_scikit_learn_is_judged_by_its_own_objective(target, part, words):
+    report = check(target)
+    report.assert_passed()
+    assert words in report.understood[part]
+
+
+def test_sgd_aims_at_its_own_objective_and_stops_short():
+    report = check(SGDClassifier)
+    assert (report.causes, report.understood["C"]) == (["not-converged"], "1/(λn), λ = alpha")
+
+
+@pytest.mark.parametrize(
+    "target", [LogisticRegression, LinearSVC(penalty="l1"), SGDClassifier(loss="log_loss")], ids=str
+)
+def test_other_objectives_are_refused(target):
+    with pytest.raises(vm.InputError, match=r"not an SVM|not covered"):
+        check(target)
+
+
+@pytest.mark.parametrize(
+    ("library", "target", "kernels"),
+    [
+        ("libsvm", "libsvm_adapter.py:libsvm", 2),
+        ("liblinear", "libsvm_adapter.py:liblinear", 1),
+        ("cv2", "opencv_adapter.py", 2),
+    ],
+)
+def test_the_documented_adapters(library, target, kernels):
+    pytest.importorskip(library)
+    report = check(str(EXAMPLES / target))
+    report.assert_passed()
+    assert len(covered(report) & {"soft-margin", "rbf-kernel"}) == kernels
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="it needs Node.js")
+def test_a_solver_in_another_language(scratch):
+    report = check(command=shlex.join(["node", str(EXAMPLES / "svm.js")]))
+    report.assert_passed()
+    assert covered(report) >= {"hard-margin", "soft-margin", "rbf-kernel"}
+    assert not covered(report) & {"polynomial-kernel", "sample-weights"}
+    (scratch / "bad.js").write_text((EXAMPLES / "svm.js").read_text().replace("b: (gap", "b: 0.3 + (gap"))
+    assert check(command="node bad.js").causes == ["wrong-intercept"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"), [("exit(3)", "crash"), ("""print('{"error": "no"}')""", "crash"), ("pass", "timeout")]
+)
+def test_a_program_that_misbehaves(scratch, reply, cause):
+    hello = json.dumps({"supports": ["linear", "hard-margin"]})
+    (scratch / "program.py").write_text(
+        f"input(); print('starting'); print({hello!r})\nwhile input(): {reply}"
+    )
+    assert check(command=shlex.join([sys.executable, "-u", "program.py"]), timeout=0.2).causes == [cause]
+
+
+@pytest.mark.parametrize(
+    "command", ["no-such-program", shlex.join([sys.executable, "-c", "print('{}')"]), "'"]
+)
+def test_a_program_that_does_not_speak_the_protocol_is_a_set_up_error(command):
+    with pytest.raises(vm.InputError, match="cannot talk to"):
+        check(command=command)
+
+
+def test_a_file_with_siblings_and_a_demonstration(scratch):
+    (scratch / "project").mkdir()
+    (scratch / "project" / "base.py").write_text(RIGHT_SOURCE)
+    (scratch / "project" / "script.py").write_text(
+        "import base\nLIMIT = 1.0\ndata = open('missing.csv')\n"
+        "class Mine(base.SVM):\n    def predict(self, X): return LIMIT * super().predict(X)\n"
+        "if __name__ == '__main__': open('ran', 'w')\n"
+    )
+    check("project/script.py:Mine").assert_passed()
+    assert not (scratch / "ran").exists()
+
+
+def test_a_notebook_runs_only_what_the_solver_needs(scratch):
+    cells = [
+        "%matplotlib inline\n!ls\nimport not_installed",
+        "open('ran', 'w')",
+        RIGHT_SOURCE,
+        "SVM().fit(X, y)",
+        "?np.dot",
+    ]
+    notebook = {"cells": [{"cell_type": "code", "source": cell.splitlines(True)} for cell in cells]}
+    (scratch / "svm.ipynb").write_text(json.dumps(notebook))
+    check("svm.ipynb").assert_passed()
+    assert not (scratch / "ran").exists()
+
+
+def test_a_convention_comes_from_predict_and_not_from_what_would_pass():
+    class Minus(TextbookSVM):
+        def predict(self, X):
+            return np.sign(X @ self.w - self.b)
+
+    report = check(Minus)
+    assert report.causes[0] == "wrong-intercept"
+    assert "b = −b" in report.understood["linear kernel"]
+    assert check(Minus, mapping={"b": "b"}).causes == ["predict-mismatch"]
+
+
+def test_an_unclear_mapping_gets_an_adapter_to_fill_in_or_an_override():
+    class Obscure:
+        def __init__(self, k):
+            self.k = k
+
+        def go(self, rows, labels):
+            inner = TextbookSVM(self.k).fit(rows, labels)
+            self.p, self.q = inner.w, -inner.b
+
+    with pytest.raises(vm.InputError, match=r"def fit\(X, y, C\)"):
+        check(Obscure)
+    with pytest.raises(vm.InputError, match="--param k=VALUE"):
+        check(Obscure, mapping={"fit": "go"})
+    check(Obscure, mapping={"fit": "go", "C": "k", "w": "p", "b": "-q"}).assert_passed()
+
+
+def test_without_predict_the_sign_of_b_is_not_guessed():
+    class Silent:
+        def fit(self, X, y, C=1.0):
+            inner = TextbookSVM(C).fit(X, y)
+            self.w, self.b = inner.w, -inner.b
+
+    with pytest.raises(vm.InputError, match="b=-b"):
+        check(Silent)
+
+
+def test_a_missing_library_is_a_set_up_error_and_no_verdict():
+    with pytest.raises(vm.InputError, match="not_installed"):
+        check(lambda X, y: __import__("not_installed"))
+
+
+def test_a_function_may_take_a_problem_and_decline_some():
+    def fit(problem):
+        if not problem.is_linear or problem.sample_weight is not None:
+            raise NotImplementedError
+        return vm.solve(problem)
+
+    report = check(fit, examples=5, data=vm.Problem(*clouds(), C=2))
+    report.assert_passed()
+    assert "your-data" in covered(report)
+    assert not covered(report) & {"rbf-kernel", "sample-weights"}

@@ -1,0 +1,59 @@
+"""One wrong answer at a time. The zoo tests causes across many cases."""
+
+import numpy as np
+import pytest
+
+import verify_margin as vm
+from tests.samples import clouds
+
+X, y = clouds(60)
+ASKED = vm.Problem(X, y, C=0.5)
+CURVED = ASKED.replace(kernel=vm.kernels.RBF(0.3))
+
+
+@pytest.mark.parametrize(
+    ("asked", "solved", "cause", "words"),
+    [
+        (ASKED, ASKED.replace(C=0.04), "wrong-c", "C = 0.04"),
+        (ASKED, ASKED.replace(loss="squared_hinge"), "wrong-loss", "squared hinge"),
+        (ASKED, ASKED.replace(intercept="penalised"), "penalised-intercept", "½b²"),
+        (ASKED, ASKED.replace(intercept="none"), "no-intercept", "without an intercept"),
+        (ASKED, ASKED.replace(y=-y), "flipped-sign", "swapped"),
+        (ASKED.replace(sample_weight=2 + 1.5 * y), ASKED, "weights-ignored", "weight 1"),
+        (ASKED, ASKED.replace(X=(X - X.mean(0)) / X.std(0)), "wrong-data", "standardised"),
+        (CURVED, CURVED.replace(kernel=vm.kernels.RBF(0.77)), "wrong-kernel", "gamma = 0.77"),
+    ],
+)
+def test_the_optimum_of_another_problem(asked, solved, cause, words):
+    best = vm.solve(solved)
+    for alpha in [best.alpha, None] if asked.is_linear else [best.alpha]:
+        report = vm.check_solution(asked, vm.Solution(best.w, best.b, alpha))
+        assert (report.status, report.causes) == ("fail", [cause])
+        assert words in report.explanations[0].summary
+
+
+def test_two_causes_at_once():
+    best = vm.solve(ASKED.replace(loss="squared_hinge", intercept="penalised"))
+    assert vm.check_solution(ASKED, vm.Solution(best.w, best.b)).causes == [
+        "wrong-loss",
+        "penalised-intercept",
+    ]
+
+
+def test_a_wrong_b_alone():
+    best = vm.solve(ASKED)
+    report = vm.check_solution(ASKED, vm.Solution(best.w, best.b + 0.3, best.alpha))
+    assert report.causes == ["wrong-intercept"]
+    assert f"{best.b:.6g}" in report.explanations[0].summary
+
+
+def test_stopping_early_gives_the_accuracy_reached():
+    report = vm.check_solution(ASKED, vm.smo(ASKED, max_iter=8))
+    assert report.causes == ["not-converged"]
+    assert f"{report.residual:.2g}" in report.explanations[0].summary
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_cause_is_named_for_noise(seed):
+    report = vm.check_solution(ASKED, vm.Solution(np.random.default_rng(seed).normal(size=3), 0.1))
+    assert (report.status, report.causes) == ("fail", [])
