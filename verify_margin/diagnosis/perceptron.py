@@ -1,7 +1,6 @@
 """Why a perceptron did not separate separable data."""
 
 from collections.abc import Callable
-from itertools import cycle, islice
 
 import numpy as np
 
@@ -35,10 +34,14 @@ def _on_the_textbook_path(failure: Failure) -> bool:
         return False
     answer = np.append(w, failure.solution.b)
     rows = np.column_stack([dense(problem.X), np.ones(problem.n_rows)]) * problem.y[:, None]
-    state = np.zeros(len(answer))
-    for row in islice(cycle(rows), 10_000):
-        if row @ state <= 0:
-            state += row
+    for restarts in (False, True):  # after an update, it goes on to the next row or back to the first
+        state, position = np.zeros(len(answer)), 0
+        for _ in range(2000):
+            mistakes = np.flatnonzero(rows @ state <= 0)
+            if not len(mistakes):
+                break
+            row = mistakes[np.searchsorted(mistakes, position) % len(mistakes)]
+            state, position = state + rows[row], 0 if restarts else row + 1
             if state @ answer > (1 - 1e-12) * np.linalg.norm(state) * np.linalg.norm(answer):
                 return True
     return False

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import progress
-from ..arrays import Array
+from ..arrays import Array, Indices
 from .spaces import Space
 
 ROUNDS = 40
@@ -41,72 +41,80 @@ class BoxProgram:
 def maximise(program: BoxProgram, start: Array | None = None) -> Array:
     """The best β found. A `start` near the optimum saves most of the work."""
     space, scale = program.space, program.space.scale
-    sigma = min(float((program.upper - program.lower).max()), 30 / scale)
+    sigma = min(8 * float((program.upper - program.lower).max()), 30 / scale)
     pull = 1e-6 / (scale + 1 / sigma)  # holds b near its last value while no row is free to fix it
-    beta = np.clip(np.zeros(len(program.target)) if start is None else start, program.lower, program.upper)
-    values, b = space.apply(beta), 0.0
+    beta, b = np.zeros(len(program.target)), 0.0
     if start is not None:
-        sigma *= 1e5
-        free = (beta > program.lower) & (beta < program.upper)
-        if program.total is not None and free.any():
-            b = float(np.median((program.target - values - program.ridge * beta)[free]))
-    best, least, stalls = beta, math.inf, 0
+        beta, sigma = np.clip(start, program.lower, program.upper), sigma * 1e4
+        free = np.flatnonzero((beta > program.lower) & (beta < program.upper))
+        if len(free):  # if the start has the right rows at their bounds, one linear system ends the work
+            smoothed = _Smoothed(program, beta, 0.0, space.sharpest(len(free)), pull * 1e-9)
+            beta, b = smoothed.minimum(beta.copy(), 0.0, free)
+    beta = np.clip(beta, program.lower, program.upper)
+    values = space.apply(beta)
+    best, least, stalls = beta, math.inf if start is None else program.violation(beta, values, b), 0
     for done in range(ROUNDS):
+        if least <= 1e-15 * (1 + scale * math.sqrt(best @ best) + abs(b)) or stalls == 3:
+            break
         progress.advance("Refining the multipliers", done)
         ceiling = space.sharpest(int(((beta > program.lower) & (beta < program.upper)).sum()))
         sigma = min(sigma, ceiling)
-        beta, b, steps = _round(program, beta, values, b, sigma, pull)
+        beta, b, steps = _Smoothed(program, beta, b, sigma, pull).minimise(values)
         values = space.apply(beta)
         violation = program.violation(beta, values, b)
         stalls = stalls + 1 if sigma == ceiling and violation > 0.7 * least else 0
         if violation < least:
             best, least = beta, violation
-        noise = 2e-16 * (4 + scale * math.sqrt(beta @ beta) + abs(b))
-        if violation <= noise or stalls == 3 or not math.isfinite(violation):
+        if not math.isfinite(violation):
             break
         sigma *= 100 if steps <= 2 else 10 if steps <= 6 else 4
     return best
 
 
-def _round(
-    program: BoxProgram, anchor: Array, values: Array, b: float, sigma: float, pull: float
-) -> tuple[Array, float, int]:
-    """Minimise the smoothed primal over f = Kβ + b."""
-    space, lower, upper = program.space, program.lower, program.upper
-    stiffness = program.ridge + 1 / sigma
-    aim, beta, b_anchor = program.target + anchor / sigma, anchor, b
-    wanted = (aim - values - b) / stiffness  # each row's multiplier, before it is clipped
-    for step in range(1, STEPS + 1):
-        side = (wanted >= upper).view(np.int8) - (wanted <= lower).view(np.int8)
-        inside = (wanted > lower) & (wanted < upper)
-        free = np.flatnonzero(inside)
+class _Smoothed:
+    """One round's primal, over f = Kβ + b."""
 
-        # Where these rows stay free and the others at their bounds, the minimum is a linear system away.
-        goal = np.where(inside, beta, np.clip(wanted, lower, upper))
-        residual = (aim - b - stiffness * goal)[free] - space.apply(goal, free)
-        solved = space.solve(free, stiffness[free], np.column_stack([residual, np.ones(len(free))]))
-        b_step = 0.0
-        if program.total is not None:
-            excess = goal.sum() + solved[:, 0].sum() - program.total - pull * (b - b_anchor)
-            b_step = float(excess / (solved[:, 1].sum() + pull))
-        goal[free] += solved[:, 0] - b_step * solved[:, 1]
+    def __init__(
+        self, program: BoxProgram, anchor: Array, b_anchor: float, sigma: float, pull: float
+    ) -> None:
+        self.program, self.anchor, self.b_anchor, self.pull = program, anchor, b_anchor, pull
+        self.stiffness, self.aim = program.ridge + 1 / sigma, program.target + anchor / sigma
 
-        direction = goal - beta
-        change = space.apply(direction)
-        drift = (change + b_step) / stiffness
-        after = wanted - drift
-        if np.array_equal(side, (after >= upper).view(np.int8) - (after <= lower).view(np.int8)):
-            return np.clip(goal, lower, upper), b + b_step, step
+    def imbalance(self, beta: Array, b: float) -> float:
+        total = self.program.total
+        return 0.0 if total is None else float(beta.sum() - total - self.pull * (b - self.b_anchor))
 
-        clipped = np.clip(wanted, lower, upper)
-        excess = 0.0 if program.total is None else clipped.sum() - program.total - pull * (b - b_anchor)
-        slope = float((beta - clipped) @ change - b_step * excess)
-        if not slope < 0:  # rounding has the last word
-            return np.clip(goal, lower, upper), b + b_step, step
-        curvature = float(direction @ change + pull * b_step**2)
-        length = _step_length(slope, curvature, wanted, drift, stiffness, lower, upper)
-        beta, b, wanted = beta + length * direction, b + length * b_step, wanted - length * drift
-    return np.clip(wanted, lower, upper), b, STEPS
+    def minimum(self, beta: Array, b: float, free: Indices) -> tuple[Array, float]:
+        """Where the rows in `free` stay free and the others stay as they are. It overwrites `beta`."""
+        space = self.program.space
+        right = np.ones((len(free), 2))
+        right[:, 0] = (self.aim - b - self.stiffness * beta)[free] - space.apply(beta, free)
+        step, per_b = space.solve(free, self.stiffness[free], right).T
+        beta[free] += step
+        b_step = self.imbalance(beta, b) / (float(per_b.sum()) + self.pull)
+        beta[free] -= b_step * per_b
+        return beta, b + b_step
+
+    def minimise(self, values: Array) -> tuple[Array, float, int]:
+        """From the anchor, at which Kβ is `values`. Returns the multipliers, b and the steps taken."""
+        lower, upper, stiffness = self.program.lower, self.program.upper, self.stiffness
+        beta, b = self.anchor, self.b_anchor
+        wanted = (self.aim - values - b) / stiffness  # each row's multiplier, before it is clipped
+        for step in range(1, STEPS + 1):
+            clipped, inside = np.clip(wanted, lower, upper), (wanted > lower) & (wanted < upper)
+            goal, b_goal = self.minimum(np.where(inside, beta, clipped), b, np.flatnonzero(inside))
+            direction, b_step = goal - beta, b_goal - b
+            change = self.program.space.apply(direction)
+            drift = (change + b_step) / stiffness
+            after = wanted - drift
+            settled = np.array_equal(np.clip(after, lower, upper), np.where(inside, after, clipped))
+            slope = float((beta - clipped) @ change - b_step * self.imbalance(clipped, b))
+            if settled or not slope < 0:  # no row changes sides, or rounding has the last word
+                return np.clip(goal, lower, upper), b_goal, step
+            curvature = float(direction @ change + self.pull * b_step**2)
+            length = _step_length(slope, curvature, wanted, drift, stiffness, lower, upper)
+            beta, b, wanted = beta + length * direction, b + length * b_step, wanted - length * drift
+        return np.clip(wanted, lower, upper), b, STEPS
 
 
 def _step_length(

@@ -20,6 +20,7 @@ from .pivoting import Ray, pivot
 
 MAX_KERNEL_ROWS = 20_000  # the kernel matrix is stored: 3.2 GB
 MAX_ENTRIES = 500_000_000  # of a linear problem's data: 4 GB
+SMALL_ROWS = 300
 TIGHT = 1e-7  # a bound this narrow, relative to the objective, ends the search
 EXACT_BUDGET, LAST_RESORT_BUDGET = 1.0, 400.0  # in the units of `pivoting.step_cost`
 
@@ -72,7 +73,7 @@ def prove(evaluator: Evaluator, shift: float, attempts: Iterator[Array | None]) 
             if exact := _exactly(evaluator, alpha, EXACT_BUDGET):
                 return exact
             bounded = _bounded(evaluator, alpha, shift)
-            if bounded is None or bounded.width > TIGHT / 100:
+            if bounded is None or bounded.width > (TIGHT / 1000 if problem.n_rows <= SMALL_ROWS else TIGHT):
                 refined = _bounded(evaluator, guesses.from_newton(evaluator, alpha), shift)
                 bounded = _narrower(bounded, refined)
             best = _narrower(best, bounded)
@@ -91,7 +92,7 @@ def _guesses(evaluator: Evaluator) -> Iterator[Array | None]:
     problem = evaluator.problem
     n, hard = problem.n_rows, problem.C is None
     width = min(n, problem.n_features) if problem.is_linear else n
-    small = n * width <= 5000 and n <= 300
+    small = n * width <= 5000 and n <= SMALL_ROWS
     if small:
         yield guesses.from_cvxpy(evaluator)
     elif hard and problem.is_linear and problem.n_features <= 100:

@@ -17,7 +17,7 @@ T = TypeVar("T")
 Size = int | tuple[int, int]  # one value, or a range with both ends included
 SPAN = 4  # entries lie within ±SPAN
 SHAPES = ("plain", "plain", "plain", "duplicates", "collinear", "wide")
-DRAWN_ENTRIES = 10  # the rest of a larger table comes from a drawn seed, which is many times quicker
+DRAWN_ENTRIES = 6  # the rest of a larger table comes from a drawn seed, which is many times quicker
 
 
 @cache
@@ -41,8 +41,9 @@ def span(name: str, size: Size, least: int) -> tuple[int, int]:
     return low, high
 
 
-def generator(draw: st.DrawFn) -> np.random.Generator:
-    return np.random.default_rng([draw(integers(0, 99)), draw(integers(0, 99))])
+def generator(draw: st.DrawFn, *mixed_in: int) -> np.random.Generator:
+    """Hypothesis often changes one draw of an earlier example; with those `mixed_in`, the rest changes too."""
+    return np.random.default_rng([draw(integers(0, 99)), *(number % 100 for number in mixed_in)])
 
 
 def count(draw: st.DrawFn, low: int, high: int) -> int:
@@ -64,7 +65,12 @@ def table(draw: st.DrawFn, rows: Size, features: Size, *, whole: bool = False) -
     entries = np.array([draw(integers(-SPAN, SPAN)) for _ in range(min(n * d, DRAWN_ENTRIES))], dtype=float)
     if n * d > DRAWN_ENTRIES:
         steps = 1 if whole else pick(draw, (1, 64, 64))
-        rest = generator(draw).integers(-SPAN * steps, SPAN * steps + 1, n * d - DRAWN_ENTRIES) / steps
+        rest = (
+            generator(draw, n, d, *entries.astype(int).tolist()).integers(
+                -SPAN * steps, SPAN * steps + 1, n * d - DRAWN_ENTRIES
+            )
+            / steps
+        )
         entries = np.concatenate([entries, rest])
     X = entries.reshape(n, d)
     if shape == "duplicates":
@@ -79,7 +85,7 @@ def signs(draw: st.DrawFn, n: int) -> Array:
     kind, first = pick(draw, ("mixed", "mixed", "mixed", "sorted", "lone")), pick(draw, (1.0, -1.0))
     y = np.full(n, -first)
     if kind != "lone" and n > 2:
-        y = generator(draw).choice([-1.0, 1.0], n)
+        y = generator(draw, n).choice([-1.0, 1.0], n)
     y[:2] = first, -first
     return first * np.sort(first * y) if kind == "sorted" else y
 

@@ -115,10 +115,8 @@ class Bench:
                 expected = seen.outputs[reading.decision]
                 outputs = {name: values for name, values in seen.outputs.items() if name != reading.decision}
             else:
-                expected, outputs = (
-                    values_at(problem, reading.solution(call, seen), call.queries),
-                    seen.outputs,
-                )
+                read = solution if reading.is_dual else reading.solution(call, seen)
+                expected, outputs = values_at(problem, read, call.queries), seen.outputs
             if outputs:
                 kinds = {name: (values, gives_labels(name, values)) for name, values in outputs.items()}
                 verdict = verdict.plus(check_predictions(expected, kinds, self.tol))

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
 
 from ... import kernels
-from ...arrays import Array, dense
+from ...arrays import Array, Indices, dense
 from ...checks import Judge
 from ...problem import Intercept, Loss, Problem
 from ...solution import Solution
@@ -221,8 +222,15 @@ def _fixed_nu(problem: Problem, nu: float) -> float | None:
 
 def _queries(problem: Problem, count: int) -> Array:
     """Points between and around the training rows."""
-    X, random = dense(problem.X), np.random.default_rng(0)
-    spread = X.std(axis=0) + (float(X.std(axis=0).max()) or 1.0) / 10
-    first, second = X[random.integers(len(X), size=(2, count))]
-    noise = random.normal(size=first.shape) * spread * random.choice([0.1, 0.5, 1.5], (count, 1))
-    return np.asarray(first + random.random((count, 1)) * (second - first) + noise)
+    X = dense(problem.X)
+    picks, share, noise = _scatter(count, X.shape[1])
+    first, second = X[picks % len(X)]
+    spread = X.std(axis=0)
+    return np.asarray(first + share * (second - first) + noise * (spread + (spread.max() or 1.0) / 10))
+
+
+@lru_cache(maxsize=32)
+def _scatter(count: int, features: int) -> tuple[Indices, Array, Array]:
+    random = np.random.default_rng(0)
+    noise = random.normal(size=(count, features)) * random.choice([0.1, 0.5, 1.5], (count, 1))
+    return random.integers(1 << 30, size=(2, count)), random.random((count, 1)), noise

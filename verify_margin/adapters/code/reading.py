@@ -259,14 +259,24 @@ def _locate(problem: Problem, support: Array, sizes: Array, signs: Array | None)
         return flat.astype(np.intp)
     if support.size != count * problem.n_features:
         raise UnreadableError("the support vectors and their multipliers differ in number")
-    X, rows, taken = dense(problem.X), np.zeros(count, dtype=np.intp), np.zeros(n, dtype=bool)
+    X, rows, taken = dense(problem.X), np.zeros(count, dtype=np.intp), set[int]()
     vectors = support.reshape(count, -1)
-    for index in np.argsort(-sizes, kind="stable"):  # among equal rows, the largest α takes the largest cost
-        distance = np.abs(X - vectors[index]).max(axis=1)
-        distance[taken | (False if signs is None else (problem.y > 0) != (signs[index] > 0))] = np.inf
-        if not distance.min() <= 1e-6 * np.abs(vectors[index]).max():
+    by_cost = np.argsort(-problem.costs, kind="stable")
+    places: dict[bytes, list[int]] = {}  # in float32, which some solvers keep their rows in
+    for row, key in zip(by_cost.tolist(), X[by_cost].astype(np.float32) + 0, strict=True):
+        places.setdefault(key.tobytes(), []).append(row)
+    for index in np.argsort(
+        -sizes, kind="stable"
+    ).tolist():  # among equal rows, the largest α takes the largest cost
+        fitting = [
+            row
+            for row in places.get((vectors[index].astype(np.float32) + 0).tobytes(), [])
+            if row not in taken and (signs is None or (problem.y[row] > 0) == (signs[index] > 0))
+        ]
+        if not fitting:
             raise UnreadableError("a support vector is not one of the training rows of its class")
-        nearest = np.flatnonzero(distance == distance.min())
-        rows[index] = nearest[problem.costs[nearest].argmax()]
-        taken[rows[index]] = True
+        rows[index] = (
+            min(fitting, key=lambda row: np.abs(X[row] - vectors[index]).max()) if fitting[1:] else fitting[0]
+        )
+        taken.add(int(rows[index]))
     return rows

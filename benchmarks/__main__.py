@@ -1,0 +1,26 @@
+"""python -m benchmarks [GROUP...]: prints a Markdown table for each group."""
+
+import os
+import platform
+import sys
+
+from . import paths, solvers
+from .harness import table
+
+GROUPS = {
+    "solve": paths.solve_races,
+    "smo": solvers.smo_races,
+    "perceptron": solvers.perceptron_races,
+    "check_model": paths.model_races,
+    "check_solver": paths.solver_check_races,
+    "read": paths.reading_races,
+    "commands": paths.command_races,
+}
+
+if unknown := set(sys.argv[1:]) - GROUPS.keys():
+    sys.exit(f"there is no group {unknown.pop()!r}; choose from {', '.join(GROUPS)}")
+print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+for name in sys.argv[1:] or GROUPS:
+    print(f"\n### {name}\n")
+    for line in table(GROUPS[name]()):
+        print(line, flush=True)
