@@ -24,6 +24,14 @@ def squared_norms(X: Matrix) -> Array:
     return np.asarray(X.multiply(X).sum(axis=1) if is_sparse(X) else np.einsum("ij,ij->i", X, X))
 
 
+def append_columns(X: Matrix, *columns: Array) -> Matrix:
+    if not is_sparse(X):
+        return np.column_stack([X, *columns])
+    from scipy.sparse import csr_array, hstack
+
+    return hstack([X, csr_array(np.column_stack(columns))], format="csr")
+
+
 def blocks(count: int, width: int, entries: int = 1 << 18) -> list[slice]:
     """Split `count` rows of `width` numbers into runs of about `entries` numbers."""
     step = max(1, entries // max(1, width))

@@ -220,3 +220,14 @@ def test_a_large_answer_is_judged_without_solving():
     assert {judge(view).status for view in campaign.views(problem, solution)} == {"pass"}
     assert judge.optimum is None
     assert verdicts(problem, vm.Solution(solution.w, solution.b + 0.05, solution.alpha)) == {"fail"}
+
+
+def test_an_interior_point_answer_on_a_flat_objective():
+    """w = 0 is optimal, and a feature that only one row has is free to be a little off."""
+    X = np.column_stack([np.random.default_rng(0).normal(size=900), 30 * np.eye(900)[1]])
+    X[::3, 0] = (X[1::3, 0] + X[2::3, 0]) / 2
+    problem = vm.Problem(np.vstack([X, X[1] * [1, 0]]), np.arange(901) % 3 == 0, C=10)
+    problem = problem.replace(y=np.append(problem.y[:900], -1))
+    assert vm.solve(problem).w == pytest.approx([0, 0], abs=1e-9)
+    assert vm.check_solution(problem, vm.Solution([0, -1e-3], -1))
+    assert not vm.check_solution(problem, vm.Solution([0, -1e-1], -1))

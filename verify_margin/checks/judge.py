@@ -17,6 +17,7 @@ from ..reference import Optimum
 from ..reference.pipeline import require_solvable, solve_near
 from ..results import Check, CheckStatus, Status, overall
 from ..solution import Solution
+from ..threads import own_threads
 from . import conditions, witness
 from .candidate import Candidate, evaluate, implied, not_finite, require_shapes
 from .conditions import CONDITIONS, Reading
@@ -79,7 +80,7 @@ class Judge:
 
     def accepts(self, solution: Solution) -> bool:
         """A quick test for the diagnosis: whether the answer is optimal, with no account of why."""
-        with np.errstate(all="ignore"):
+        with own_threads(self.problem.n_rows), np.errstate(all="ignore"):
             return (
                 self.evaluator.in_range and not not_finite(solution) and _Hearing(self, solution).accepted()
             )
@@ -98,7 +99,10 @@ class Judge:
             return Verdict(
                 [finite, Check(name="range", formula="no overflow", status="inconclusive", note=note)]
             )
-        with np.errstate(all="ignore"):  # an absurd answer overflows, and fails for it
+        with (
+            own_threads(self.problem.n_rows),
+            np.errstate(all="ignore"),
+        ):  # an absurd answer overflows, and fails for it
             verdict = _Hearing(self, solution).verdict()
         if self.not_convex:
             formula = "the kernel matrix is positive semidefinite"
@@ -191,6 +195,9 @@ class _Hearing:
             found.append(witness.recovered(candidate, tol))
         if not enough() and not judge.optimum and judge.solve(self.alpha):
             found.append(self._optimal_witness)
+        if not enough() and judge.optimum and self._optimal_witness:
+            near = witness.by_objective(candidate, self._optimal_witness, judge.optimum.bounds[0])
+            found.append(near if near and near.residual <= tol else None)
         return best()
 
     @cached_property
@@ -235,7 +242,7 @@ class _Hearing:
             Reading(name, None, note="no α was given")
             for name in [*names, "complementary-slackness", "support-margin"]
         ]
-        if best is None:
+        if best is None or best.by_objective:
             if self.problem.C is None:
                 readings.append(
                     next(

@@ -6,14 +6,14 @@ place to look for it, so the function's verdict is the same with or without α.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array, Indices
+from ..arrays import Array
 from ..problem import Problem
-from ..reference.newton import BoxProgram, maximise
-from ..reference.spaces import space_of
+from ..proof.bound import objective
+from ..reference.newton import maximise_within
 from .candidate import Candidate, implied
 
 BALANCE = (
@@ -29,6 +29,7 @@ class Witness:
     function: Candidate  # the one that α implies
     residual: float
     worst_row: int
+    by_objective: bool = False  # α is the optimum's, and need not meet the KKT conditions on these margins
 
 
 def violations(problem: Problem, alpha: Array, margins: Array) -> tuple[Array, Array]:
@@ -73,6 +74,31 @@ def recovered(candidate: Candidate, tol: float) -> Witness | None:
     return best
 
 
+def by_objective(candidate: Candidate, optimal: Witness, lowest: float) -> Witness | None:
+    """A second way to be near the optimum, whose objective is at least `lowest`.
+
+    Where many rows lie on the margin, as when w = 0, the objective is so flat that an interior-point answer
+    can be right to nine digits while f is off at a few outlying rows. So the root mean square difference of f
+    counts, as long as the objective is within tol²/250: at the default, the width of a proven bound.
+    """
+    evaluator, ideal = candidate.evaluator, optimal.function
+    problem = evaluator.problem
+    if candidate.norm is None or problem.C is None:
+        return None
+    excess = objective(problem, candidate.norm, candidate.b, candidate.margins) / lowest - 1
+    differences = (np.abs(candidate.margins - ideal.margins) * candidate.relevance)[problem.costs > 0]
+    parts = [math.sqrt(250 * abs(excess)), math.sqrt(np.mean(differences**2)) / candidate.reach]
+    if candidate.w is not None and ideal.w is not None:
+        length = max(ideal.norm or 0, candidate.reach / math.sqrt(np.mean(evaluator.size**2)))
+        parts.append(float(np.linalg.norm(candidate.w - ideal.w) / length) ** 2)
+    residual = float(np.max(parts))
+    return (
+        replace(optimal, source="the optimum's objective", residual=residual, by_objective=True)
+        if residual < 1
+        else None
+    )
+
+
 def impossible(candidate: Candidate, tol: float) -> bool:
     """Whether the margins alone rule out every α: a hard margin is violated, or no α can balance."""
     problem = candidate.evaluator.problem
@@ -97,24 +123,12 @@ def _allowed(candidate: Candidate, band: float) -> tuple[Array, Array]:
 def _fitted(candidate: Candidate, band: float) -> Witness | None:
     """min ‖w − Σαᵢyᵢφ(xᵢ)‖ over the allowed α, which needs only the function's values."""
     evaluator = candidate.evaluator
-    problem, y = evaluator.problem, evaluator.problem.y
+    problem = evaluator.problem
     if impossible(candidate, band) or not np.isfinite(candidate.margins).all():
         return None
     lowest, highest = _allowed(candidate, band)
-    rows: Indices = np.flatnonzero(lowest < highest)
-    if not problem.is_linear and len(rows) > MAX_BAND:
+    if not problem.is_linear and np.count_nonzero(lowest < highest) > MAX_BAND:
         return None
-    alpha = lowest.copy()
-    if len(rows):
-        alpha[rows] = 0
-        fixed = implied(evaluator, alpha)
-        target = (candidate.values - fixed.values)[rows]
-        ends = lowest[rows] * y[rows], highest[rows] * y[rows]
-        lower, upper, total = np.minimum(*ends), np.maximum(*ends), None
-        if problem.intercept == "free":
-            total = float(np.clip(-(alpha @ y), lower.sum(), upper.sum()))
-        else:
-            target += candidate.b - fixed.b
-        program = BoxProgram(space_of(evaluator, rows), target, lower, upper, np.zeros(len(rows)), total)
-        alpha[rows] = np.abs(maximise(program))
+    target = candidate.values + (0 if problem.intercept == "free" else candidate.b)
+    alpha = maximise_within(evaluator, lowest, highest, target, np.zeros(problem.n_rows))
     return measure(candidate, "the multipliers that fit best", alpha, implied(evaluator, alpha))

@@ -110,7 +110,7 @@ def float32_residual(failure: Failure) -> float | None:
         return None
     support = np.flatnonzero(alpha)
     values = [
-        evaluator.block(rows, support, centred=False).astype(np.float32) @ (alpha * problem.y)[support]
+        problem.gram(rows, support).astype(np.float32) @ (alpha * problem.y)[support]
         for rows in blocks(problem.n_rows, len(support))
     ]
     return _kkt(problem, alpha, problem.y * (np.concatenate(values) + failure.solution.b))

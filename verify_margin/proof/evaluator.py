@@ -14,15 +14,18 @@ from functools import cached_property
 import numpy as np
 
 from .. import kernels, progress
-from ..arrays import Array, Indices, Matrix, blocks, dense, is_sparse, squared_norms
+from ..arrays import Array, Indices, Matrix, append_columns, blocks, dense, is_sparse, squared_norms
 from ..errors import InputError
 from ..problem import Problem
+from ..threads import own_threads, spread
 
 EPS = 2.0**-52
 SAFE = 1e60  # within 1/SAFE..SAFE nothing overflows, and all underflow together is below UNDERFLOW
 UNDERFLOW = 1e-180
 TILE = 512  # kernel values are summed this many at a time
 MAX_STORED_ROWS = 20_000
+
+Index = Indices | slice
 
 
 @dataclass(frozen=True)
@@ -76,30 +79,43 @@ class Evaluator:
         largest = float(self.size.max())
         return self.eps < 1 and (1 / SAFE < largest < SAFE or not abs(self.rows(slice(None))).max())
 
-    def rows(self, index: Indices | slice) -> Matrix:
+    def rows(self, index: Index) -> Matrix:
         X = self.problem.X[index]
         return X if self.centre is None else X - self.centre
 
-    def block(self, rows: Indices | slice, columns: Indices | slice, *, centred: bool = True) -> Array:
+    def block(self, rows: Index, columns: Index) -> Array:
         """k(xᵢ, xⱼ) for these rows and columns. Centring changes only the linear kernel's values."""
-        kernel, X = self.kernel, self.problem.X
+        return self._values(self._side(rows), self._side(columns, right=True))
+
+    def _side(self, index: Index, *, right: bool = False) -> Matrix:
+        """Rows in the form that `_values` takes them."""
         if self.stored is not None:
-            return self.stored[rows][:, columns]
+            return np.arange(self.problem.n_rows)[index]
+        if not isinstance(self.kernel, kernels.RBF) or self.by_differences:
+            return self.problem.X[index] if self.by_differences else self.rows(index)
+        # (x, ‖x‖², 1) · γ(2z, −1, −‖z‖²) = −γ‖x − z‖²
+        X, squares, gamma = self.rows(index), self.squares[index], self.kernel.gamma
+        ones = np.ones(len(squares))
+        if right:
+            return append_columns(X * (2 * gamma), -gamma * ones, -gamma * squares)
+        return append_columns(X, squares, ones)
+
+    def _values(self, left: Matrix, right: Matrix) -> Array:
+        kernel = self.kernel
+        if self.stored is not None:
+            return np.asarray(self.stored[left[:, None], right])
         if isinstance(kernel, kernels.RBF) and self.by_differences:
             from scipy.spatial.distance import cdist
 
-            return np.asarray(np.exp(-kernel.gamma * cdist(X[rows], X[columns], "sqeuclidean")))
+            return np.asarray(np.exp(-kernel.gamma * cdist(left, right, "sqeuclidean")))
+        products = dense(left @ right.T)
         if isinstance(kernel, kernels.RBF):
-            values = dense(self.rows(rows) * (2 * kernel.gamma) @ self.rows(columns).T)
-            values -= kernel.gamma * self.squares[rows, None]
-            values -= kernel.gamma * self.squares[columns]
-            return np.exp(values, out=values)
-        values = dense(self.rows(rows) @ self.rows(columns).T if centred else X[rows] @ X[columns].T)
+            return np.exp(products, out=products)
         if isinstance(kernel, kernels.Polynomial):
-            return (kernel.gamma * values + kernel.coef0) ** kernel.degree
+            return (kernel.gamma * products + kernel.coef0) ** kernel.degree
         if isinstance(kernel, kernels.Sigmoid):
-            return np.tanh(kernel.gamma * values + kernel.coef0)
-        return values
+            return np.tanh(kernel.gamma * products + kernel.coef0)
+        return products
 
     def gram(self) -> Array:
         """The whole kernel matrix."""
@@ -107,10 +123,12 @@ class Evaluator:
             return self.stored
         n = self.problem.n_rows
         gram = np.empty((n, n))
-        for rows in blocks(n, n, 1 << 21):
-            progress.advance("Computing the kernel", rows.start, n)
-            gram[rows, rows.start :] = self.block(rows, slice(rows.start, n))
-            gram[rows.stop :, rows] = gram[rows, rows.stop :].T
+        parts, right = blocks(n, n, 1 << 20), self._side(slice(None), right=True)
+        with own_threads(n):
+            strips = spread(lambda rows: self._values(self._side(rows), right[rows.start :]), parts)
+            for rows, strip in zip(parts, strips, strict=True):
+                progress.advance("Computing the kernel", rows.start, n)
+                gram[rows, rows.start :], gram[rows.start :, rows] = strip, strip.T
         return gram
 
     def apply(self, w: Array) -> tuple[Array, Array]:
@@ -131,11 +149,18 @@ class Evaluator:
             norm_high = norm * (1 + (len(w) + 4) * EPS) + w_error + 1e-150
             return Expansion(*self.apply(w), norm, norm_high, w, w_error)
         n, tiles = self.problem.n_rows, blocks(len(support), 1, TILE)
-        values = np.zeros(n)
-        for done, tile in enumerate(tiles):
-            progress.advance("Evaluating the kernel", done, len(tiles))
-            for rows in blocks(n, TILE):
-                values[rows] += self.block(rows, support[tile]) @ beta[support[tile]]
+        columns = [(self._side(support[tile], right=True), beta[support[tile]]) for tile in tiles]
+
+        def strip(rows: slice) -> Array:
+            left = self._side(rows)
+            terms = (self._values(left, right) @ weights for right, weights in columns)
+            return sum(terms, np.zeros(left.shape[0]))
+
+        values, parts = np.empty(n), blocks(n, 1, 256)
+        with own_threads(n):
+            for rows, part in zip(parts, spread(strip, parts), strict=True):
+                progress.advance("Evaluating the kernel", rows.start, n)
+                values[rows] = part
         additions = min(len(support), TILE) + len(tiles) + 4
         error = (self.eps + additions * EPS) * mass * self.size + UNDERFLOW
         squared = float(beta @ values)

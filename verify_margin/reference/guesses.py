@@ -11,8 +11,7 @@ from ..errors import InputError, UndecidedError
 from ..problem import Problem
 from ..proof.evaluator import Evaluator
 from ..solution import Solution
-from .newton import BoxProgram, maximise
-from .spaces import space_of
+from .newton import maximise_within
 from .textbook import dual, factor, primal
 
 
@@ -55,12 +54,7 @@ def from_working_set(evaluator: Evaluator) -> Array | None:
     rows = np.zeros(0, dtype=np.intp)
     for done in range(100):
         progress.advance("Solving on a working set", done)
-        values = evaluator.expand(alpha * y).values
-        support = np.flatnonzero(alpha)
-        b = problem.lift * float(alpha @ y)
-        if problem.intercept == "free":
-            b = float(np.median(y[support] - values[support]))
-        margins = y * (values + b)
+        margins, support = _margins(evaluator, alpha, problem.upper), np.flatnonzero(alpha)
         outside = used.copy()
         outside[rows] = False
         if done and not (margins[outside] < 1 - 1e-9).any():
@@ -97,13 +91,45 @@ def from_newton(evaluator: Evaluator, start: Array | None = None) -> Array | Non
     problem = evaluator.problem
     if not evaluator.in_range:
         return None
-    limit = problem.upper * problem.y
-    total = 0.0 if problem.intercept == "free" else None
-    program = BoxProgram(
-        space_of(evaluator), problem.y, np.minimum(limit, 0), np.maximum(limit, 0), problem.ridge, total
+    alpha = maximise_within(
+        evaluator, np.zeros(problem.n_rows), problem.upper, problem.y, problem.ridge, start
     )
-    alpha = np.abs(maximise(program, None if start is None else start * problem.y))
     return alpha if np.isfinite(alpha).all() else None
+
+
+def from_sample(evaluator: Evaluator) -> Array | None:
+    """For a tall linear hinge problem: a sample shows which rows are far from the margin and stay put."""
+    problem = evaluator.problem
+    y, upper = problem.y, problem.upper
+    rows = np.union1d(
+        np.random.default_rng(0).integers(len(y), size=len(y) // 16),
+        [(upper * y).argmax(), (upper * y).argmin()],
+    )
+    highest = np.zeros(len(y))
+    highest[rows] = upper[rows] * len(y) / len(rows)
+    alpha = maximise_within(evaluator, np.zeros(len(y)), highest, y, problem.ridge)
+    margins = _margins(evaluator, alpha, highest)
+    near = np.zeros(len(y), dtype=bool)
+    alpha = np.where(margins < 1, upper, 0)
+    for doublings in range(4):
+        near[_least(np.abs(margins - 1), np.arange(len(y)), len(rows) << doublings)] = True
+        alpha = maximise_within(
+            evaluator, np.where(near, 0, alpha), np.where(near, upper, alpha), y, problem.ridge
+        )
+        found = _margins(evaluator, alpha, upper)
+        if not (~near & (upper > 0) & ((found < 1) != (alpha > 0))).any():
+            return alpha
+    return None
+
+
+def _margins(evaluator: Evaluator, alpha: Array, upper: Array) -> Array:
+    """Under the b that suits the free rows."""
+    problem = evaluator.problem
+    values, free = evaluator.expand(alpha * problem.y).values, (alpha > 0) & (alpha < upper)
+    b = problem.lift * float(alpha @ problem.y)
+    if problem.intercept == "free" and free.any():
+        b = float(np.median((problem.y - values)[free]))
+    return problem.y * (values + b)
 
 
 def _standard_features(evaluator: Evaluator, rows: Indices) -> tuple[Matrix, float]:

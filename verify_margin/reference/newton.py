@@ -14,7 +14,8 @@ import numpy as np
 
 from .. import progress
 from ..arrays import Array, Indices
-from .spaces import Space
+from ..proof.evaluator import Evaluator
+from .spaces import Space, space_of
 
 ROUNDS = 40
 STEPS = 60  # in each round
@@ -38,7 +39,32 @@ class BoxProgram:
         return float(max(worst, abs(beta.sum() - self.total) / (np.abs(beta).sum() + 1e-300)))
 
 
-def maximise(program: BoxProgram, start: Array | None = None) -> Array:
+def maximise_within(
+    evaluator: Evaluator,
+    lowest: Array,
+    highest: Array,
+    target: Array,
+    ridge: Array,
+    start: Array | None = None,
+) -> Array:
+    """The α within these limits that best fits f to `target`. With y as the target, that is the dual."""
+    problem, y = evaluator.problem, evaluator.problem.y
+    movable = lowest < highest
+    alpha, rows = np.where(movable, 0, lowest), np.flatnonzero(movable)
+    if not len(rows):
+        return alpha
+    if alpha.any():
+        target = target - evaluator.expand(alpha * y).values - problem.lift * (alpha @ y)
+    ends = (lowest * y)[rows], (highest * y)[rows]
+    lower, upper = np.minimum(*ends), np.maximum(*ends)
+    total = float(np.clip(-(alpha @ y), lower.sum(), upper.sum())) if problem.intercept == "free" else None
+    space = space_of(evaluator, None if movable.all() else rows)
+    program = BoxProgram(space, target[rows], lower, upper, ridge[rows], total)
+    alpha[rows] = np.abs(_maximise(program, None if start is None else (start * y)[rows]))
+    return alpha
+
+
+def _maximise(program: BoxProgram, start: Array | None = None) -> Array:
     """The best β found. A `start` near the optimum saves most of the work."""
     space, scale = program.space, program.space.scale
     sigma = min(8 * float((program.upper - program.lower).max()), 30 / scale)

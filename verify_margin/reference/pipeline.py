@@ -14,6 +14,7 @@ from ..proof.certificate import Bounded, Certificate, Exact, NotSeparable
 from ..proof.definite import definite_by_form, definite_shift
 from ..proof.evaluator import Evaluator
 from ..proof.exact import ExactDual, Function, Multipliers, nearest, prove_optimum, rational
+from ..threads import own_threads
 from . import guesses
 from .optimum import Optimum
 from .pivoting import Ray, pivot
@@ -65,7 +66,10 @@ def prove(evaluator: Evaluator, shift: float, attempts: Iterator[Array | None]) 
         _refuse_conflicting_rows(problem)
     best: Optimum | None = None
     tried = []
-    with np.errstate(all="ignore"):  # a guess may overflow; the proofs guard themselves
+    with (
+        own_threads(problem.n_rows),
+        np.errstate(all="ignore"),
+    ):  # a guess may overflow; the proofs guard themselves
         for alpha in attempts:
             if alpha is None:
                 continue
@@ -97,6 +101,14 @@ def _guesses(evaluator: Evaluator) -> Iterator[Array | None]:
         yield guesses.from_cvxpy(evaluator)
     elif hard and problem.is_linear and problem.n_features <= 100:
         yield guesses.from_working_set(evaluator)
+    elif (
+        not hard
+        and problem.is_linear
+        and problem.loss == "hinge"
+        and n > max(30_000, 500 * width)
+        and evaluator.in_range
+    ):
+        yield guesses.from_sample(evaluator)
     if hard and small:
         yield guesses.from_hulls(evaluator)
     yield guesses.from_newton(evaluator)

@@ -4,8 +4,9 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import Array, Indices, Matrix, dense, is_sparse, squared_norms
+from ..arrays import Array, Indices, Matrix, append_columns, blocks, dense, is_sparse, squared_norms
 from ..proof.evaluator import Evaluator
+from ..threads import spread
 
 MAX_FACTORED = 5000  # unknowns; a larger linear system is solved by conjugate gradients
 
@@ -40,9 +41,10 @@ class Gram:
         self.scale = float(gram.diagonal().mean()) or 1.0
 
     def apply(self, beta: Array, rows: Indices | None = None) -> Array:
-        if rows is None or 4 * len(rows) > len(beta):
-            return (self.gram @ beta)[slice(None) if rows is None else rows]
-        return self.gram[rows] @ beta
+        if rows is not None and 4 * len(rows) < len(beta):
+            return self.gram[rows] @ beta
+        parts = spread(lambda part: self.gram[part] @ beta, blocks(len(beta), len(beta), 1 << 21))
+        return np.concatenate(list(parts))[slice(None) if rows is None else rows]
 
     def solve(self, rows: Indices, diagonal: Array, right: Array) -> Array:
         return _solve(self.gram[rows[:, None], rows], diagonal, right)
@@ -56,10 +58,7 @@ class Features:
         if is_sparse(X):
             X = X[:, np.unique(X.indices)]
         if lift:
-            constant = np.full((X.shape[0], 1), np.sqrt(lift))
-            from scipy.sparse import hstack
-
-            X = hstack([X, constant], format="csr") if is_sparse(X) else np.hstack([X, constant])
+            X = append_columns(X, np.full(X.shape[0], np.sqrt(lift)))
         self.X = X
         self.scale = float(squared_norms(X).mean()) or 1.0
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from ..arrays import Array, Indices, Matrix, blocks, is_sparse
 from ..problem import Problem
+from ..threads import own_threads
 from ._features import compressed
 from ._gram import gram_of
 from ._jit import EPS
 from ._passes import passes
-from ._threads import own_threads
 
 WHOLE = 2048  # up to this many rows, the dual form holds the whole kernel matrix
 CHUNK = 256  # past that, it takes this many rows at a time

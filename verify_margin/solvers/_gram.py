@@ -9,9 +9,9 @@ from .. import kernels
 from ..arrays import Array, Indices, blocks
 from ..errors import InputError
 from ..problem import Problem
+from ..threads import spread
 from ._features import Features
 from ._jit import jit
-from ._threads import spread
 
 
 def gram_of(problem: Problem, rows: Indices, cache_mb: float, centred: bool) -> "Gram":

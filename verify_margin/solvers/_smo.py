@@ -20,10 +20,10 @@ import numpy as np
 from ..errors import InputError
 from ..problem import Problem
 from ..solution import Solution
+from ..threads import own_threads
 from ._dual import OVERFLOWED, Dual, Run
 from ._gram import LinearGram, gram_of
 from ._options import positive, require_problem, whole
-from ._threads import own_threads
 
 ATTEMPTS = 6  # descents, each followed by a fresh gradient, before rounding is blamed
 

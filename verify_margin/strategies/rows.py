@@ -42,7 +42,7 @@ def span(name: str, size: Size, least: int) -> tuple[int, int]:
 
 
 def generator(draw: st.DrawFn, *mixed_in: int) -> np.random.Generator:
-    """Hypothesis often changes one draw of an earlier example; with those `mixed_in`, the rest changes too."""
+    """Hypothesis often varies one draw of an earlier example; with that `mixed_in`, the rest varies too."""
     return np.random.default_rng([draw(integers(0, 99)), *(number % 100 for number in mixed_in)])
 
 

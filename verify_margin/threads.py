@@ -1,7 +1,7 @@
 """Threads for large problems.
 
-The solvers make many small matrix products. BLAS threads spin between them, which is several times slower
-than one thread whenever the machine is busy. So BLAS gets one thread, and its share goes to whole jobs.
+Solving and judging make many small matrix products. BLAS threads spin between them, which is several times
+slower than one thread on a busy machine. So BLAS gets one thread, and its share goes to whole jobs.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
-from ..arrays import Array
+from .arrays import Array
 
 FEW_ROWS = 100  # too few for BLAS to start its threads
 
@@ -27,7 +27,7 @@ def _blas() -> ThreadpoolController:
 @contextmanager
 def own_threads(n_rows: int) -> Iterator[None]:
     """Within this, `spread` has as many threads as BLAS was allowed."""
-    if n_rows <= FEW_ROWS:
+    if n_rows <= FEW_ROWS or _pool.get():
         yield
         return
     count = min((library["num_threads"] for library in _blas().info()), default=1)
