@@ -45,7 +45,7 @@ def write(name, *parts):
 
 
 def detection_matrix():
-    found = [report for report in reports(WRONG, [0]).values()]
+    found = list(reports(WRONG, [0]).values())
     failed = [{check.name for check in report.checks if check.status == "fail"} for report in found]
     names = sorted(set().union(*failed), key=lambda name: (-sum(name in one for one in failed), name))
     rows = [
