@@ -13,6 +13,7 @@ X, y = [[0.0, 1], [2, 3], [4, 4]], [0, 1, 1]
     ("arguments", "words"),
     [
         ({"X": [[0, np.nan], [1, 1], [2, 2]]}, r"X\[0, 1\] is nan"),
+        ({"intercept": "penalised", "intercept_scaling": 1e200}, "out of range"),
         ({"X": scipy.sparse.csr_array([[0, 1], [np.inf, 1], [2, 2]])}, r"X\[1, 0\] is inf"),
         ({"X": np.ma.masked_equal(X, 3)}, r"X\[1, 1\] is nan"),
         ({"X": [[0, 1], [1], [2, 2]]}, "ragged"),

@@ -54,6 +54,10 @@ class Problem:
         self.loss: Loss = _choice("loss", loss, Loss)
         self.intercept: Intercept = _choice("intercept", intercept, Intercept)
         self.intercept_scaling = _positive("intercept_scaling", intercept_scaling)
+        if not 1e-150 < self.intercept_scaling < 1e150:
+            raise InputError(
+                f"intercept_scaling={intercept_scaling!r} is out of range; keep it within 1e±150"
+            )
         if (
             self.C is not None
             and not 1e-300 < self.costs[self.costs > 0].min(initial=1e300) <= self.costs.max() < 1e300

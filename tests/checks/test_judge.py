@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from sklearn.svm import SVC
 
 import verify_margin as vm
@@ -231,3 +232,58 @@ def test_an_interior_point_answer_on_a_flat_objective():
     assert vm.solve(problem).w == pytest.approx([0, 0], abs=1e-9)
     assert vm.check_solution(problem, vm.Solution([0, -1e-3], -1))
     assert not vm.check_solution(problem, vm.Solution([0, -1e-1], -1))
+
+
+def census(rows, seed=0):
+    """Unscaled features, as people's tables have them."""
+    random = np.random.default_rng(seed)
+    X = random.normal([5e4, 40, 0.5], [2e4, 12, 0.2], (rows, 3))
+    return X, np.sign((X - X.mean(axis=0)) / X.std(axis=0) @ [1, 1, 1] + random.normal(size=rows))
+
+
+@pytest.mark.parametrize("intercept", ["free", "penalised", "none"])
+@pytest.mark.parametrize(("rows", "C"), [(200, 100), (5000, 1), (5000, 100)])
+def test_unscaled_features_are_solved_and_the_optimum_passes(rows, C, intercept):
+    problem = vm.Problem(*census(rows), C, intercept=intercept)
+    best = vm.solve(problem)
+    assert best.width <= 1e-7
+    assert vm.check_solution(problem, vm.Solution(best.w, best.b)).status == "pass"
+    assert "fail" not in verdicts(problem, best)
+    assert vm.check_solution(problem, vm.Solution(best.w, best.b + 0.05)).status == "fail"
+
+
+@pytest.mark.parametrize("intercept", ["free", "penalised", "none"])
+def test_a_flipped_w_fails_on_tiny_features(intercept):
+    problem = vm.Problem(X[:30] * 1e-4, np.resize([1, -1], 30), C=1, intercept=intercept)
+    best = vm.solve(problem)
+    assert vm.check_solution(problem, vm.Solution(best.w, best.b))
+    assert vm.check_solution(problem, vm.Solution(-best.w, best.b)).status == "fail"
+
+
+def test_heavy_rows_do_not_hide_the_pull_of_light_ones():
+    """The heavy pair leaves b free in −1..1, and the light row then fixes it at 1."""
+    problem = vm.Problem([[0], [0], [0]], [1, -1, 1], C=1, sample_weight=[1e8, 1e8, 1])
+    assert vm.check_solution(problem, vm.Solution([0], 1))
+    assert vm.check_solution(problem, vm.Solution([0], 0)).status == "fail"
+
+
+def test_a_far_row_of_weight_zero_changes_nothing():
+    problem = vm.Problem(np.vstack([X, [1e12] * 3]), [*y, 1], C=1, sample_weight=[1] * 40 + [0])
+    best = vm.solve(problem)
+    assert best.w == pytest.approx(vm.solve(vm.Problem(X, y, C=1)).w)
+    assert verdicts(problem, best) == {"pass"}
+    assert verdicts(problem, vm.Solution(best.w, best.b + 0.05, best.alpha)) == {"fail"}
+
+
+def test_a_kernel_matrix_given_in_float32_can_pass():
+    X, y = clouds(400, 2)
+    gram = vm.kernels.RBF(0.5)(X, X).astype(np.float32)
+    problem = vm.Problem(gram, y, 1, "precomputed")
+    solution = answer_of(SVC(kernel="precomputed").fit(gram, y), 400)
+    assert verdicts(problem, solution) == {"pass"}
+    assert verdicts(problem, vm.Solution(None, solution.b + 0.05, solution.alpha)) == {"fail"}
+
+
+def test_full_data_in_sparse_storage_is_proved_as_tightly():
+    problem = vm.Problem(csr_array(X + 1e6), y, 1, vm.kernels.RBF(0.5))
+    assert vm.solve(problem).width <= 1e-7

@@ -57,3 +57,21 @@ def test_stopping_early_gives_the_accuracy_reached():
 def test_no_cause_is_named_for_noise(seed):
     report = vm.check_solution(ASKED, vm.Solution(np.random.default_rng(seed).normal(size=3), 0.1))
     assert (report.status, report.causes) == ("fail", [])
+
+
+def test_weights_that_only_select_rows():
+    weight = np.resize([0, 0.2, 5, 1], 60)
+    best = vm.solve(ASKED.replace(sample_weight=np.sign(weight)))
+    assert vm.check_solution(ASKED.replace(sample_weight=weight), best).causes == ["weights-ignored"]
+
+
+def test_a_constant_answer_is_not_taken_for_a_flipped_one():
+    problem = vm.Problem([[0], [0], [0]], [1, -1, -1], C=1, sample_weight=[5, 1, 1])
+    assert vm.check_solution(problem, vm.Solution([0], -1)).causes == ["weights-ignored"]
+
+
+def test_float32_is_not_blamed_for_a_fault_that_it_cannot_cause():
+    problem = vm.Problem(np.column_stack([X * 100, np.zeros(60)]), y, C=0.5)
+    best = vm.solve(problem)
+    report = vm.check_solution(problem, vm.Solution(best.w + np.eye(4)[3], best.b, best.alpha))
+    assert (report.status, report.causes) == ("fail", [])

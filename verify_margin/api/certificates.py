@@ -48,7 +48,7 @@ def describe_proof(certificate: Certificate) -> Proof:
         statement = "weak duality, with rounding accounted for, puts the optimal objective between the bounds"
         statement += f" (relative width {(high - low) / low:.1e})" if low > 0 else ""
         if not definite_by_form(certificate.problem.kernel):
-            statement += ", for any positive semidefinite matrix within rounding of this kernel's"
+            statement += ", once a δI of rounding size makes the kernel matrix positive semidefinite"
         return Proof(kind="bound", statement=statement, bounds=claim.bounds)
     statement = "in rational arithmetic, a point lies in the convex hulls of both classes"
     if certificate.problem.intercept == "none":

@@ -1,5 +1,6 @@
 """Judging one answer to one problem."""
 
-from .judge import DEFAULT_TOL, Judge, Verdict
+from .hearing import Verdict
+from .judge import DEFAULT_TOL, Judge
 
 __all__ = ["DEFAULT_TOL", "Judge", "Verdict"]

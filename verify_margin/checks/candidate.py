@@ -33,7 +33,7 @@ class Candidate:
     @cached_property
     def relevance(self) -> Array:
         """What a change of f at each row counts for: less beyond the margin, nothing at weight 0."""
-        return (self.evaluator.problem.costs > 0) / np.maximum(1, np.abs(self.margins))
+        return (self.evaluator.problem.costs > 0) / np.maximum(1, np.abs(self.margins) - self.error)
 
     @cached_property
     def doubt(self) -> float:
@@ -46,24 +46,26 @@ class Candidate:
 
         Under a tiny C every margin is near ±b whatever w is, so w is measured against this.
         """
-        problem, size = self.evaluator.problem, self.evaluator.size
-        most = float(problem.costs @ (size * size.max() + problem.lift))
+        problem, weights = self.evaluator.problem, self.evaluator.problem.costs
+        most = float(weights @ self.evaluator.size) * self.evaluator.radius
+        if problem.intercept == "free":  # the heavier class can pull only as hard as the lighter
+            lighter = min(weights[problem.y > 0].sum(), weights[problem.y < 0].sum())
+            most = min(most, 2 * float(lighter) * self.evaluator.radius**2)
         return max(1e-9, most) if most < 1 else 1.0
 
     def distance(self, other: "Candidate") -> tuple[float, int]:
         """How far `other` is from this function, apart from a free intercept, and the worst row."""
-        problem = self.evaluator.problem
         difference = self.values - other.values
-        if problem.intercept == "free":
-            difference -= difference @ self.relevance**2 / (self.relevance @ self.relevance)
-        else:
-            difference += self.b - other.b
-        at_rows = np.abs(difference) * self.relevance / self.reach
+        level = difference @ self.relevance**2 / (self.relevance @ self.relevance)
+        at_rows = np.abs(difference - level) / self.reach
+        if self.evaluator.problem.intercept != "free":
+            at_rows = np.maximum(at_rows, np.abs(difference + self.b - other.b))
+        at_rows *= self.relevance
         row = int(at_rows.argmax())
         if self.w is None or other.w is None:
             return float(at_rows[row]), row
         # The rows do not see a part of w that is orthogonal to all of them.
-        length = max(other.norm or 0, self.reach / float(self.evaluator.size.max()))
+        length = max(other.norm or 0, self.reach / self.evaluator.radius)
         return float(np.maximum(at_rows[row], np.linalg.norm(self.w - other.w) / length)), row
 
 

@@ -9,7 +9,8 @@ from ..problem import Problem
 from ..results import Check, CheckStatus
 from ..solution import Solution
 from .candidate import Candidate, evaluate, not_finite, require_shapes
-from .judge import Judge, Verdict
+from .hearing import Verdict
+from .judge import Judge
 
 CONTRACT = {
     "separates": "on separable data, yᵢf(xᵢ) > 0 at every row",
@@ -64,7 +65,7 @@ def novikoff_bound(problem: Problem) -> float | None:
     if optimum is None:
         return None
     # The lifted problem's objective is 1/(2γ²).
-    return (float(judge.evaluator.size.max()) ** 2 + lifted.lift) * 2 * optimum.bounds[1] * (1 + 1e-15)
+    return (judge.evaluator.radius**2 + lifted.lift) * 2 * optimum.bounds[1] * (1 + 1e-15)
 
 
 def _mistakes(candidate: Candidate, solution: Solution) -> np.ndarray:

@@ -16,9 +16,8 @@ from ..proof.bound import objective
 from ..reference.newton import maximise_within
 from .candidate import Candidate, implied
 
-BALANCE = (
-    2e-7  # of Σα. Costs that tie on paper may not tie as floats, and some libraries round them to float32
-)
+# Of Σα. Costs that tie on paper may not tie as floats, and some libraries round them to float32.
+BALANCE = 2e-7
 MAX_BAND = 8000  # rows near the margin whose kernel matrix may be stored
 
 
@@ -41,7 +40,7 @@ def violations(problem: Problem, alpha: Array, margins: Array) -> tuple[Array, A
 def measure(candidate: Candidate, source: str, alpha: Array, function: Candidate) -> Witness | None:
     """How well α serves as a witness, or None if it is not balanced."""
     problem = candidate.evaluator.problem
-    if problem.intercept == "free" and not abs(alpha @ problem.y) <= BALANCE * alpha.sum():
+    if problem.intercept == "free" and not abs(alpha @ problem.y) <= _imbalance_allowed(problem, alpha.sum()):
         return None
     slack = np.maximum(*violations(problem, alpha, candidate.margins))
     row = int(slack.argmax())
@@ -61,15 +60,15 @@ def own(candidate: Candidate, alpha: Array, function: Candidate, tol: float) -> 
     return measure(candidate, "its own multipliers", moved, function)
 
 
-def recovered(candidate: Candidate, tol: float) -> Witness | None:
-    """The multipliers that fit best, in the narrowest of a few bands around the margin that serves."""
+def recovered(candidate: Candidate, tol: float, *, narrowing: bool) -> Witness | None:
+    """The multipliers that fit best, in a band around the margin; `narrowing` finds a smaller residual."""
     best = None
     for band in (0.9 * tol, tol / 5, tol / 50, tol / 1000):
         witness = _fitted(candidate, band)
         if witness is None or (best and witness.residual >= best.residual):
             break
         best = witness
-        if best.residual > tol:
+        if best.residual > tol or not narrowing:
             break
     return best
 
@@ -89,7 +88,9 @@ def by_objective(candidate: Candidate, optimal: Witness, lowest: float) -> Witne
     differences = (np.abs(candidate.margins - ideal.margins) * candidate.relevance)[problem.costs > 0]
     parts = [math.sqrt(250 * abs(excess)), math.sqrt(np.mean(differences**2)) / candidate.reach]
     if candidate.w is not None and ideal.w is not None:
-        length = max(ideal.norm or 0, candidate.reach / math.sqrt(np.mean(evaluator.size**2)))
+        length = max(
+            ideal.norm or 0, candidate.reach / math.sqrt(np.mean(evaluator.size[problem.costs > 0] ** 2))
+        )
         parts.append(float(np.linalg.norm(candidate.w - ideal.w) / length) ** 2)
     residual = float(np.max(parts))
     return (
@@ -106,10 +107,17 @@ def impossible(candidate: Candidate, tol: float) -> bool:
     if np.isinf(lowest).any():
         return True
     positive = problem.y > 0
-    return problem.intercept == "free" and any(
-        lowest[side].sum() * (1 - BALANCE) > highest[~side].sum() * (1 + BALANCE)
-        for side in (positive, ~positive)
-    )
+    for side in (positive, ~positive) if problem.intercept == "free" else ():
+        needed = float(lowest[side].sum())
+        if needed - highest[~side].sum() > _imbalance_allowed(problem, 2 * needed):
+            return True
+    return False
+
+
+def _imbalance_allowed(problem: Problem, total: float) -> float:
+    """Heavy rows must not excuse an imbalance as large as a light row's whole pull."""
+    lightest = float(problem.costs[problem.costs > 0].min())
+    return min(BALANCE * total, lightest / 20) + 1e-13 * total
 
 
 def _allowed(candidate: Candidate, band: float) -> tuple[Array, Array]:

@@ -57,7 +57,7 @@ _SUMMARIES = {
     "wrong-loss": "It is the optimum under the {loss} loss.",
     "penalised-intercept": "It is the optimum when ½b² is added to the objective.",
     "no-intercept": "It is the optimum of the problem without an intercept.",
-    "weights-ignored": "It is the optimum when every row has weight 1.",
+    "weights-ignored": "It is the optimum when the rows that it uses all have weight 1.",
 }
 
 
@@ -127,7 +127,7 @@ def _flipped(failures: list[Failure]) -> list[Cause]:
     def negated(failure: Failure, b: float) -> Solution:
         w, alpha, decision = failure.solution.w, failure.solution.alpha, failure.solution.decision
         if w is not None:
-            return Solution(-w, b)
+            return Solution(-w, b, None if alpha is None else np.abs(alpha))
         return Solution(
             None, b, None if alpha is None else -alpha, decision=None if decision is None else -decision
         )
@@ -136,9 +136,11 @@ def _flipped(failures: list[Failure]) -> list[Cause]:
         flipped = replace(failure, solution=negated(failure, failure.solution.b))
         return flipped.optimal_for(failure.problem, flipped.with_best_b(failure.problem))
 
-    if _explained(
-        failures, lambda failure: failure.optimal_for(failure.problem, negated(failure, -failure.solution.b))
-    ):
+    def whole(failure: Failure) -> bool:
+        return failure.optimal_for(failure.problem, negated(failure, -failure.solution.b))
+
+    # A constant f has only two likely values, so its negation fits by chance.
+    if any(np.ptp(failure.values) > LOOSE for failure, _ in _explained(failures, whole)):
         return [cause("flipped-sign", "−f is the optimum: the two classes are swapped.")]
     if _explained(failures, lambda failure: np.ptp(failure.values) > LOOSE and w_alone(failure)):
         return [cause("flipped-sign", "−w is the optimum's w: it points towards the wrong class.")]

@@ -106,8 +106,10 @@ def float32_residual(failure: Failure) -> float | None:
     offset = (
         0.0 if evaluator.centre is None or not problem.is_linear else float(np.linalg.norm(evaluator.centre))
     )
-    if np.abs(alpha).sum() * (evaluator.size.max() + offset) ** 2 * 2.0**-24 < failure.judge.tol / 2:
+    if np.abs(alpha).sum() * (evaluator.radius + offset) ** 2 * 2.0**-24 < failure.judge.tol / 2:
         return None
+    if _kkt(problem, alpha, failure.candidate.margins) <= failure.judge.tol:
+        return None  # the fault is in another condition
     support = np.flatnonzero(alpha)
     values = [
         problem.gram(rows, support).astype(np.float32) @ (alpha * problem.y)[support]

@@ -53,17 +53,19 @@ class Objective:
 
     def explains(self, failure: Failure, tol: float | None = None) -> Problem | None:
         """The problem of this kind for which the answer is optimal, if there is one."""
-        problem = self._posed(failure.problem)
-        for other in _with_likely_C(failure, problem, len(self.causes) == 1) if self.other_C else [problem]:
-            solution = failure.with_best_b(other) if self.refit_b else failure.solution
-            if failure.optimal_for(other, solution, tol=tol):
-                return other
+        for posed in self._posed(failure.problem):
+            for other in _with_likely_C(failure, posed, len(self.causes) == 1) if self.other_C else [posed]:
+                solution = failure.with_best_b(other) if self.refit_b else failure.solution
+                if failure.optimal_for(other, solution, tol=tol):
+                    return other
         return None
 
-    def _posed(self, problem: Problem) -> Problem:
+    def _posed(self, problem: Problem) -> Iterator[Problem]:
         changes = {name: value for name in ("loss", "intercept") if (value := getattr(self, name))}
         changes |= {"sample_weight": None} if self.unweighted else {}
-        return problem.replace(**changes) if changes else problem
+        yield problem.replace(**changes) if changes else problem
+        if self.unweighted and not problem.costs.all():  # weights that only select rows
+            yield problem.replace(**changes | {"sample_weight": np.sign(problem.costs)})
 
 
 def alternatives(problem: Problem, weighted: bool) -> list[Objective]:

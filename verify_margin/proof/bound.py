@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, dense
 from ..errors import UndecidedError
 from ..problem import Problem
 from .evaluator import EPS, SAFE, UNDERFLOW, Evaluator, Expansion
@@ -31,7 +31,7 @@ class Bound:
 
 
 def prove_bound(evaluator: Evaluator, alpha: Array, shift: float) -> Bound:
-    """`shift` is from `definite_shift`: the bound holds for any definite kernel matrix that near to K."""
+    """`shift` is from `definite_shift`: the bound is for the kernel matrix K + shift·I."""
     problem = evaluator.problem
     if not ((alpha >= 0) & (alpha <= problem.upper)).all():
         raise UndecidedError("a multiplier is outside its bounds")
@@ -40,27 +40,50 @@ def prove_bound(evaluator: Evaluator, alpha: Array, shift: float) -> Bound:
     beta = alpha * problem.y
     expansion = evaluator.expand(beta)
     imbalance = math.fsum(beta[beta != 0].tolist())
-    length = math.sqrt(alpha @ alpha)
-    norm = math.sqrt(expansion.norm_high**2 + shift * length**2)
-    interval = intercepts(problem, alpha, expansion.values)
-    b = sum(interval) / 2
+    stretched = shift * float(alpha @ alpha)  # what the shift adds to ‖w‖²
     fuzz = (problem.n_rows + 16) * EPS  # covers a sum of non-negative terms, and the steps around it
 
     # Lower: take the imbalance off the heavier class. That costs Σα as much, and moves w by little.
     excess = abs(imbalance) if problem.intercept == "free" else 0.0
-    moved = norm + excess * (float(evaluator.size.max()) + math.sqrt(shift))
+    moved = math.sqrt(expansion.norm_high**2 + stretched) + excess * (evaluator.radius + math.sqrt(shift))
     penalty = moved**2 + problem.lift * imbalance**2 + float((problem.ridge * alpha) @ alpha)
     low = float(alpha.sum()) * (1 - fuzz) - (excess + penalty / 2) * (1 + fuzz) - UNDERFLOW
 
-    # Upper: the witness's own (w, b), as it is and stretched until the rows on the margin clear it.
-    rounding = expansion.error + shift * length + 2 * EPS * (np.abs(expansion.values) + abs(b))
-    margins = problem.y * (expansion.values + b) - rounding * (1 + fuzz)
-    least = float((margins + problem.ridge * alpha)[alpha < problem.upper].min(initial=1))
-    stretches = [1.0, (1 + 16 * EPS) / least] if least > 1 / SAFE else [1.0]
-    high = min(
-        objective(problem, t * norm, t * b, t * margins * (1 - np.sign(margins) * 2 * EPS)) for t in stretches
+    # Upper: a function near the witness's own, as it is and stretched until the free rows clear the margin.
+    def upper(function: Expansion) -> Bound:
+        interval = intercepts(problem, alpha, function.values)
+        b, norm = sum(interval) / 2, math.sqrt(function.norm_high**2 + stretched)
+        rounding = function.error + shift * alpha + 2 * EPS * (np.abs(function.values) + abs(b))
+        margins = problem.y * (function.values + b) - rounding * (1 + fuzz)
+        least = float((margins + problem.ridge * alpha)[alpha < problem.upper].min(initial=1))
+        stretches = [1.0, (1 + 16 * EPS) / least] if least > 1 / SAFE else [1.0]
+        margins *= 1 - np.sign(margins) * 2 * EPS
+        high = min(objective(problem, t * norm, t * b, t * margins) for t in stretches)
+        return Bound(low, high * (1 + fuzz) + UNDERFLOW, function, b, interval)
+
+    bound, other = upper(expansion), steadied(evaluator, alpha, expansion, problem.upper)
+    return bound if other is expansion else min(bound, upper(other), key=lambda one: one.high)
+
+
+def steadied(evaluator: Evaluator, alpha: Array, expansion: Expansion, upper: Array) -> Expansion:
+    """On large features, rounding α moves w enough to spoil the margins. Put the free rows back on theirs.
+
+    Any w gives a true upper bound, so nothing here needs to be right.
+    """
+    problem, w = evaluator.problem, expansion.w
+    free = np.flatnonzero((alpha > 0) & (alpha < upper))
+    if w is None or not len(free) or expansion.w_error * evaluator.radius < 1e-9 or len(w) > 2000:
+        return expansion
+    free = free[:: max(1, len(free) // (20 * len(w)))]
+    rows = dense(evaluator.rows(free))
+    wanted = (problem.y * (1 - problem.ridge * alpha) - expansion.values)[free] - problem.lift * (
+        alpha @ problem.y
     )
-    return Bound(low, high * (1 + fuzz) + UNDERFLOW, expansion, b, interval)
+    if problem.intercept == "free":
+        rows, wanted = rows - rows.mean(axis=0), wanted - wanted.mean()
+    w = w + np.linalg.lstsq(rows, wanted, rcond=1e-10)[0]
+    norm = math.sqrt(w @ w)
+    return Expansion(*evaluator.apply(w), norm, norm * (1 + (len(w) + 4) * EPS) + 1e-150, w)
 
 
 def objective(problem: Problem, norm: float, b: float, margins: Array) -> float:

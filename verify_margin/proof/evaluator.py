@@ -46,14 +46,20 @@ class Evaluator:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.kernel = kernel = problem.kernel
-        X, n = problem.X, problem.n_rows
+        n = problem.n_rows
+        nearly_full = is_sparse(problem.X) and 2 * problem.X.nnz > n * problem.n_features
+        X: Matrix = dense(problem.X) if nearly_full else problem.X  # only dense rows can be centred
+        self.X = X
         self.terms = int(np.diff(X.indptr).max()) if is_sparse(X) else problem.n_features
         self.centre = self._choose_centre()
         self.stored = self._stored_gram()
-        self.by_differences = False
+        self.by_differences, self.asymmetry = False, 0.0
         if self.stored is not None:
             largest = max(self.stored.max(), -self.stored.min())
-            self.size, self.eps = np.full(n, math.sqrt(largest) * (1 + EPS)), 0.0
+            self.size, self.eps = np.full(n, math.sqrt(largest) * (1 + EPS)), EPS
+            if not np.array_equal(self.stored, self.stored.T):  # `definite` decides if that is rounding
+                self.asymmetry = float(np.abs(self.stored - self.stored.T).max())
+                self.stored = self.stored / 2 + self.stored.T / 2
             return
         dot = (self.terms + 8) * EPS
         with np.errstate(over="ignore"):
@@ -74,13 +80,18 @@ class Evaluator:
                     self.by_differences, self.eps = True, dot
 
     @cached_property
+    def radius(self) -> float:
+        """The largest size of a row that takes part."""
+        return float(self.size[self.problem.costs > 0].max())
+
+    @cached_property
     def in_range(self) -> bool:
         """Whether the error bounds are safe from overflow and underflow."""
         largest = float(self.size.max())
         return self.eps < 1 and (1 / SAFE < largest < SAFE or not abs(self.rows(slice(None))).max())
 
     def rows(self, index: Index) -> Matrix:
-        X = self.problem.X[index]
+        X = self.X[index]
         return X if self.centre is None else X - self.centre
 
     def block(self, rows: Index, columns: Index) -> Array:
@@ -92,7 +103,7 @@ class Evaluator:
         if self.stored is not None:
             return np.arange(self.problem.n_rows)[index]
         if not isinstance(self.kernel, kernels.RBF) or self.by_differences:
-            return self.problem.X[index] if self.by_differences else self.rows(index)
+            return self.X[index] if self.by_differences else self.rows(index)
         # (x, ‖x‖², 1) · γ(2z, −1, −‖z‖²) = −γ‖x − z‖²
         X, squares, gamma = self.rows(index), self.squares[index], self.kernel.gamma
         ones = np.ones(len(squares))
@@ -139,16 +150,20 @@ class Evaluator:
     def expand(self, beta: Array) -> Expansion:
         """Evaluate the function with signed multipliers βⱼ = αⱼyⱼ."""
         support = np.flatnonzero(beta)
-        mass = float(np.abs(beta) @ self.size)
+        tiles = blocks(len(support), 1, TILE)
+        additions = min(len(support), TILE) + len(tiles) + 4
         if self.problem.is_linear:
-            w = np.zeros(self.problem.n_features)
-            for block in blocks(len(support), self.terms):
-                w += self.rows(support[block]).T @ beta[support[block]]
-            w_error = (len(support) + 4) * EPS * mass + UNDERFLOW
-            norm = math.sqrt(w @ w)
-            norm_high = norm * (1 + (len(w) + 4) * EPS) + w_error + 1e-150
-            return Expansion(*self.apply(w), norm, norm_high, w, w_error)
-        n, tiles = self.problem.n_rows, blocks(len(support), 1, TILE)
+            w, mass = np.zeros((2, self.problem.n_features))
+            for tile in tiles:
+                rows, weights = self.rows(support[tile]).T, beta[support[tile]]
+                w += rows @ weights
+                mass += abs(rows) @ np.abs(weights)
+            errors = additions * EPS * mass
+            norm_high = float(np.linalg.norm(np.abs(w) + errors)) * (1 + (len(w) + 4) * EPS) + 1e-150
+            return Expansion(
+                *self.apply(w), math.sqrt(w @ w), norm_high, w, math.sqrt(errors @ errors) + 1e-150
+            )
+        n = self.problem.n_rows
         columns = [(self._side(support[tile], right=True), beta[support[tile]]) for tile in tiles]
 
         def strip(rows: slice) -> Array:
@@ -161,8 +176,7 @@ class Evaluator:
             for rows, part in zip(parts, spread(strip, parts), strict=True):
                 progress.advance("Evaluating the kernel", rows.start, n)
                 values[rows] = part
-        additions = min(len(support), TILE) + len(tiles) + 4
-        error = (self.eps + additions * EPS) * mass * self.size + UNDERFLOW
+        error = (self.eps + additions * EPS) * float(np.abs(beta) @ self.size) * self.size + UNDERFLOW
         squared = float(beta @ values)
         doubt = float(np.abs(beta) @ (error + (len(support) + 4) * EPS * np.abs(values))) + UNDERFLOW
         return Expansion(values, error, math.sqrt(max(squared, 0)), math.sqrt(max(squared + doubt, 0)))
@@ -171,12 +185,13 @@ class Evaluator:
         """A point amid the rows, where moving the origin there is harmless and gains digits."""
         problem = self.problem
         movable = isinstance(self.kernel, kernels.RBF) or (problem.is_linear and problem.intercept == "free")
-        if not movable or is_sparse(problem.X):
+        if not movable or is_sparse(self.X):
             return None
-        sample = problem.X[:: max(1, problem.n_rows // 256)]
+        used = np.flatnonzero(problem.costs)
+        sample = self.X[used[:: max(1, len(used) // 256)]]
         with np.errstate(over="ignore", invalid="ignore"):
             centre = sample.mean(axis=0)
-            worthwhile = problem.X.size < 10_000 or centre @ centre > sample.var(axis=0).sum()
+            worthwhile = self.X.size < 10_000 or centre @ centre > sample.var(axis=0).sum()
         return centre if worthwhile and np.isfinite(centre).all() else None
 
     def _stored_gram(self) -> Array | None:

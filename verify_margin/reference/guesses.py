@@ -9,6 +9,7 @@ from .. import progress
 from ..arrays import Array, Indices, Matrix, dense, is_sparse
 from ..errors import InputError, UndecidedError
 from ..problem import Problem
+from ..proof.bound import steadied
 from ..proof.evaluator import Evaluator
 from ..solution import Solution
 from .newton import maximise_within
@@ -18,7 +19,7 @@ from .textbook import dual, factor, primal
 def from_cvxpy(evaluator: Evaluator, rows: Indices | None = None) -> Array | None:
     """CVXPY's multipliers for these rows: from the primal if the kernel is linear, else from the dual."""
     problem = evaluator.problem
-    rows = np.arange(problem.n_rows) if rows is None else rows
+    rows = np.flatnonzero(problem.costs) if rows is None else rows
     X, unit = _standard_features(evaluator, rows)
     route: Callable[[Problem], Solution] = primal if problem.is_linear else dual
     try:
@@ -125,7 +126,8 @@ def from_sample(evaluator: Evaluator) -> Array | None:
 def _margins(evaluator: Evaluator, alpha: Array, upper: Array) -> Array:
     """Under the b that suits the free rows."""
     problem = evaluator.problem
-    values, free = evaluator.expand(alpha * problem.y).values, (alpha > 0) & (alpha < upper)
+    values = steadied(evaluator, alpha, evaluator.expand(alpha * problem.y), upper).values
+    free = (alpha > 0) & (alpha < upper)
     b = problem.lift * float(alpha @ problem.y)
     if problem.intercept == "free" and free.any():
         b = float(np.median((problem.y - values)[free]))

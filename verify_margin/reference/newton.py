@@ -13,30 +13,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import progress
-from ..arrays import Array, Indices
+from ..arrays import Array, Mask
 from ..proof.evaluator import Evaluator
-from .spaces import Space, space_of
+from .spaces import Piece, Space, space_of
 
 ROUNDS = 40
 STEPS = 60  # in each round
-
-
-@dataclass(frozen=True)
-class BoxProgram:
-    space: Space
-    target: Array
-    lower: Array
-    upper: Array
-    ridge: Array
-    total: float | None
-
-    def violation(self, beta: Array, values: Array, b: float) -> float:
-        """The worst KKT residual, in the units of `target`."""
-        gradient = self.target - values - b - self.ridge * beta
-        worst = max(gradient[beta < self.upper].max(initial=0), -gradient[beta > self.lower].min(initial=0))
-        if self.total is None:
-            return float(worst)
-        return float(max(worst, abs(beta.sum() - self.total) / (np.abs(beta).sum() + 1e-300)))
 
 
 def maximise_within(
@@ -47,100 +29,136 @@ def maximise_within(
     ridge: Array,
     start: Array | None = None,
 ) -> Array:
-    """The α within these limits that best fits f to `target`. With y as the target, that is the dual."""
+    """The α within these limits that best fits f to `target`. With y as the target, that is the dual.
+
+    A `start` near the answer saves most of the work.
+    """
     problem, y = evaluator.problem, evaluator.problem.y
     movable = lowest < highest
     alpha, rows = np.where(movable, 0, lowest), np.flatnonzero(movable)
-    if not len(rows):
-        return alpha
-    if alpha.any():
-        target = target - evaluator.expand(alpha * y).values - problem.lift * (alpha @ y)
-    ends = (lowest * y)[rows], (highest * y)[rows]
-    lower, upper = np.minimum(*ends), np.maximum(*ends)
-    total = float(np.clip(-(alpha @ y), lower.sum(), upper.sum())) if problem.intercept == "free" else None
-    space = space_of(evaluator, None if movable.all() else rows)
-    program = BoxProgram(space, target[rows], lower, upper, ridge[rows], total)
-    alpha[rows] = np.abs(_maximise(program, None if start is None else (start * y)[rows]))
+    if len(rows):
+        ends = (lowest * y)[rows], (highest * y)[rows]
+        lower, upper = np.minimum(*ends), np.maximum(*ends)
+        total = (
+            float(np.clip(-(alpha @ y), lower.sum(), upper.sum())) if problem.intercept == "free" else None
+        )
+        space = space_of(evaluator, rows, alpha * y)
+        program = _Program(space, target[rows] - space.base, lower, upper, ridge[rows], total)
+        alpha[rows] = np.abs(program.maximise(None if start is None else (start * y)[rows]))
     return alpha
 
 
-def _maximise(program: BoxProgram, start: Array | None = None) -> Array:
-    """The best β found. A `start` near the optimum saves most of the work."""
-    space, scale = program.space, program.space.scale
-    sigma = min(8 * float((program.upper - program.lower).max()), 30 / scale)
-    pull = 1e-6 / (scale + 1 / sigma)  # holds b near its last value while no row is free to fix it
-    beta, b = np.zeros(len(program.target)), 0.0
-    if start is not None:
-        beta, sigma = np.clip(start, program.lower, program.upper), sigma * 1e4
-        free = np.flatnonzero((beta > program.lower) & (beta < program.upper))
-        if len(free):  # if the start has the right rows at their bounds, one linear system ends the work
-            smoothed = _Smoothed(program, beta, 0.0, space.sharpest(len(free)), pull * 1e-9)
-            beta, b = smoothed.minimum(beta.copy(), 0.0, free)
-    beta = np.clip(beta, program.lower, program.upper)
-    values = space.apply(beta)
-    best, least, stalls = beta, math.inf if start is None else program.violation(beta, values, b), 0
-    for done in range(ROUNDS):
-        if least <= 1e-15 * (1 + scale * math.sqrt(best @ best) + abs(b)) or stalls == 3:
-            break
-        progress.advance("Refining the multipliers", done)
-        ceiling = space.sharpest(int(((beta > program.lower) & (beta < program.upper)).sum()))
-        sigma = min(sigma, ceiling)
-        beta, b, steps = _Smoothed(program, beta, b, sigma, pull).minimise(values)
-        values = space.apply(beta)
-        violation = program.violation(beta, values, b)
-        stalls = stalls + 1 if sigma == ceiling and violation > 0.7 * least else 0
-        if violation < least:
-            best, least = beta, violation
-        if not math.isfinite(violation):
-            break
-        sigma *= 100 if steps <= 2 else 10 if steps <= 6 else 4
-    return best
+@dataclass(frozen=True)
+class _Point:
+    beta: Array
+    state: Array
+    values: Array  # Kβ
+    b: float
 
 
-class _Smoothed:
-    """One round's primal, over f = Kβ + b."""
+@dataclass(frozen=True)
+class _Program:
+    space: Space
+    target: Array
+    lower: Array
+    upper: Array
+    ridge: Array
+    total: float | None
 
-    def __init__(
-        self, program: BoxProgram, anchor: Array, b_anchor: float, sigma: float, pull: float
-    ) -> None:
-        self.program, self.anchor, self.b_anchor, self.pull = program, anchor, b_anchor, pull
-        self.stiffness, self.aim = program.ridge + 1 / sigma, program.target + anchor / sigma
+    def point(self, beta: Array, state: Array | None = None, b: float = 0.0) -> _Point:
+        beta = np.clip(beta, self.lower, self.upper)
+        state = self.space.state(beta) if state is None else state
+        return _Point(beta, state, self.space.values(state), b)
 
-    def imbalance(self, beta: Array, b: float) -> float:
-        total = self.program.total
-        return 0.0 if total is None else float(beta.sum() - total - self.pull * (b - self.b_anchor))
+    def inside(self, beta: Array) -> Mask:
+        return (beta > self.lower) & (beta < self.upper)
 
-    def minimum(self, beta: Array, b: float, free: Indices) -> tuple[Array, float]:
-        """Where the rows in `free` stay free and the others stay as they are. It overwrites `beta`."""
-        space = self.program.space
-        right = np.ones((len(free), 2))
-        right[:, 0] = (self.aim - b - self.stiffness * beta)[free] - space.apply(beta, free)
-        step, per_b = space.solve(free, self.stiffness[free], right).T
-        beta[free] += step
-        b_step = self.imbalance(beta, b) / (float(per_b.sum()) + self.pull)
-        beta[free] -= b_step * per_b
-        return beta, b + b_step
+    def violation(self, point: _Point) -> float:
+        """The worst KKT residual, in the units of `target`."""
+        beta, gradient = point.beta, self.target - point.values - point.b - self.ridge * point.beta
+        worst = max(gradient[beta < self.upper].max(initial=0), -gradient[beta > self.lower].min(initial=0))
+        if self.total is None:
+            return float(worst)
+        return float(max(worst, abs(beta.sum() - self.total) / (np.abs(beta).sum() + 1e-300)))
 
-    def minimise(self, values: Array) -> tuple[Array, float, int]:
-        """From the anchor, at which Kβ is `values`. Returns the multipliers, b and the steps taken."""
-        lower, upper, stiffness = self.program.lower, self.program.upper, self.stiffness
-        beta, b = self.anchor, self.b_anchor
-        wanted = (self.aim - values - b) / stiffness  # each row's multiplier, before it is clipped
+    def maximise(self, start: Array | None) -> Array:
+        scale = self.space.scale
+        sigma = min(8 * float((self.upper - self.lower).max()), 30 / scale)
+        pull = 1e-6 / (scale + 1 / sigma)  # holds b near its last value while no row is free to fix it
+        point = self.point(np.zeros(len(self.target)) if start is None else start)
+        if start is not None:
+            sigma, inside = sigma * 1e4, self.inside(point.beta)
+            if inside.any():  # if the right rows are at their bounds, one linear system ends the work
+                point = _Round(self, point, self.space.sharpest(int(inside.sum())), pull * 1e-9).jump(inside)
+        best, least, stalls = point.beta, math.inf if start is None else self.violation(point), 0
+        for done in range(ROUNDS):
+            if least <= 1e-15 * (1 + scale * math.sqrt(best @ best) + abs(point.b)) or stalls == 3:
+                break
+            progress.advance("Refining the multipliers", done)
+            ceiling = self.space.sharpest(int(self.inside(point.beta).sum()))
+            sigma = min(sigma, ceiling)
+            point, steps = _Round(self, point, sigma, pull).minimise()
+            violation = self.violation(point)
+            if not math.isfinite(violation):
+                break
+            stalls = stalls + 1 if sigma == ceiling and violation > 0.7 * least else 0
+            if violation < least:
+                best, least = point.beta, violation
+            sigma *= 100 if steps <= 2 else 10 if steps <= 6 else 4
+        return best
+
+
+class _Round:
+    """The primal, smoothed around one anchor."""
+
+    def __init__(self, program: _Program, anchor: _Point, sigma: float, pull: float) -> None:
+        self.program, self.space, self.anchor, self.pull = program, program.space, anchor, pull
+        self.stiffness, self.aim = program.ridge + 1 / sigma, program.target + anchor.beta / sigma
+        # Each row's multiplier before it is clipped.
+        self.wanted = (self.aim - anchor.values - anchor.b) / self.stiffness
+
+    def piece(self, inside: Mask, beta: Array, b: float) -> Piece:
+        free, total = np.flatnonzero(inside), self.program.total
+        surplus = None if total is None else float(beta.sum() - total - self.pull * (b - self.anchor.b))
+        return Piece(free, beta, self.stiffness[free], self.aim[free] - b, surplus, self.pull)
+
+    def arrive(self, state: Array, inside: Mask, beta: Array, b: float) -> _Point:
+        beta = self.space.multipliers(state, self.piece(inside, beta, b))
+        within = np.array_equal(beta, np.clip(beta, self.program.lower, self.program.upper))
+        return self.program.point(beta, state if within else None, b)
+
+    def jump(self, inside: Mask) -> _Point:
+        """To the minimum of the piece in which just these rows are free."""
+        anchor = self.anchor
+        beta = np.where(inside, self.wanted, anchor.beta)
+        direction, b_step = self.space.step(anchor.state, self.piece(inside, beta, anchor.b))
+        beta = beta - inside * (self.space.values(direction) + b_step) / self.stiffness
+        return self.arrive(anchor.state + direction, inside, beta, anchor.b + b_step)
+
+    def minimise(self) -> tuple[_Point, int]:
+        """The minimum, and the steps taken."""
+        space, lower, upper = self.space, self.program.lower, self.program.upper
+        state, b, wanted = self.anchor.state, self.anchor.b, self.wanted
         for step in range(1, STEPS + 1):
-            clipped, inside = np.clip(wanted, lower, upper), (wanted > lower) & (wanted < upper)
-            goal, b_goal = self.minimum(np.where(inside, beta, clipped), b, np.flatnonzero(inside))
-            direction, b_step = goal - beta, b_goal - b
-            change = self.program.space.apply(direction)
-            drift = (change + b_step) / stiffness
-            after = wanted - drift
-            settled = np.array_equal(np.clip(after, lower, upper), np.where(inside, after, clipped))
-            slope = float((beta - clipped) @ change - b_step * self.imbalance(clipped, b))
-            if settled or not slope < 0:  # no row changes sides, or rounding has the last word
-                return np.clip(goal, lower, upper), b_goal, step
-            curvature = float(direction @ change + self.pull * b_step**2)
-            length = _step_length(slope, curvature, wanted, drift, stiffness, lower, upper)
-            beta, b, wanted = beta + length * direction, b + length * b_step, wanted - length * drift
-        return np.clip(wanted, lower, upper), b, STEPS
+            clipped, inside = np.clip(wanted, lower, upper), self.program.inside(wanted)
+            piece = self.piece(inside, clipped, b)
+            direction, b_step = space.step(state, piece)
+            change = space.values(direction)
+            drift = (change + b_step) / self.stiffness
+            after = np.where(inside, wanted - drift, clipped)
+            settled = np.array_equal(np.clip(wanted - drift, lower, upper), after)  # no row changes sides
+            slope = (
+                0.0
+                if settled
+                else space.inner(state - space.state(clipped), direction, change)
+                - b_step * (piece.surplus or 0)
+            )
+            if settled or not slope < 0:
+                return self.arrive(state + direction, inside, after, b + b_step), step
+            curvature = space.inner(direction, direction, change) + self.pull * b_step**2
+            length = _step_length(slope, curvature, wanted, drift, self.stiffness, lower, upper)
+            state, b, wanted = state + length * direction, b + length * b_step, wanted - length * drift
+        return self.program.point(wanted, None, b), STEPS
 
 
 def _step_length(

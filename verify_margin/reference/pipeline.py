@@ -23,6 +23,7 @@ MAX_KERNEL_ROWS = 20_000  # the kernel matrix is stored: 3.2 GB
 MAX_ENTRIES = 500_000_000  # of a linear problem's data: 4 GB
 SMALL_ROWS = 300
 TIGHT = 1e-7  # a bound this narrow, relative to the objective, ends the search
+WIDEST = 1e-4  # a wider bound says too little about w to be called a solution
 EXACT_BUDGET, LAST_RESORT_BUDGET = 1.0, 400.0  # in the units of `pivoting.step_cost`
 
 
@@ -66,10 +67,7 @@ def prove(evaluator: Evaluator, shift: float, attempts: Iterator[Array | None]) 
         _refuse_conflicting_rows(problem)
     best: Optimum | None = None
     tried = []
-    with (
-        own_threads(problem.n_rows),
-        np.errstate(all="ignore"),
-    ):  # a guess may overflow; the proofs guard themselves
+    with own_threads(problem.n_rows), np.errstate(all="ignore"):  # the proofs guard against overflow
         for alpha in attempts:
             if alpha is None:
                 continue
@@ -84,10 +82,12 @@ def prove(evaluator: Evaluator, shift: float, attempts: Iterator[Array | None]) 
             if best and best.width <= TIGHT:
                 return best
         last = best.alpha if best else tried[-1] if tried else np.zeros(problem.n_rows)
-        budget = 20 * EXACT_BUDGET if best else LAST_RESORT_BUDGET
-        if found := _exactly(evaluator, last, budget) or best:
+        best = best if best and best.width <= WIDEST else None
+        if found := _exactly(evaluator, last, 10 * EXACT_BUDGET if best else LAST_RESORT_BUDGET) or best:
             return found
-    doubt = "the classes may touch; pass a C" if problem.C is None else "scale the features or lower C"
+    doubt = (
+        "the classes may touch, or nearly; pass a C" if problem.C is None else "scale the features or lower C"
+    )
     raise UndecidedError(f"the problem is too ill-conditioned for a proof within the limits: {doubt}")
 
 

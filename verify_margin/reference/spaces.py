@@ -1,5 +1,11 @@
-"""The kernel matrix as Newton's method needs it: stored whole, or implied by the rows of a linear problem."""
+"""The linear algebra of a Newton step, in the coordinates that suit the problem.
 
+A function's `state` is its multipliers β, or, for a tall linear problem, w itself. On features of very
+different scales, w = Σβx cancels away the digits that matter, so there it is never recomputed from β.
+"""
+
+import math
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -8,91 +14,190 @@ from ..arrays import Array, Indices, Matrix, append_columns, blocks, dense, is_s
 from ..proof.evaluator import Evaluator
 from ..threads import spread
 
-MAX_FACTORED = 5000  # unknowns; a larger linear system is solved by conjugate gradients
+MAX_STORED = 2000  # rows of a linear problem's kernel matrix, or features of a tall one
+MAX_FACTORED = 3000  # unknowns; a larger sparse system is solved by conjugate gradients
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One quadratic piece of the smoothed primal: these rows are free and the others at their bounds."""
+
+    free: Indices
+    beta: Array  # every row's multiplier at the current point
+    stiffness: Array  # of the free rows: how fast a multiplier falls as f rises, inverted
+    aim: Array  # of the free rows: Kβ + stiffness·β when b stays as it is
+    surplus: float | None  # Σβ less what it should be; None without that constraint
+    pull: float  # what holds b back
 
 
 class Space(Protocol):
-    scale: float  # the size of a kernel value
+    scale: float  # the size of a kernel value, in the directions that converge last
+    base: Array | float  # what rows that cannot move add to f, unless the state holds that
 
-    def apply(self, beta: Array, rows: Indices | None = None) -> Array:
-        """Kβ, at all rows or at these."""
+    def state(self, beta: Array) -> Array: ...
+
+    def values(self, state: Array) -> Array: ...
+
+    def inner(self, state: Array, direction: Array, change: Array) -> float:
+        """Of two functions; `change` is `values(direction)`."""
+
+    def step(self, state: Array, piece: Piece) -> tuple[Array, float]:
+        """To the piece's minimum: the change of the state, and of b."""
+
+    def multipliers(self, state: Array, piece: Piece) -> Array:
+        """Those that give this state, which is the piece's minimum. `piece.beta` is near them."""
+
+    def sharpest(self, free: int) -> float:
+        """The largest σ at which a step keeps enough digits, with so many free rows."""
+
+
+def space_of(evaluator: Evaluator, rows: Indices, fixed: Array) -> Space:
+    """K + lift on these rows, where the others have the multipliers `fixed`."""
+    problem, lift = evaluator.problem, evaluator.problem.lift
+    index = slice(None) if len(rows) == problem.n_rows else rows
+    held = evaluator.expand(fixed) if fixed.any() else None
+    base = held.values[rows] + lift * fixed.sum() if held else 0.0
+    if problem.is_linear and len(rows) > min(2 * problem.n_features + 50, MAX_STORED):
+        X = (
+            append_columns(evaluator.rows(index), np.full(len(rows), lift**0.5))
+            if lift
+            else evaluator.rows(index)
+        )
+        if problem.n_features > MAX_STORED:
+            return Wide(X, base)
+        w = np.zeros(problem.n_features) if held is None or held.w is None else held.w
+        return Tall(X, np.append(w, lift**0.5 * fixed.sum()) if lift else w)
+    gram = evaluator.gram() if isinstance(index, slice) else evaluator.block(rows, rows)
+    return Stored(gram + lift if lift else gram, base)
+
+
+class _ByMultipliers:
+    scale: float
+
+    def values(self, state: Array, rows: Indices | None = None) -> Array:
+        raise NotImplementedError
 
     def solve(self, rows: Indices, diagonal: Array, right: Array) -> Array:
         """(K[rows, rows] + diagonal)⁻¹ right."""
+        raise NotImplementedError
 
-    def sharpest(self, free: int) -> float:
-        """The largest σ at which `solve` keeps enough digits, with so many free rows."""
+    def state(self, beta: Array) -> Array:
+        return beta
 
+    def inner(self, state: Array, direction: Array, change: Array) -> float:
+        return float(state @ change)
 
-def space_of(evaluator: Evaluator, rows: Indices | None = None) -> Space:
-    """K + lift, on all rows or on these."""
-    problem = evaluator.problem
-    count = problem.n_rows if rows is None else len(rows)
-    index = slice(None) if rows is None else rows
-    if problem.is_linear and count > min(2 * problem.n_features + 50, 2000):
-        return Features(evaluator.rows(index), problem.lift)
-    gram = evaluator.gram() if rows is None else evaluator.block(rows, rows)
-    return Gram(gram + problem.lift if problem.lift else gram)
+    def step(self, state: Array, piece: Piece) -> tuple[Array, float]:
+        free, goal, b_step = piece.free, piece.beta.copy(), 0.0
+        goal[free] = state[free]  # nearer the answer than `beta`, which magnifies every error by σ
+        right = np.ones((len(free), 2))
+        right[:, 0] = piece.aim - piece.stiffness * goal[free] - self.values(goal, free)
+        move, per_b = self.solve(free, piece.stiffness, right).T
+        goal[free] += move
+        if piece.surplus is not None:
+            b_step = float((piece.surplus + (goal - piece.beta)[free].sum()) / (per_b.sum() + piece.pull))
+        goal[free] -= b_step * per_b
+        return goal - state, b_step
 
-
-class Gram:
-    def __init__(self, gram: Array) -> None:
-        self.gram = gram
-        self.scale = float(gram.diagonal().mean()) or 1.0
-
-    def apply(self, beta: Array, rows: Indices | None = None) -> Array:
-        if rows is not None and 4 * len(rows) < len(beta):
-            return self.gram[rows] @ beta
-        parts = spread(lambda part: self.gram[part] @ beta, blocks(len(beta), len(beta), 1 << 21))
-        return np.concatenate(list(parts))[slice(None) if rows is None else rows]
-
-    def solve(self, rows: Indices, diagonal: Array, right: Array) -> Array:
-        return _solve(self.gram[rows[:, None], rows], diagonal, right)
+    def multipliers(self, state: Array, piece: Piece) -> Array:
+        beta = piece.beta.copy()
+        beta[piece.free] = state[piece.free]
+        return beta
 
     def sharpest(self, free: int) -> float:
         return 1e12 / (self.scale * (free + 10))
 
 
-class Features:
-    def __init__(self, X: Matrix, lift: float) -> None:
-        if is_sparse(X):
-            X = X[:, np.unique(X.indices)]
-        if lift:
-            X = append_columns(X, np.full(X.shape[0], np.sqrt(lift)))
-        self.X = X
-        self.scale = float(squared_norms(X).mean()) or 1.0
+class Stored(_ByMultipliers):
+    def __init__(self, gram: Array, base: Array | float) -> None:
+        self.gram, self.base = gram, base
+        self.scale = float(gram.diagonal().mean()) or 1.0
 
-    def apply(self, beta: Array, rows: Indices | None = None) -> Array:
-        return np.asarray((self.X if rows is None else self.X[rows]) @ (self.X.T @ beta))
+    def values(self, state: Array, rows: Indices | None = None) -> Array:
+        if rows is not None and (4 * len(rows) < len(state) or len(state) < 200):
+            return self.gram[rows] @ state
+        parts = spread(lambda part: self.gram[part] @ state, blocks(len(state), len(state), 1 << 21))
+        return np.concatenate(list(parts))[slice(None) if rows is None else rows]
 
     def solve(self, rows: Indices, diagonal: Array, right: Array) -> Array:
+        return _solve(self.gram[rows[:, None], rows], diagonal, right)
+
+
+class Wide(_ByMultipliers):
+    def __init__(self, X: Matrix, base: Array | float) -> None:
+        self.X, self.base = X[:, np.unique(X.indices)] if is_sparse(X) else X, base
+        self.scale = float(squared_norms(X).mean()) or 1.0
+
+    def values(self, state: Array, rows: Indices | None = None) -> Array:
+        return np.asarray((self.X if rows is None else self.X[rows]) @ (self.X.T @ state))
+
+    def solve(self, rows: Indices, diagonal: Array, right: Array) -> Array:
+        from scipy.sparse import diags_array
+        from scipy.sparse.linalg import LinearOperator, cg
+
         Z = self.X[rows]
-        if min(Z.shape) > MAX_FACTORED:
-            return _iterate(Z, diagonal, right)
-        if Z.shape[0] <= Z.shape[1] + 1:
+        if len(rows) <= (300 if is_sparse(Z) else MAX_FACTORED):
             return _solve(dense(Z @ Z.T), diagonal, right)
-        scaled = Z * (1 / diagonal)[:, None]  # Woodbury's identity leaves one unknown for each feature
-        w = _solve(dense(Z.T @ scaled), np.ones(Z.shape[1]), scaled.T @ right)
-        return np.asarray((right - Z @ w) / diagonal[:, None])
+        operator = LinearOperator((len(rows),) * 2, lambda v: Z @ (Z.T @ v) + diagonal * v, dtype=np.float64)
+        jacobi = diags_array(1 / (squared_norms(Z) + diagonal))
+        solved, unfinished = zip(
+            *(cg(operator, side, rtol=1e-9, maxiter=500, M=jacobi) for side in right.T), strict=True
+        )
+        if any(unfinished) and len(rows) <= MAX_FACTORED:
+            return _solve(dense(Z @ Z.T), diagonal, right)
+        return np.column_stack(solved)
+
+
+class Tall:
+    base: Array | float = 0.0
+
+    def __init__(self, X: Matrix, held: Array) -> None:
+        self.X, self.held = X, held
+        squares = squared_norms(X.T) / X.shape[0]
+        used = squares[squares > 1e-24 * squares.max()]
+        self.scale = float(min(used.sum(), len(used) * np.quantile(used, 0.1))) if len(used) else 1.0
+
+    def state(self, beta: Array) -> Array:
+        return np.asarray(self.held + self.X.T @ beta)
+
+    def values(self, state: Array) -> Array:
+        return np.asarray(self.X @ state)
+
+    def inner(self, state: Array, direction: Array, change: Array) -> float:
+        return float(state @ direction)
+
+    def step(self, state: Array, piece: Piece) -> tuple[Array, float]:
+        d = len(state)
+        hessian = np.zeros((d + 1, d + 1))  # b is the last unknown
+        for part in blocks(len(piece.free), d + 1):
+            Z = append_columns(self.X[piece.free[part]], np.ones(part.stop - part.start))
+            Z = Z * piece.stiffness[part, None] ** -0.5
+            hessian += dense(Z.T @ Z)
+        descent = np.append(self.state(piece.beta) - state, piece.surplus or 0.0)
+        size = d + (piece.surplus is not None)
+        move = _solve(hessian[:size, :size], np.append(np.ones(d), piece.pull)[:size], descent[:size])
+        return move[:d], float(move[d:].sum())
+
+    def multipliers(self, state: Array, piece: Piece) -> Array:
+        """`piece.beta` has the error of f, magnified by σ. The least change that gives w again removes it."""
+        beta, size = piece.beta.copy(), len(state) + (piece.surplus is not None)
+        if 0 < len(piece.free) * size <= 1 << 18:
+            Z = dense(append_columns(self.X[piece.free], np.ones(len(piece.free))))[:, :size]
+            missing = np.append(state - self.state(beta), -(piece.surplus or 0.0))[:size]
+            unit = np.abs(Z).max(axis=0) + 1e-300
+            beta[piece.free] += np.linalg.lstsq(
+                (Z / unit).T, np.where(unit > 1e-300, missing, 0) / unit, rcond=1e-9
+            )[0]
+        return beta
 
     def sharpest(self, free: int) -> float:
-        return (1e12 if free <= self.X.shape[1] + 1 else 1e10) / (self.scale * (free + 10))
+        return 1e9 / (self.scale * math.sqrt(free + 10))
 
 
 def _solve(matrix: Array, diagonal: Array, right: Array) -> Array:
-    if not len(matrix):
-        return right
+    matrix = np.ascontiguousarray(matrix)
     matrix.flat[:: len(matrix) + 1] += diagonal
-    try:  # not SciPy's Cholesky: its BLAS has threads of its own, which fight NumPy's for the cores
+    try:
         return np.asarray(np.linalg.solve(matrix, right), dtype=np.float64)
     except np.linalg.LinAlgError:
         return np.zeros_like(right)
-
-
-def _iterate(Z: Matrix, diagonal: Array, right: Array) -> Array:
-    from scipy.sparse import diags_array
-    from scipy.sparse.linalg import LinearOperator, cg
-
-    operator = LinearOperator((len(diagonal),) * 2, lambda v: Z @ (Z.T @ v) + diagonal * v, dtype=np.float64)
-    jacobi = diags_array(1 / (squared_norms(Z) + diagonal))
-    return np.column_stack([cg(operator, side, rtol=1e-8, maxiter=2000, M=jacobi)[0] for side in right.T])
