@@ -67,7 +67,7 @@ def test_weights_that_only_select_rows():
 
 def test_a_constant_answer_is_not_taken_for_a_flipped_one():
     problem = vm.Problem([[0], [0], [0]], [1, -1, -1], C=1, sample_weight=[5, 1, 1])
-    assert vm.check_solution(problem, vm.Solution([0], -1)).causes == ["weights-ignored"]
+    assert vm.check_solution(problem, vm.Solution([0], -1)).causes == ["wrong-intercept"]
 
 
 def test_float32_is_not_blamed_for_a_fault_that_it_cannot_cause():
