@@ -8,7 +8,9 @@ from sklearn.datasets import load_breast_cancer, load_digits, load_iris
 import verify_margin as vm
 from tests.samples import clouds, lines, problem_of
 from verify_margin import progress
+from verify_margin.proof.bound import prove_bound
 from verify_margin.proof.evaluator import Evaluator
+from verify_margin.reference.guesses import from_newton
 from verify_margin.reference.pipeline import prove
 
 WORKED = [
@@ -153,3 +155,10 @@ def test_an_indefinite_kernel_has_no_proof():
 def test_too_many_rows_for_a_kernel_are_refused_with_what_would_fit():
     with pytest.raises(vm.InputError, match="20,000 rows would fit"):
         vm.solve(vm.Problem(*clouds(20_001), C=1, kernel="rbf"))
+
+
+def test_newton_reaches_a_large_c_on_large_features():
+    random = np.random.default_rng(0)
+    X = random.normal([800, 33_000], [500, 13_000], (4000, 2))
+    evaluator = Evaluator(vm.Problem(X, X[:, 0] + 300 * random.normal(size=4000) > 1900, C=1000))
+    assert prove_bound(evaluator, from_newton(evaluator), 0).width <= 1e-7

@@ -102,12 +102,14 @@ def _progress_shown() -> Iterator[None]:
     """On standard error: one line that is rewritten on a terminal, and a line every few seconds elsewhere."""
     live = sys.stderr.isatty()
     interval = 0.1 if live else 5.0
-    due = time.monotonic() + (0.3 if live else 2.0)
+    due, counted = time.monotonic() + (0.3 if live else 2.0), 0.0
 
     def show(task: str, done: int, total: int | None) -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            due = time.monotonic() + interval
+        nonlocal due, counted
+        now = time.monotonic()
+        counted = now if total else counted
+        if now >= due and (total or now > counted + 1):  # the steps within a counted task are noise
+            due = now + interval
             text = f"{task}: {done:,} of {total:,}" if total else f"{task}: step {done:,}" if done else task
             click.echo(f"\r{text[:70]:<70}" if live else text, err=True, nl=not live)
 

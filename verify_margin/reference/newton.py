@@ -19,6 +19,7 @@ from .spaces import Piece, Space, space_of
 
 ROUNDS = 40
 STEPS = 60  # in each round
+FAR = 1e-2  # a KKT residual at which rounding is not yet what matters
 
 
 def maximise_within(
@@ -83,7 +84,8 @@ class _Program:
 
     def maximise(self, start: Array | None) -> Array:
         scale = self.space.scale
-        sigma = min(8 * float((self.upper - self.lower).max()), 30 / scale)
+        widest = float((self.upper - self.lower).max())
+        sigma = min(8 * widest, 30 / scale)
         pull = 1e-6 / (scale + 1 / sigma)  # holds b near its last value while no row is free to fix it
         point = self.point(np.zeros(len(self.target)) if start is None else start)
         if start is not None:
@@ -96,6 +98,8 @@ class _Program:
                 break
             progress.advance("Refining the multipliers", done)
             ceiling = self.space.sharpest(int(self.inside(point.beta).sum()))
+            if least > FAR and math.isfinite(widest):  # a round moves β by about σ, so digits must give way
+                ceiling = max(ceiling, 8 * widest)
             sigma = min(sigma, ceiling)
             point, steps = _Round(self, point, sigma, pull).minimise()
             violation = self.violation(point)

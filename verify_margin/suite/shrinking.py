@@ -32,7 +32,7 @@ def shrink(outcomes: list[Outcome], mapping: Mapping, run: Callable[[Case], Outc
             attempts += 1
             if attempts > ATTEMPTS or timeouts >= MAX_TIMEOUTS:
                 return outcome
-            progress.advance("Shrinking", attempts)
+            progress.advance("Shrinking", attempts, ATTEMPTS)
             smaller = run(replace(outcome.case, problem=problem))
             timeouts += smaller.trouble == "timeout"
             if smaller.symptom == outcome.symptom and _obscurity(smaller) <= _obscurity(outcome):
