@@ -43,7 +43,8 @@ class _Finder:
         self.numeric = [
             column
             for column, cells in enumerate(zip(*(row.cells for row in typical), strict=True))
-            if 2 * sum(map(is_number, cells)) >= sum(not is_missing(cell) for cell in cells) > 0
+            if all(map(is_number, cells))
+            or 2 * sum(map(is_number, cells)) >= sum(not is_missing(cell) for cell in cells) > 0
         ]
 
     def layout(self) -> Layout:
@@ -135,9 +136,9 @@ class _Finder:
             return True
         if self._names(row) is None:
             return False
-        columns = [Counter(cells) for cells in zip(*self._below(row), strict=False)]
+        columns = list(zip(*self._below(row), strict=False))
         words = {
-            fold(cell): column
+            fold(cell): Counter(column)
             for cell, column in zip(row.cells, columns, strict=False)
             if not (_is_value(cell) or fold(cell) in map(fold, column))
         }
@@ -149,8 +150,8 @@ class _Finder:
         if counts_up and (not row.cells[0] or strangers or not self._is_data(row)):  # pandas' default names
             return True
         if counts_up and numbers == row.filled and columns:
-            last = columns[min(len(numbers), len(columns)) - 1]
-            if (len(last) > 1 and not {numbers[-1], numbers[-1] + ".0"} & set(last)) or len(numbers) > 5:
+            last = set(columns[min(len(numbers), len(columns)) - 1])
+            if (len(last) > 1 and not {numbers[-1], numbers[-1] + ".0"} & last) or len(numbers) > 5:
                 return True
         elif not strangers and (self._is_data(row) or not words):
             return False

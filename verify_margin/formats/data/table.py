@@ -86,12 +86,13 @@ class Table:
         import polars as pl
 
         columns = self.columns
-        numeric = frame[:, columns.numeric]
-        label = frame.to_series(columns.label)
-        castable = all(kind.is_float() or kind.is_integer() or kind == pl.Boolean for kind in numeric.dtypes)
+        series = frame.get_columns()  # on a wide table, much quicker than a selection
+        numeric, label = pl.DataFrame([series[column] for column in columns.numeric]), series[columns.label]
+        kinds = set(numeric.dtypes)
+        castable = all(kind.is_float() or kind.is_integer() or kind == pl.Boolean for kind in kinds)
         if not castable or label.dtype.is_nested() or frame.is_empty():
             return False
-        values = numeric.cast(pl.Float64).to_numpy(order="c")
+        values = (numeric if kinds == {pl.Float64()} else numeric.cast(pl.Float64)).to_numpy(order="c")
         distinct = label.unique().sort()
         spellings = [as_cell(value) for value in distinct]
         if (
