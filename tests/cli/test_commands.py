@@ -155,3 +155,9 @@ def test_bad_input_gets_one_line_and_exit_code_2(scratch, content, arguments, wo
 def test_an_error_under_json_is_a_json_object():
     code, report = run_json("solve", "missing.csv")
     assert (code, report["status"]) == (2, "error")
+
+
+def test_a_console_that_cannot_show_a_path(iris):
+    arguments = ["solve", iris, "-C", "1", "--classes", "setosa,versicolor", "--report", "отчёт.md"]
+    result = CliRunner(charset="cp1252").invoke(main, arguments)
+    assert (result.exit_code, result.stdout.splitlines()[-1][:12]) == (0, r"Wrote \u043e")

@@ -135,7 +135,7 @@ def check_solver(
 @click.argument("data")
 @options.cost
 @options.class_weight
-@click.option("--nu", type=float, help="The ν of a ν-SVC.")
+@click.option("--nu", type=float, help="The nu of a nu-SVC.")
 @click.option(
     "--intercept", type=click.Choice(["free", "penalised", "none"]), help="Where the file does not record it."
 )
@@ -183,7 +183,7 @@ def check_model(model: str, data: str, as_json: bool, reports: tuple[str, ...], 
     metavar="NAME",
     help="linear, rbf, poly, sigmoid or precomputed.",
 )
-@click.option("--gamma", type=float, help="[default: 1 / (features × the variance of X)]")
+@click.option("--gamma", type=float, help="[default: 1 / (features * the variance of X)]")
 @click.option("--degree", type=int, help="[default: 3]")
 @click.option("--coef0", type=float, help="[default: 1 for poly, 0 for sigmoid]")
 @click.option("--loss", type=click.Choice(["hinge", "squared_hinge"]), default="hinge")

@@ -1,5 +1,6 @@
 """Progress, output, errors and exit codes, the same for every command."""
 
+import io
 import os
 import shlex
 import signal
@@ -27,6 +28,8 @@ class Commands(click.Group):
     def main(self, args: Sequence[str] | None = None, *rest: Any, **options: Any) -> NoReturn:
         arguments = list(sys.argv[1:] if args is None else args)
         options["standalone_mode"] = False
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a path may hold what the console cannot show
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             sys.exit(super().main(arguments, *rest, **options))
         except click.exceptions.NoArgsIsHelpError as error:
@@ -106,6 +109,8 @@ def _progress_shown() -> Iterator[None]:
 
     def show(task: str, done: int, total: int | None) -> None:
         nonlocal due, counted
+        if total and not done:
+            return  # many quick tasks never get further
         now = time.monotonic()
         counted = now if total else counted
         if now >= due and (total or now > counted + 1):  # the steps within a counted task are noise
