@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from importlib import import_module
 from typing import Any, Literal
 
 import numpy as np
@@ -18,7 +19,7 @@ from ...problem import Problem
 from . import names
 from .interface import Shape, kernels_beside
 
-Form = Literal["arrays", "column", "matrix", "lists"]
+Form = Literal["arrays", "column", "matrix", "lists", "transposed", "pandas"]
 Style = Literal["all rows at once", "one row at a time", "one 1 × d row at a time"]
 STYLES: tuple[Style, ...] = ("all rows at once", "one row at a time", "one 1 × d row at a time")
 MAX_FIELD = 1_000_000  # numbers
@@ -55,6 +56,11 @@ class Observation:
     error: str = ""
     printed: str = ""
 
+    @property
+    def cannot_predict(self) -> bool:
+        """It has a method to predict with, which raised in every style."""
+        return bool(self.error) and not self.outputs
+
 
 def observe(target: Any, shape: Shape, call: Call) -> Observation:
     random.seed(call.seed)
@@ -83,9 +89,7 @@ def _fit(target: Any, shape: Shape, call: Call) -> tuple[Any, Any]:
         for name, value in call.arguments.items()
     }
     y = np.where(call.problem.y > 0, 1.0, call.negative_label)
-    labels = (
-        y.tolist() if call.form == "lists" else y if call.form == "arrays" else _shaped(y[:, None], call.form)
-    )
+    labels = _shaped(y[:, None] if call.form in ("column", "matrix") else y, call.form)
     data = (
         [call.problem] if shape.data == ("problem",) else [_shaped(dense(call.problem.X), call.form), labels]
     )
@@ -109,6 +113,10 @@ def _fit(target: Any, shape: Shape, call: Call) -> tuple[Any, Any]:
 
 
 def _shaped(X: Array, form: Form) -> Any:
+    if form == "pandas":
+        return getattr(import_module("pandas"), "DataFrame" if X.ndim == 2 else "Series")(X.copy())
+    if form == "transposed":
+        return X.T.copy()
     return X.tolist() if form == "lists" else np.matrix(X) if form == "matrix" else X.copy()
 
 

@@ -6,6 +6,7 @@ exception is which textbook objective a λ belongs to, since no prediction shows
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from importlib.util import find_spec
 from typing import get_args
 
 import numpy as np
@@ -15,19 +16,17 @@ from ...checks import Judge
 from ...errors import InputError
 from ...problem import Problem
 from . import names
+from .candidates import candidates, centred
 from .driving import STYLES, Call, Form, KernelFunction, Observation
 from .errors import unclear
-from .interface import Interface
+from .interface import Interface, kernel_kind
+from .kernel_uses import kernel_uses
 from .mapping import LAMBDA_RULES, KernelUse, Mapping
-from .reading import Probe, Reading, UnreadableError, candidates, disagreement, gives_labels
+from .probes import PROBE_KERNELS, accuracy, fits, probe_problem
+from .reading import ENDS, Probe, Reading, UnreadableError, disagreement, gives_labels
 from .settings import SKLEARN_SGD, Options, Settings
 
 Run = Callable[[Call], Observation]
-PROBE_KERNELS: tuple[kernels.Kernel, ...] = (
-    kernels.Linear(),
-    kernels.RBF(0.3),
-    kernels.Polynomial(2, 0.5, 2.0),
-)
 
 
 class NeverRanError(Exception):
@@ -35,15 +34,6 @@ class NeverRanError(Exception):
 
     def __init__(self, mapping: Mapping, probe: Probe) -> None:
         self.mapping, self.probe = mapping, probe
-
-
-def probe_problem(rows: int, features: int, kernel: kernels.Kernel, *, gap: float = 1.0) -> Problem:
-    """Separable, and off the origin so that the sign of b shows. A negative gap makes the classes overlap."""
-    random = np.random.default_rng(rows)
-    X, y = random.integers(-16, 17, (rows, features)) / 16, np.resize([1.0, -1.0, -1.0, 1.0, -1.0], rows)
-    X[:, 0] = y * (np.abs(X[:, 0]) + gap) + 1.5
-    X[:, 1] += X[:, 0] / 4 - 1
-    return Problem(X / (2 if isinstance(kernel, kernels.Polynomial) else 1), y, 0.5, kernel)
 
 
 def infer(interface: Interface, options: Options, run: Run, seed: int) -> Mapping:
@@ -56,7 +46,7 @@ class _Inference:
         self.settings = Settings(interface, options, {})
         self.base = self.settings.mapping()
         self.first_trouble: tuple[Mapping, Probe] | None = None
-        self.timeouts = 0
+        self.timeouts, self.predict_error = 0, ""
 
     def mapping(self) -> Mapping:
         self._find_input()
@@ -66,10 +56,19 @@ class _Inference:
                 use, why = self._find_kernel(kernel, next(iter(found.values()), None))
                 found |= {kernel.name: use} if use else {}
                 not_tested += [] if use or self.base.kind != "svm" else [f"the {kernel.name} kernel: {why}"]
+                if use and KernelFunction(None) in use.choice.values():
+                    own = [name for name in self.interface.kernels if kernel_kind(name) == kernel.name]
+                    not_tested += [f"its own {name}: a function of ours stood in for it" for name in own]
+        if not found and self.predict_error:
+            raise unclear(
+                f"the target's predictions cannot be had: {self.predict_error} "
+                "(fix that, or judge its parameters alone with --map predict=none)"
+            )
         if not found:
             raise unclear("it is not clear where the target keeps w, b or α, or which kernel it uses")
         first = next(iter(found.values()))
-        confirmed = bool(first.methods) or self.interface.is_function or "b" in self.options.overrides
+        by_contract = self.interface.is_function and not self.interface.predicts_beside
+        confirmed = bool(first.methods) or by_contract or "b" in self.options.overrides
         mapping = replace(self.base, kernels=found, sign_confirmed=confirmed)
         mapping = (
             self._with_extras(mapping) if mapping.kind == "perceptron" else self._with_objective(mapping)
@@ -78,7 +77,9 @@ class _Inference:
 
     def _try(self, mapping: Mapping, problem: Problem) -> Probe:
         call = mapping.call(mapping.adapt(problem) or problem, self.seed, probing=True)
-        if method := self.options.overrides.get("predict"):
+        if (method := self.options.overrides.get("predict")) == "none":
+            call = replace(call, methods={})
+        elif method:
             tries = (replace(call, methods={method: style}) for style in STYLES)
             call = next((attempt for attempt in tries if not self.run(attempt).trouble), call)
         seen = self.run(call)
@@ -106,7 +107,7 @@ class _Inference:
     def _find_input(self) -> None:
         """The form of the data and the labels under which the target runs and predicts its own rows."""
         settings, overrides = self.settings, self.options.overrides
-        uses = [(kernel, use) for kernel in PROBE_KERNELS for use, _ in settings.kernel_uses(kernel.name)]
+        uses = [(kernel, use) for kernel in PROBE_KERNELS for use, _ in kernel_uses(settings, kernel.name)]
         if not uses:
             raise InputError(
                 "the target's kernel is not one that cases are generated for; use linear, rbf or poly"
@@ -114,15 +115,16 @@ class _Inference:
         settings.require_arguments(
             {str(self.base.cost.parameter), *uses[0][1].choice, *uses[0][1].parameters.values()}
         )
-        forms = [self.base.form] if "input" in overrides or self.interface.takes_problem else get_args(Form)
+        forms = [form for form in get_args(Form) if form != "pandas" or find_spec("pandas")]
+        forms = [self.base.form] if "input" in overrides or self.interface.takes_problem else forms
         if self.interface.takes_problem:
             self.base = self._supported_costs(self.base, uses)
         fallback = None
         for kernel, use, form in ((kernel, use, form) for form in forms for kernel, use in uses[:8]):
             mapping, probes = self._find_labels(replace(self.base, form=form), kernel, use)
             if probes:
-                fallback = fallback or (mapping, probes)
-                if candidates(probes, overrides)[0] or probes[0][1].outputs:
+                fallback = fallback or (None if form == "transposed" else (mapping, probes))
+                if probes[0][1].outputs or (not probes[0][1].error and candidates(probes, overrides)[0]):
                     fallback = mapping, probes
                     break
         if fallback is None:
@@ -164,31 +166,39 @@ class _Inference:
             out for _, seen in signed for name, out in seen.outputs.items() if gives_labels(name, out)
         ]
         says_zero = any(0 in out and -1 not in out and 1 in out for out in predicted)
-        if signed and not says_zero and (not signed[0][1].outputs or _accuracy(signed) > 0.9):
+        if signed and not says_zero and (not signed[0][1].outputs or accuracy(signed) > 0.9):
             return mapping, signed
         binary = self._probes(other := replace(mapping, negative_label=0.0), kernel, use)
-        if not binary or (binary[0][1].outputs and _accuracy(binary) < 0.9):
+        if not binary or (binary[0][1].outputs and accuracy(binary) < 0.9):
             return mapping, signed
         if not binary[0][1].outputs and not any(
-            _fits(reading, binary) for reading in candidates(binary, {})[0]
+            fits(reading, binary) for reading in candidates(binary, {})[0]
         ):
             return mapping, signed
+        if signed and not says_zero and (readings := candidates(binary, {})[0]):
+            # Rows labelled 0 drop out of a solver for ±1, whose predictions can still be right by luck.
+            methods = binary[0][1].outputs.keys() & binary[-1][1].outputs.keys()
+            if not any(disagreement(one, binary, method) == 0 for one in readings for method in methods):
+                return mapping, signed
         return other, binary
 
     def _find_kernel(self, kernel: kernels.Kernel, known: KernelUse | None) -> tuple[KernelUse | None, str]:
         """A way to use this kernel that reproduces the target's predictions; else one that it declares."""
         declared_only, why = None, "the target has no such option, or no known name for its parameters"
-        for use, declared in self.settings.kernel_uses(kernel.name):
+        for use, declared in kernel_uses(self.settings, kernel.name):
             if declared_only and not declared:
                 break  # a kernel of ours must not stand in for a faulty one of its own
             self.timeouts = min(self.timeouts, 1)
             self.first_trouble = None
             probes = self._probes(self.base, kernel, use)
+            if probes and probes[0][1].cannot_predict:
+                self.predict_error = self.predict_error or probes[0][1].error
+                self.first_trouble, probes = (self.base, probes[0]), []
             if not probes:
                 by_name = not any(isinstance(choice, KernelFunction) for choice in use.choice.values())
                 if self.first_trouble and declared and by_name and known:  # the run will show the crash
-                    reading = replace(known.reading, w=None, b_in_w=None)
-                    declared_only = declared_only or replace(use, reading=reading, methods=known.methods)
+                    dual = replace(known.reading, w=None, b_in_w=None, centre=None)
+                    declared_only = declared_only or replace(use, reading=dual, methods=known.methods)
                 elif self.first_trouble and declared:
                     why = f"it raised {self.first_trouble[1][1].error}"
                 continue
@@ -216,12 +226,11 @@ class _Inference:
             name for name in methods if not all(gives_labels(name, seen.outputs[name]) for _, seen in probes)
         ]
         if not methods:
-            if probes[0][1].error:
-                raise unclear(f"the target's predictions cannot be had: {probes[0][1].error}")
-            return next((reading for reading in named if reading.b_in_w is None), None), False
-        flipped = [replace(reading, sign=-1, alpha=None) for reading in named if reading.w]
+            return self._without_predictions(named, probes[0][0].problem), False
+        others = [replace(reading, sign=-1, alpha=None) for reading in named if reading.w]
+        others += centred(named, probes)
         for method in valued + [name for name in methods if name not in valued]:
-            for reading in (*named, *(unnamed if method in valued or not named else ()), *flipped):
+            for reading in (*named, *(unnamed if method in valued or not named else ()), *others):
                 if disagreement(reading, probes, method) == 0:
                     return reading, True
         if named:  # its predictions disagree with its own parameters, which the run will show
@@ -233,10 +242,32 @@ class _Inference:
                 best, probes, method
             )
             return other if nearer else best, False
+        if known and known.reading in unnamed and not valued:  # so it is this kernel that is at fault
+            return known.reading, False
         if valued:
             reading = Reading(decision=valued[0])
             return reading, probes[0][0].problem.is_linear and disagreement(reading, probes, valued[0]) == 0
         return None, False
+
+    def _without_predictions(self, named: list[Reading], problem: Problem) -> Reading | None:
+        """The likeliest reading, where there are no predictions to confirm it."""
+        given = self.options.overrides.get("b")
+        folded = {reading.b_in_w: reading for reading in named[::-1] if reading.b_in_w}
+        best = next((reading for reading in named if not reading.b_in_w), None)
+        if folded and not (best and best.b):
+            if given in ENDS:
+                return named[0]
+            # A feature that is always 0 gets no weight, which shows where the features end.
+            use = next(kernel_uses(self.settings, "linear"))[0]
+            blank = problem.replace(X=problem.X * (np.arange(problem.n_features) < problem.n_features - 1))
+            _, seen = self._try(replace(self.base, kernels={"linear": use}), blank)
+            w = np.abs(seen.fields.get(name := str(folded["last"].w), np.ones(2)).ravel())
+            if w[-2:].min() > 1e-6 * w.max() or w[-2] == w[-1] != 0:
+                raise unclear(f"it is not clear which end of {name} is b (--map b=first or b=last)")
+            return folded["first" if w[-1] < w[-2] else "last"]
+        if best and not (best.w or best.b or given) and self.base.intercept == "free":
+            raise unclear("the target shows α but no b (--map intercept=none if it has none)")
+        return best
 
     def _with_objective(self, mapping: Mapping) -> Mapping:
         """Choose, once, the objective that a λ belongs to."""
@@ -278,25 +309,3 @@ class _Inference:
             if from_zero and not batched and seen.fields.get("history.novikoff", 1):
                 extras["updates"] = names.first(scalars, names.UPDATES)
         return replace(mapping, extras={key: name for key, name in extras.items() if name})
-
-
-def _accuracy(probes: list[Probe]) -> float:
-    """Of the target's own predictions, at queries that are plainly on one side."""
-    right = []
-    for call, seen in probes:
-        X, y = call.problem.X, call.problem.y
-        distances = np.linalg.norm(call.queries[:, None] - X, axis=2)
-        near = distances.min(axis=1) < np.quantile(distances.min(axis=1), 0.25)
-        right += [
-            np.mean(((out > 0) == (y[distances.argmin(axis=1)] > 0))[near]) for out in seen.outputs.values()
-        ]
-    return float(np.mean(right or [0]))
-
-
-def _fits(reading: Reading, probes: list[Probe]) -> bool:
-    """Whether the function read separates the probes' rows."""
-    labelled = [
-        (replace(call, queries=call.problem.X), replace(seen, outputs={"predict": call.problem.y}))
-        for call, seen in probes
-    ]
-    return disagreement(reading, labelled, "predict") == 0

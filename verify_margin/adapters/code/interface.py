@@ -12,6 +12,7 @@ from typing import Any
 from ...errors import InputError
 from . import names
 from .errors import unclear
+from .loading import globals_read
 
 REQUIRED, OBJECT = "<required>", "<object>"  # stand-ins for defaults that are not plain values
 
@@ -27,6 +28,7 @@ class Interface:
     constants: dict[str, Any]  # plain attributes that are not parameters
     words: frozenset[str]  # the strings in its code, which show the kernels that it knows
     kernels: dict[str, tuple[str, ...]]  # kernel functions and classes beside it, with their parameters
+    predicts_beside: bool = False  # a function whose module has a predict, which may have its own convention
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,9 @@ def shape_of(target: Any, method: str | None) -> Shape:
         rows, labels = names.first(parameters, names.ROWS), names.first(parameters, names.LABELS)
         if rows and labels:
             return Shape(make, method, made, fitted, (rows, labels), to_make)
-        if list(parameters.values())[:2] == [REQUIRED] * 2:
+        if list(parameters.values())[:2] == [REQUIRED] * 2 and not names.first(
+            list(parameters)[:2], names.SETTINGS
+        ):
             return Shape(make, method, made, fitted, tuple(parameters)[:2], to_make)
     raise unclear("it is not clear where the target takes X and y")
 
@@ -83,7 +87,7 @@ def describe(target: Any, shape: Shape) -> Interface:
     }
     if isinstance(target, partial):
         chosen = {name: _plain(value) for name, value in target.keywords.items()}
-    constants = {
+    constants = dict(_global_costs(owner)) | {
         name: value
         for name, value in attributes.items()
         if name not in parameters and not name.startswith("__") and value not in (OBJECT, None)
@@ -100,7 +104,17 @@ def describe(target: Any, shape: Shape) -> Interface:
         constants=constants,
         words=frozenset(_words(owner, set(), 4)),
         kernels={name: tuple(parameters_of(value)) for name, value in kernels_beside(target).items()},
+        predicts_beside=bool(names.first(getattr(inner, "__globals__", ()), names.DECISION + names.PREDICT)),
     )
+
+
+def _global_costs(owner: Any) -> Iterator[tuple[str, float]]:
+    """A C or λ that the code reads from its module, as in a script or a notebook."""
+    for function in vars(owner).values() if isinstance(owner, type) else [owner]:
+        if isinstance(function, FunctionType):
+            for name in names.ranked(globals_read(function.__code__), names.COST + names.LAMBDA):
+                if type(value := _plain(function.__globals__.get(name))) in (int, float):
+                    yield name, value
 
 
 def parameters_of(function: Callable[..., Any]) -> dict[str, Any]:

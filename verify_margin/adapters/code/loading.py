@@ -108,7 +108,7 @@ def _run_definitions(statements: list[ast.stmt], module: ModuleType, name: str) 
     needed: set[int] = set()
     while more := {i for i, node in enumerate(statements) if i not in needed and wanted & _defines(node)}:
         needed |= more
-        wanted |= {used for index in more for used in _globals_read(codes[index])}
+        wanted |= {used for index in more for used in globals_read(codes[index])}
     for index, (node, code) in enumerate(zip(statements, codes, strict=True)):
         if index in needed:
             exec(code, vars(module))
@@ -137,10 +137,10 @@ def _defines(node: ast.AST) -> set[str]:
     return {name for child in ast.iter_child_nodes(node) for name in _defines(child)}
 
 
-def _globals_read(code: CodeType) -> Iterator[str]:
+def globals_read(code: CodeType) -> Iterator[str]:
     yield from (
         step.argval for step in dis.get_instructions(code) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")
     )
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _globals_read(constant)
+            yield from globals_read(constant)

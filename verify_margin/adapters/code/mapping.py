@@ -121,7 +121,8 @@ class Mapping:
     weight_parameter: str | None = None
     form: Form = "arrays"
     negative_label: float = -1.0
-    arguments: dict[str, Any] = field(default_factory=dict)  # the user's own
+    arguments: dict[str, Any] = field(default_factory=dict)  # the user's own, and ours for required ones
+    feature_count: str | None = None  # the parameter that takes the number of features
     extras: dict[str, str] = field(default_factory=dict)  # a perceptron's "converged" and "updates" fields
     patience: tuple[dict[str, Any], ...] = ()  # sets of arguments that let it run longer
     sign_confirmed: bool = True  # by its own predictions, or by the contract of a plain function
@@ -162,6 +163,8 @@ class Mapping:
             arguments[cost.parameter] = (self._nu(problem) or 0.5) if cost.rule == "nu" else value
         if self.weight_parameter and problem.sample_weight is not None:
             arguments[self.weight_parameter] = problem.sample_weight
+        if self.feature_count:
+            arguments[self.feature_count] = problem.n_features
         queries = _queries(problem, 151 if probing else QUERIES)
         if probing or use.reading.decision:
             queries = np.vstack([anchors(problem), queries])
@@ -203,7 +206,7 @@ class Mapping:
         words |= {f"{name} kernel": str(use) for name, use in self.kernels.items()}
         if methods := next(iter(self.kernels.values())).methods:
             words["predictions"] = "; ".join(f"{name}, {style}" for name, style in methods.items())
-        forms = {"column": "arrays, y as a column", "matrix": "np.matrix"}
+        forms = {"column": "arrays, y as a column", "matrix": "np.matrix", "transposed": "arrays, X as d × n"}
         words["input"] = f"{forms.get(self.form, self.form)}; labels {self.negative_label:g} and 1"
         if self.weight_parameter:
             words["input"] += f"; weights in {self.weight_parameter}"

@@ -39,10 +39,15 @@ LABELS = ("y", "ytrain", "trainy", "labels", "label", "trainlabels", "targets", 
 STEPS = (
     *("maxiter", "maxiters", "maxiterations", "niter", "niters", "niterations", "numiter", "numiters"),
     *("numiterations", "iterations", "iters", "epochs", "nepochs", "numepochs", "maxepochs", "epoch"),
-    *("maxpasses", "passes", "steps", "nsteps", "maxsteps", "sweeps", "maxsweeps", "niternochange"),
+    *("nepoch", "maxpasses", "passes", "steps", "nsteps", "maxsteps", "sweeps", "maxsweeps", "niternochange"),
 )
 TOLERANCE = ("tol", "tolerance", "toler", "eps", "epsilon")
-STEP_SIZE = ("learningrate", "lr", "eta", "stepsize", "step", "rate")
+STEP_SIZE = ("learningrate", "lr", "eta", "stepsize", "step", "rate", "lrate")
+N_FEATURES = (
+    *("nfeatures", "numfeatures", "ninputs", "numinputs", "noofinputs", "inputsize", "inputdim"),
+    *("dim", "ndim", "dimension", "dimensions"),
+)
+SETTINGS = COST + LAMBDA + KERNEL + GAMMA + SIGMA + STEPS + TOLERANCE + STEP_SIZE + N_FEATURES
 
 FIT = ("fit", "train", "solve", "optimize", "optimise", "learn")
 DECISION = ("decisionfunction", "project", "decision", "decisionvalues", "decisionvalue")

@@ -1,8 +1,6 @@
 """Where a fitted target keeps its answer, and which reading reproduces the target's own predictions."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import product
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -14,6 +12,8 @@ from . import names
 from .driving import Call, Observation
 
 Probe = tuple[Call, Observation]
+End = Literal["last", "first"]
+ENDS: list[End] = ["last", "first"]
 
 
 class UnreadableError(ValueError):
@@ -51,8 +51,9 @@ class Multipliers:
 class Reading:
     w: str | None = None
     b: str | None = None
-    b_in_w: Literal["first", "last"] | None = None
+    b_in_w: End | None = None
     b_sign: int = 1
+    centre: str | None = None  # the mean row, where f(x) = w·(x − centre) + b
     sign: int = 1  # of the whole function
     alpha: Multipliers | None = None
     is_dual: bool = True  # False: `alpha` only spans the function, and makes no claim to be the dual's
@@ -61,7 +62,7 @@ class Reading:
     @property
     def fields(self) -> tuple[str, ...]:
         alpha = (self.alpha.field, self.alpha.support, self.alpha.labels) if self.alpha else ()
-        return tuple(name for name in (self.w, self.b, *alpha) if name)
+        return tuple(name for name in (self.w, self.b, self.centre, *alpha) if name)
 
     def solution(self, call: Call, seen: Observation) -> Solution:
         problem = call.problem
@@ -75,7 +76,10 @@ class Reading:
         alpha = self.alpha.read(problem, seen.fields) if self.alpha else None
         if w is None and alpha is None:
             raise UnreadableError("it shows neither w nor α")
-        return Solution(w, self.sign * self.b_sign * b, alpha)
+        b *= self.sign * self.b_sign
+        if self.centre and w is not None:
+            b -= float(w @ _field(seen.fields, self.centre, problem.n_features))
+        return Solution(w, b, alpha)
 
     def claim(self, call: Call, seen: Observation) -> Solution:
         """The solution that is judged."""
@@ -100,6 +104,7 @@ class Reading:
         b = f"{self.b_in_w} entry of {self.w}" if self.b_in_w else self.b
         parts = [f"w = {'−' * (self.sign < 0)}{self.w}" if self.w else ""]
         parts.append(f"b = {'−' * (self.sign * self.b_sign < 0)}{b}" if b else "b = 0 (none found)")
+        parts.append(f"x is centred on {self.centre}" if self.centre else "")
         parts.append(f"{'α' if self.is_dual else 'coefficients'} = {self.alpha}" if self.alpha else "")
         return "; ".join(filter(None, parts))
 
@@ -142,104 +147,6 @@ def disagreement(reading: Reading, probes: list[Probe], method: str) -> float:
                 np.maximum(np.abs(ours - theirs).mean() / (np.abs(theirs).mean() + 1e-300) - 1e-4, 0)
             )
     return float(np.nan_to_num(np.mean(errors), nan=1e9))
-
-
-def candidates(probes: list[Probe], given: dict[str, str]) -> tuple[list[Reading], list[Reading]]:
-    """Readings that the shapes allow, the likeliest first: those whose names speak for them, and the rest."""
-    problem = probes[0][0].problem
-    sizes = {
-        name: [seen.fields.get(name, np.zeros(0)).size for _, seen in probes] for name in probes[0][1].fields
-    }
-
-    def options(key: str, known: tuple[str, ...], fitting: list[str]) -> list[tuple[str, bool]]:
-        """(field, whether its name or its place in the result speaks for it)"""
-        if key in given:
-            return [(name, True) for name in fitting if name == given[key].lstrip("-")]
-        named = names.ranked(fitting, known)
-        named += [
-            name for name in fitting if name.startswith("result") and name not in named and "." not in name
-        ]
-        return [(name, name in named) for name in dict.fromkeys([*named, *fitting])]
-
-    def sized(extra: int) -> list[str]:
-        return [
-            name for name in sizes if sizes[name] == [call.problem.n_features + extra for call, _ in probes]
-        ]
-
-    scalars = options("b", names.B, [name for name in sizes if set(sizes[name]) == {1}])
-    signs = [-1 if given["b"].startswith("-") else 1] if "b" in given else [1, -1]
-    intercepts = [(Reading(b=name, b_sign=sign), named) for name, named in scalars for sign in signs]
-    if given.get("b", "none") == "none":
-        intercepts.append((Reading(), not any(named for _, named in scalars)))
-    fitting = list(_multipliers(probes, sizes))
-    order = options("alpha", names.ALPHA, [alpha.field for alpha in fitting])
-    alphas = [(alpha, named) for name, named in order for alpha in fitting if alpha.field == name]
-
-    found: list[tuple[Reading, bool]] = []
-    if problem.is_linear:
-        beside = next((alpha for alpha, named in alphas if named and _is_dual(alpha, probes)), None)
-        for (w, named), (reading, b_named) in product(options("w", names.W, sized(0)), intercepts):
-            found.append((replace(reading, w=w, alpha=beside), named and b_named))
-        for w, named in options("w", names.W, sized(1)):
-            found += [
-                (Reading(w=w, b_in_w="last", alpha=beside), named),
-                (Reading(w=w, b_in_w="first", alpha=beside), named),
-            ]
-    for (alpha, named), (reading, b_named) in product(alphas, intercepts):
-        is_dual = not alpha.signed or _is_dual(alpha, probes)
-        found.append((replace(reading, alpha=alpha, is_dual=is_dual), named and b_named))
-    return [reading for reading, named in found if named], [reading for reading, named in found if not named]
-
-
-def _multipliers(probes: list[Probe], sizes: dict[str, list[int]]) -> Iterator[Multipliers]:
-    """Every way in which a field could hold α."""
-    rows = [call.problem.n_rows for call, _ in probes]
-    supports = list(dict.fromkeys([*names.ranked(sizes, names.SUPPORT), *sizes]))
-    for name, size in sizes.items():
-        if not (max(size) > 1 and all(count <= n for count, n in zip(size, rows, strict=True))):
-            continue
-        alike = [other for other in sizes if sizes[other] == size and other != name]
-        labels = [
-            other for other in alike if all(set(seen.fields[other].flat) <= {-1, 0, 1} for _, seen in probes)
-        ]
-        label = next(iter(names.ranked(labels, names.SUPPORT_LABELS) + labels), None)
-        layouts = [Multipliers(name, False, support, label) for support in supports if support != name]
-        if size == rows:  # for every row; or for the support vectors, where every row happened to be one
-            vectors = [call.problem.X.size for call, _ in probes]
-            layouts = [
-                one
-                for one in layouts
-                if names.plain(str(one.support)) in names.SUPPORT and sizes[str(one.support)] == vectors
-            ]
-            layouts.append(Multipliers(name))
-        for layout in [layout for layout in layouts if _readable(layout, probes)][:2]:
-            signed = replace(layout, signed=True)
-            if not any(
-                (seen.fields[name] < -1e-6 * np.abs(seen.fields[name]).max(initial=0)).any()
-                for _, seen in probes
-            ):
-                yield layout
-            else:
-                yield from (signed, layout) if _is_dual(signed, probes) else (layout, signed)
-
-
-def _readable(alpha: Multipliers, probes: list[Probe]) -> bool:
-    try:
-        for call, seen in probes:
-            alpha.read(call.problem, seen.fields)
-    except UnreadableError:
-        return False
-    return True
-
-
-def _is_dual(alpha: Multipliers, probes: list[Probe]) -> bool:
-    """Signed coefficients are the dual's only if their signs are the labels'."""
-    if not alpha.signed:
-        return True
-    if not _readable(alpha, probes):
-        return False
-    values = [alpha.read(call.problem, seen.fields) for call, seen in probes]
-    return not any((value < -1e-4 * np.abs(value).max()).any() for value in values)
 
 
 def _field(fields: dict[str, Array], name: str, size: int | None) -> Array:

@@ -1,17 +1,16 @@
-"""What a target's signature, and the user's options, say about its objective and its kernels."""
+"""What a target's signature, and the user's options, say about its objective."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from itertools import product
+import re
+from dataclasses import dataclass, field
 from typing import Any, get_args
 
 from ...errors import InputError
 from ...problem import Intercept, Loss
 from . import names
-from .driving import Form, KernelFunction
-from .interface import OBJECT, REQUIRED, Interface, kernel_kind
-from .mapping import LAMBDA_RULES, WIDTH_RULES, Cost, KernelUse, Kind, Mapping
+from .driving import Form
+from .interface import REQUIRED, Interface
+from .mapping import LAMBDA_RULES, Cost, Kind, Mapping
 
 # What `--map` can set, with the values allowed where they are few.
 OVERRIDES: dict[str, tuple[str, ...]] = {
@@ -50,11 +49,35 @@ class Settings:
     def __init__(self, interface: Interface, options: Options, attributes: dict[str, Any]) -> None:
         """`attributes` are the plain numbers that a new or fitted object was seen to hold."""
         self.interface, self.options, self.overrides = interface, options, options.overrides
-        self.fixed = interface.chosen | options.params
+        self.arguments = self._supplied() | options.params
+        self.fixed = interface.chosen | self.arguments
         self.constants = interface.constants | {
             k: v for k, v in attributes.items() if k not in interface.parameters
         }
         self.values = self.constants | interface.parameters | self.fixed
+
+    def _kind(self) -> Kind:
+        """A target is taken for an SVM unless its names, or else its file's name, say otherwise."""
+        interface = self.interface
+        loss = (interface.parameters | interface.chosen | self.options.params).get("loss")
+        own = plain_kind([*(name.rpartition(".")[2] for name in interface.lineage), str(loss)])
+        whole = " ".join(interface.lineage[0].lower().split(".")[-2:])
+        svm = re.search("sv[mc]|smo|margin", whole) or names.first(interface.parameters, names.COST)
+        by_file = not svm and re.search("perceptron|(?<![a-z])pla(?![a-z])", whole)
+        return self.options.kind or ("perceptron" if by_file else own)
+
+    def _supplied(self) -> dict[str, Any]:
+        """Generous values for required arguments that say how long to run, and not what to solve."""
+        parameters = self.interface.parameters
+        required = [name for name in parameters if parameters[name] == REQUIRED]
+        required = [name for name in required if name not in self.interface.chosen]
+        values = [(names.TOLERANCE, 1e-5), (names.STEPS, 1000), (("maxpasses",), 50)]
+        values += [(names.STEP_SIZE, 1.0)] * (self._kind() == "perceptron")
+        return {name: value for known, value in values for name in names.ranked(required, known)}
+
+    def _feature_count(self) -> str | None:
+        required = (name for name, value in self.values.items() if value == REQUIRED)
+        return names.first(required, names.N_FEATURES)
 
     def name(self, key: str, known: tuple[str, ...]) -> str | None:
         """The parameter, or else the attribute, that the user named or that has one of these names."""
@@ -78,8 +101,7 @@ class Settings:
     def mapping(self) -> Mapping:
         """All but the kernels and the readings."""
         interface, values, overrides = self.interface, self.values, self.overrides
-        own_names = [name.rpartition(".")[2] for name in interface.lineage]
-        kind = self.options.kind or plain_kind([*own_names, str(values.get("loss"))])
+        kind = self._kind()
         if kind == "svm":
             self._refuse_other_objectives()
         loss: Any = overrides.get("loss", values.get("loss"))
@@ -104,18 +126,23 @@ class Settings:
             weight_parameter=weights,
             form=form,
             negative_label=0.0 if overrides.get("labels") == "0,1" else -1.0,
-            arguments=self.options.params,
+            arguments=self.arguments,
+            feature_count=self._feature_count(),
             patience=self._patience(),
         )
 
     def require_arguments(self, supplied: set[str]) -> None:
-        given = supplied | self.fixed.keys()
+        given = supplied | self.fixed.keys() | {self._feature_count()}
         if missing := [
             name
             for name, default in self.interface.parameters.items()
             if default == REQUIRED and name not in given
         ]:
-            raise InputError(f"the target needs a value for {missing[0]!r}; pass --param {missing[0]}=VALUE")
+            options = " ".join(f"--param {name}=VALUE" for name in missing)
+            raise InputError(
+                f"the target needs a value for {' and '.join(map(repr, missing))}; pass {options}, "
+                "or name its C or λ with --map C=NAME or --map lambda=NAME"
+            )
 
     def _refuse_other_objectives(self) -> None:
         values, lineage = self.values, self.interface.lineage
@@ -178,102 +205,8 @@ class Settings:
         others = [longer | {step: numbers[step] * factor} for factor in (0.1, 10)] if step else []
         return (longer, *others) if longer else ()
 
-    def kernel_uses(self, kind: str) -> Iterator[tuple[KernelUse, bool]]:
-        """Ways in which the target might take this kernel, each with whether the target declares it."""
-        # A parameter with no default needs a value even under a kernel that ignores it.
-        required = [name for name, value in self.values.items() if value == REQUIRED]
-        required = names.ranked(required, names.GAMMA + names.SIGMA + names.DEGREE + names.COEF0)
-        for use, declared in self._kernel_uses(kind):
-            unused = {name: 1 for name in required if name not in use.parameters.values()}
-            yield replace(use, choice=unused | use.choice), declared
-
-    def _kernel_uses(self, kind: str) -> Iterator[tuple[KernelUse, bool]]:
-        interface = self.interface
-        if self.overrides.get("kernel", kind) != kind:
-            return
-        if interface.takes_problem:
-            yield KernelUse(), True
-            return
-        selector = self.name("kernel-name", names.KERNEL)
-        value = self.values.get(selector or "")
-        if selector is None or not self.settable(selector):
-            if isinstance(value, str) and value != OBJECT:
-                own = kernel_kind(value)
-            else:
-                own = "polynomial" if self.name("degree", names.DEGREE[:2]) else "linear"
-                own = "rbf" if self.name("sigma", names.SIGMA) or self.name("gamma", names.GAMMA) else own
-            declared = own == kind or "kernel" in self.overrides
-            if declared or value == OBJECT or (kind == "linear" and selector is None):
-                yield from ((use, declared and value != OBJECT) for use in self._with_parameters(kind, {}))
-            return
-        if value != OBJECT:
-            words = interface.words | (
-                {"linear", "rbf", "poly"} if SKLEARN_SVC in interface.lineage else set()
-            )
-            known = sorted(
-                word
-                for word in words | {str(value)}
-                if kernel_kind(word) == kind and not word.startswith("_")
-            )
-            known.sort(key=lambda word: (word != value, word not in names.KERNEL_NAMES[kind][:1]))
-            for word in known or names.KERNEL_NAMES[kind][:2]:
-                yield from ((use, bool(known)) for use in self._with_parameters(kind, {selector: word}))
-        if value in (OBJECT, REQUIRED, None):
-            for name, own_parameters in interface.kernels.items():
-                if kernel_kind(name) == kind:
-                    choice = {selector: KernelFunction(name)}
-                    yield from ((use, True) for use in self._with_parameters(kind, choice))
-                    yield from ((use, True) for use in _of_function(kind, selector, name, own_parameters))
-            yield KernelUse({selector: KernelFunction(None)}), False
-        if kind == "linear" and value != REQUIRED:
-            yield KernelUse(), False  # its default may be linear under another name
-
-    def _with_parameters(self, kind: str, choice: dict[str, Any]) -> Iterator[KernelUse]:
-        sigma, gamma = self.name("sigma", names.SIGMA), self.name("gamma", names.GAMMA)
-        if kind == "linear":
-            yield KernelUse(choice)
-        elif kind == "rbf":
-            widths = [(gamma, "gamma"), (sigma, "1/(2σ²)"), (sigma, "1/σ²")]
-            for name, rule in widths[1:] if "sigma" in self.overrides else widths:
-                if name and self.settable(name):
-                    yield KernelUse(choice, {"gamma": name}, {}, rule)
-                elif name and (value := self.values[name]) not in (None, OBJECT):
-                    yield KernelUse(
-                        choice,
-                        {},
-                        {"gamma": value if isinstance(value, str) else WIDTH_RULES[rule][0](value)},
-                    )
-        elif degree := self.name("degree", names.DEGREE):
-            coef0 = self.name("coef0", names.COEF0)
-            # A gamma may be meant for the RBF kernel alone, unless all three are named as in LIBSVM.
-            gammas = [gamma] if (degree, gamma, coef0) == ("degree", "gamma", "coef0") else [gamma, 1.0]
-            for found in product([degree], gammas, [coef0] if coef0 else [1.0, 0.0]):
-                if None not in found:
-                    parts = dict(zip(("degree", "gamma", "coef0"), found, strict=True))
-                    free = {
-                        ours: name
-                        for ours, name in parts.items()
-                        if isinstance(name, str) and self.settable(name)
-                    }
-                    fixed = {
-                        ours: self.values[name] if isinstance(name, str) else name
-                        for ours, name in parts.items()
-                        if ours not in free
-                    }
-                    if not {None, OBJECT} & set(fixed.values()):
-                        yield KernelUse(choice, free, fixed)
-
-
-def _of_function(kind: str, selector: str, name: str, parameters: tuple[str, ...]) -> Iterator[KernelUse]:
-    """A kernel function or class with parameters of its own."""
-    interface = Interface(name, (), True, False, dict.fromkeys(parameters, 1.0), {}, {}, frozenset(), {})
-    for use in ("called", "bound"):
-        choice = {selector: KernelFunction(name, "called" if use == "called" else "bound")}
-        yield from Settings(interface, Options(), {})._with_parameters(kind, choice)
-
 
 def plain_kind(words: list[str]) -> Kind:
-    """A target is taken for an SVM unless one of its names says otherwise."""
     return "perceptron" if "perceptron" in " ".join(words).lower() else "svm"
 
 

@@ -1,0 +1,173 @@
+"""Conventions met in published code. The targets run in this process, and only on the probes."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+import verify_margin as vm
+from verify_margin.adapters.code.driving import observe
+from verify_margin.adapters.code.inference import infer
+from verify_margin.adapters.code.interface import describe, shape_of
+from verify_margin.adapters.code.probes import probe_problem
+from verify_margin.adapters.code.settings import Options
+
+pytestmark = pytest.mark.filterwarnings("ignore:the matrix subclass")
+PROBLEM = probe_problem(9, 4, vm.kernels.Linear())
+
+
+def mapped(target, **overrides):
+    shape = shape_of(target, None)
+    return infer(describe(target, shape), Options({}, overrides), partial(observe, target, shape), 0)
+
+
+def reading(target, **overrides):
+    return str(mapped(target, **overrides).kernels["linear"].reading)
+
+
+def answer(target):
+    mapping = mapped(target)
+    call = mapping.call(mapping.adapt(PROBLEM), 0)
+    return mapping.answer(call, observe(target, shape_of(target, None), call))[1]
+
+
+def means(X, y):
+    """No SVM, but it separates the probes."""
+    high, low = X[y > 0].mean(axis=0), X[y <= 0].mean(axis=0)
+    return high - low, (low - high) @ (high + low) / 2
+
+
+def defined(source, name, module="script"):
+    exec(source, space := {"__name__": module, "means": means})
+    return space[name]
+
+
+class Means:
+    def fit(self, X, y):
+        self.w, self.b = means(X, y)
+
+    def predict(self, X):
+        return np.sign(X @ self.w + self.b)
+
+
+def test_slacks_in_a_result_are_not_taken_for_multipliers():
+    def with_slacks(X, y):
+        return *means(X, y), np.linspace(0, 1, len(y))
+
+    def with_multipliers(X, y):
+        return y @ X, 0.5, np.ones(len(y))
+
+    assert "α" not in reading(with_slacks)
+    assert "α = result[2]" in reading(with_multipliers)
+
+
+def test_a_solver_for_signed_labels_is_not_given_zeros_because_they_happen_to_work():
+    class Lucky:
+        def fit(self, X, y):
+            self.alpha, self.b = np.ones(len(y)), 99.0
+            self.w_seen, self.b_seen = means(X, y) if 0 in y else (y @ X, 99.0)
+
+        def predict(self, X):
+            return np.sign(X @ self.w_seen + self.b_seen)
+
+    assert mapped(Lucky).negative_label == -1
+
+
+def test_a_faulty_kernel_of_its_own_is_not_replaced_by_ours(monkeypatch):
+    class Machine:
+        def __init__(self, kernel):
+            self.kernel = kernel
+
+        def fit(self, X, y):
+            self.pull, self.X, self.y, self.b = np.where(y > 0, 1.5, 1), X, y, 0.1
+
+        def predict(self, X):
+            return np.sign(self.kernel(X, self.X) @ (self.pull * self.y) + self.b)
+
+    def rbf(A, B, gamma=1.0):
+        return np.exp(-gamma * np.linalg.norm(A[:, None] - B, axis=2))
+
+    monkeypatch.setitem(globals(), "rbf", rbf)
+    monkeypatch.setitem(globals(), "poly", lambda A, B: A @ B.T)
+    mapping = mapped(Machine)
+    assert mapping.kernels["rbf"].choice["kernel"].name == "rbf"
+    assert mapping.not_tested == ("its own poly: a function of ours stood in for it",)
+
+
+def test_a_predict_that_raises_under_one_kernel_is_left_for_the_run_to_show():
+    class Partial(Means):
+        def __init__(self, kernel="linear", gamma=1.0):
+            self.kernel = kernel
+
+        def predict(self, X):
+            return None if self.kernel == "rbf" else super().predict(X)
+
+    assert list(mapped(Partial).kernels["rbf"].methods) == ["predict"]
+
+
+def test_a_model_that_centres_its_rows():
+    class Centring(Means):
+        def fit(self, X, y):
+            self.mu = X.mean(axis=0)
+            super().fit(X - self.mu, y)
+
+        def predict(self, X):
+            return super().predict(X - self.mu)
+
+    assert answer(Centring).b == pytest.approx(means(PROBLEM.X, PROBLEM.y)[1])
+
+
+def test_required_arguments_get_values_unless_they_change_the_problem():
+    def smo(rows, labels, C, toler, maxIter, n_features):
+        assert n_features == rows.shape[1]
+        return means(rows, labels)
+
+    assert mapped(smo).arguments == {"toler": 1e-5, "maxIter": 1000}
+    with pytest.raises(vm.InputError, match="--param T=VALUE --param lr=VALUE"):
+        mapped(lambda X, y, T, lr: None)
+    with pytest.raises(vm.InputError, match="where the target takes X and y"):
+        mapped(lambda table, l_rate, n_epoch: None)
+
+
+def test_points_as_columns():
+    assert mapped(lambda X, y: means(X.T, y)).form == "transposed"
+
+
+def test_data_frames():
+    pytest.importorskip("pandas")
+    assert mapped(lambda X, y: means(X.to_numpy(), y.to_numpy())).form == "pandas"
+
+
+def test_the_end_of_w_that_holds_b_shows_without_predictions():
+    def noisy(X, y):
+        return np.append(*means(X, y)) + 0.01
+
+    assert "last entry" in reading(lambda X, y: (np.append(*means(X, y)), 7))
+    assert "first entry" in reading(lambda X, y: np.roll(np.append(*means(X, y)), 1))
+    with pytest.raises(vm.InputError, match="which end"):
+        mapped(noisy)
+    assert "first entry" in reading(noisy, b="first")
+
+
+def test_multipliers_alone_do_not_claim_that_b_is_zero():
+    with pytest.raises(vm.InputError, match="α but no b"):
+        mapped(lambda X, y: np.ones(len(y)))
+
+
+def test_a_predict_that_cannot_be_called_can_be_left_out():
+    class Needy(Means):
+        def predict(self, X, X_train): ...
+
+    with pytest.raises(vm.InputError, match="predict=none"):
+        mapped(Needy)
+    assert reading(Needy, predict="none") == "w = w; b = b"
+
+
+def test_a_module_gives_its_function_a_cost_a_kind_and_a_doubt_about_the_sign():
+    fit = "def fit(X, y): return means(X, y)\n"
+    assert mapped(defined("C = 5\ndef fit(X, y): return means(X * C, y)", "fit")).cost.fixed == 5
+    assert not mapped(defined("C = 5\n" + fit, "fit")).cost.soft
+    assert mapped(defined(fit, "fit", "my_perceptron")).kind == "perceptron"
+    assert mapped(defined(fit, "fit", "perceptron_and_svm")).kind == "svm"
+    assert mapped(defined(fit, "fit")).sign_confirmed
+    assert not mapped(defined(fit + "def predict(X, w, b): ...", "fit")).sign_confirmed
