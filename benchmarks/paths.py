@@ -19,7 +19,7 @@ from sklearn.svm import SVC
 import verify_margin as vm
 from verify_margin.formats.data import read_data
 
-from .data import clusters, documents, mnist, noisy_plane, separable, table
+from .data import clusters, documents, flights, loans, mnist, noisy_plane, separable, table
 from .harness import Race
 from .solvers import not_optimal
 
@@ -63,16 +63,19 @@ def solve_races() -> Iterator[Race]:
         ("hard, 1,000,000 × 20 (160 MB)", partial(separable, 1_000_000, 20), {}, False),
         ("soft, 1,000,000 × 20 (160 MB)", partial(noisy_plane, 1_000_000, 20), {"C": 1}, False),
         ("soft, 10,000 × 50", partial(clusters, 10_000, 50), {"C": 1}, True),
-        ("soft, Caravan 5,822 × 85, held out", caravan, {"C": 1}, True),
-        ("soft, sparse 2,000 × 20,000, held out", partial(documents, 2_000, 20_000), {"C": 1}, True),
+        ("soft, Caravan 5,822 × 85", caravan, {"C": 1}, True),
+        ("soft, sparse 2,000 × 20,000", partial(documents, 2_000, 20_000), {"C": 1}, True),
         ("RBF, 2,000 × 20", partial(clusters, 2_000, 20), {"C": 1, "kernel": "rbf"}, True),
         (
-            "RBF, diamonds 2,000 × 7, held out",
+            "RBF, diamonds 2,000 × 7",
             partial(table, "ggplot2", "diamonds", "cut", "Ideal", 2_000),
             {"C": 10, "kernel": "rbf"},
             True,
         ),
         ("RBF, MNIST 5,000 × 784", mnist, {"C": 1, "kernel": "rbf"}, False),
+        ("soft, loans 9,857 × 17, held out", partial(loans, 9_857), {"C": 1}, True),
+        ("soft, flights 50,000 × 14, held out", partial(flights, 50_000), {"C": 1}, True),
+        ("RBF, loans 1,500 × 17, held out", partial(loans, 1_500), {"C": 1, "kernel": "rbf"}, True),
     ]:
         problem = vm.Problem(*load(), **options)
         peers = {"CVXPY": partial(plain_cvxpy, problem)} if raced else {}
@@ -86,8 +89,9 @@ def not_passed(answer: Any) -> str:
 def model_races() -> Iterator[Race]:
     for name, (X, y) in [
         ("RBF, 20,000 × 50", clusters(20_000, 50)),
-        ("RBF, diamonds 20,000 × 7, held out", table("ggplot2", "diamonds", "cut", "Ideal", 20_000)),
-        ("RBF, MNIST 5,000 × 784, held out", mnist()),
+        ("RBF, diamonds 20,000 × 7", table("ggplot2", "diamonds", "cut", "Ideal", 20_000)),
+        ("RBF, MNIST 5,000 × 784", mnist()),
+        ("RBF, flights 20,000 × 14, held out", flights(20_000)),
         ("RBF, 300 × 10", clusters(300, 10)),
     ]:
         model = SVC(cache_size=2048).fit(X, y)
