@@ -1,5 +1,6 @@
 """Conventions met in published code. The targets run in this process, and only on the probes."""
 
+from collections import namedtuple
 from functools import partial
 
 import numpy as np
@@ -59,6 +60,25 @@ def test_slacks_in_a_result_are_not_taken_for_multipliers():
 
     assert "α" not in reading(with_slacks)
     assert "α = result[2]" in reading(with_multipliers)
+
+
+def test_the_parts_of_a_result_are_known_by_their_names():
+    def variables(X, y):
+        objective, (w, b) = 3.0, means(X, y)
+        return objective, w, b
+
+    def fields(X, y):
+        return namedtuple("Fit", "steps w b")(12, *means(X, y))
+
+    assert reading(variables) == reading(fields) == "w = w; b = b"
+
+
+def test_a_cost_written_into_the_code():
+    def fit(X, y):
+        C = 2.0
+        return means(X * C, y)
+
+    assert mapped(fit).cost.fixed == 2
 
 
 def test_a_solver_for_signed_labels_is_not_given_zeros_because_they_happen_to_work():

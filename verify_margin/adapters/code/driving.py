@@ -70,7 +70,7 @@ def observe(target: Any, shape: Shape, call: Call) -> Observation:
     seen = Observation()
     try:
         model, result = _fit(target, shape, call)
-        seen.fields = dict(_fields(model, result, call.fields))
+        seen.fields = dict(_fields(model, result, shape.returns, call.fields))
         _ask(model, result, call, seen)
     except BaseException as error:  # sys.exit too
         seen.trouble = "unsupported" if isinstance(error, NotImplementedError) else "crash"
@@ -136,10 +136,13 @@ def _our_kernel(kernel: Kernel, A: Any, B: Any) -> Any:
     return kernel(np.atleast_2d(A), np.atleast_2d(B)).reshape(A.shape[:-1] + B.shape[:-1])[()]
 
 
-def _fields(model: Any, result: Any, wanted: tuple[str, ...] | None) -> Iterator[tuple[str, Array]]:
+def _fields(
+    model: Any, result: Any, returns: tuple[str, ...], wanted: tuple[str, ...] | None
+) -> Iterator[tuple[str, Array]]:
     parts = dict(_parts(model, wanted))
     if isinstance(result, tuple | list) and len(result) <= 8 and not all(map(np.isscalar, result)):
         parts |= {f"result[{index}]": value for index, value in enumerate(result)}
+        parts |= dict(zip(getattr(result, "_fields", returns), result, strict=False))
     elif result is not model:
         parts |= {"result": result, **dict(_parts(result, wanted))}
     for name, value in list(parts.items()):

@@ -11,8 +11,8 @@ from typing import Any
 
 from ...errors import InputError
 from . import names
+from .bytecode import returned_names, written_costs
 from .errors import unclear
-from .loading import globals_read
 
 REQUIRED, OBJECT = "<required>", "<object>"  # stand-ins for defaults that are not plain values
 
@@ -41,6 +41,7 @@ class Shape:
     fit_parameters: dict[str, Any]
     data: tuple[str, ...]  # the names of X and y, or of the problem
     data_to_make: bool
+    returns: tuple[str, ...] = ()  # the names of the parts of a function's result
 
 
 def shape_of(target: Any, method: str | None) -> Shape:
@@ -57,14 +58,15 @@ def shape_of(target: Any, method: str | None) -> Shape:
     make = target if is_class else None
     if list(fitted)[:1] == ["problem"]:
         return Shape(make, method, made, fitted, ("problem",), False)
+    returns = returned_names(target)
     for to_make, parameters in ((False, fitted), (True, made)):
         rows, labels = names.first(parameters, names.ROWS), names.first(parameters, names.LABELS)
         if rows and labels:
-            return Shape(make, method, made, fitted, (rows, labels), to_make)
+            return Shape(make, method, made, fitted, (rows, labels), to_make, returns)
         if list(parameters.values())[:2] == [REQUIRED] * 2 and not names.first(
             list(parameters)[:2], names.SETTINGS
         ):
-            return Shape(make, method, made, fitted, tuple(parameters)[:2], to_make)
+            return Shape(make, method, made, fitted, tuple(parameters)[:2], to_make, returns)
     raise unclear("it is not clear where the target takes X and y")
 
 
@@ -87,7 +89,7 @@ def describe(target: Any, shape: Shape) -> Interface:
     }
     if isinstance(target, partial):
         chosen = {name: _plain(value) for name, value in target.keywords.items()}
-    constants = dict(_global_costs(owner)) | {
+    constants = written_costs(owner) | {
         name: value
         for name, value in attributes.items()
         if name not in parameters and not name.startswith("__") and value not in (OBJECT, None)
@@ -106,15 +108,6 @@ def describe(target: Any, shape: Shape) -> Interface:
         kernels={name: tuple(parameters_of(value)) for name, value in kernels_beside(target).items()},
         predicts_beside=bool(names.first(getattr(inner, "__globals__", ()), names.DECISION + names.PREDICT)),
     )
-
-
-def _global_costs(owner: Any) -> Iterator[tuple[str, float]]:
-    """A C or λ that the code reads from its module, as in a script or a notebook."""
-    for function in vars(owner).values() if isinstance(owner, type) else [owner]:
-        if isinstance(function, FunctionType):
-            for name in names.ranked(globals_read(function.__code__), names.COST + names.LAMBDA):
-                if type(value := _plain(function.__globals__.get(name))) in (int, float):
-                    yield name, value
 
 
 def parameters_of(function: Callable[..., Any]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """From `package.module:Name`, `path/file.py:Name` or `notebook.ipynb:Name` to the object."""
 
 import ast
-import dis
 import importlib
 import importlib.util
 import json
@@ -10,11 +9,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import reduce
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import ModuleType
 from typing import Any
 
 from ...errors import InputError
 from . import names
+from .bytecode import globals_read
 
 BUILT_IN = {"smo": "verify_margin.solvers:smo", "perceptron": "verify_margin.solvers:perceptron"}
 FORMS = "smo, perceptron, package.module:Name, path/file.py:Name or notebook.ipynb:Name"
@@ -135,12 +135,3 @@ def _defines(node: ast.AST) -> set[str]:
     ):
         return set()
     return {name for child in ast.iter_child_nodes(node) for name in _defines(child)}
-
-
-def globals_read(code: CodeType) -> Iterator[str]:
-    yield from (
-        step.argval for step in dis.get_instructions(code) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")
-    )
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from globals_read(constant)
