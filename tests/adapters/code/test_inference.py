@@ -191,3 +191,8 @@ def test_a_module_gives_its_function_a_cost_a_kind_and_a_doubt_about_the_sign():
     assert mapped(defined(fit, "fit", "perceptron_and_svm")).kind == "svm"
     assert mapped(defined(fit, "fit")).sign_confirmed
     assert not mapped(defined(fit + "def predict(X, w, b): ...", "fit")).sign_confirmed
+
+
+def test_an_override_that_names_nothing_lists_what_there_is():
+    with pytest.raises(vm.InputError, match=r"no 'rho' for b.*: w, b$"):
+        mapped(Means, b="-rho")

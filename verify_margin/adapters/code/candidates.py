@@ -6,8 +6,17 @@ from itertools import product
 
 import numpy as np
 
+from ...errors import InputError
 from . import names
+from .driving import Observation
 from .reading import ENDS, Multipliers, Probe, Reading, UnreadableError
+
+
+def require_fields(seen: Observation, given: dict[str, str]) -> None:
+    for key in ("w", "b", "alpha"):
+        if (name := given.get(key, "none").lstrip("-")) not in (*seen.fields, "none", *ENDS):
+            shown = ", ".join(list(seen.fields)[:20]) or "none"
+            raise InputError(f"the target shows no {name!r} for {key}; choose from its numbers: {shown}")
 
 
 def candidates(probes: list[Probe], given: dict[str, str]) -> tuple[list[Reading], list[Reading]]:

@@ -16,7 +16,7 @@ from ...checks import Judge
 from ...errors import InputError
 from ...problem import Problem
 from . import names
-from .candidates import candidates, centred
+from .candidates import candidates, centred, require_fields
 from .driving import STYLES, Call, Form, KernelFunction, Observation
 from .errors import unclear
 from .interface import Interface, kernel_kind
@@ -132,6 +132,7 @@ class _Inference:
                 raise InputError("the target supports none of the problems that it was asked; implement one")
             raise NeverRanError(*self.first_trouble)
         mapping, probes = fallback
+        require_fields(probes[0][1], overrides)
         # A C that is no parameter may exist only once the object has been made or fitted.
         scalars = {name: value.item() for name, value in probes[0][1].fields.items() if value.size == 1}
         steady = {
