@@ -26,7 +26,6 @@ def parametrize_with_checks(
     """
     import pytest
 
-    from .adapters.code.settings import plain_kind
     from .suite.cases import OWN_DATA, PROPERTIES
     from .suite.target import label_of
 
@@ -34,8 +33,7 @@ def parametrize_with_checks(
     unused, items = set(reasons), []
     for solver in solvers:
         label = label_of(solver)
-        owner = solver if isinstance(solver, type) else type(solver)
-        kind = options.get("kind") or plain_kind([label, *(base.__name__ for base in owner.__mro__)])
+        kind = options.get("kind") or _kind(solver)
         run = cache(partial(_run, solver, options | {"kind": kind}))
         for name in [
             *PROPERTIES[kind],
@@ -66,6 +64,18 @@ def parametrize_with_checks(
         return cast(F, pytest.mark.parametrize(arguments, values)(test))
 
     return decorate
+
+
+def _kind(solver: Any) -> str:
+    """The items must be known before the target is run."""
+    from .adapters.code.interface import lineage_of, parameters_of
+    from .adapters.code.settings import kind_of
+
+    if isinstance(solver, str):
+        return kind_of([solver.replace(".py:", ".").replace(":", ".")], {})
+    inner = solver.func if isinstance(solver, partial) else solver
+    owner = inner if hasattr(inner, "__qualname__") else type(inner)
+    return kind_of(lineage_of(owner), parameters_of(owner) | vars(inner))
 
 
 def _run(solver: Any, options: dict[str, Any]) -> "Report":

@@ -3,7 +3,7 @@
 A number that is not finite is stored as None. Rows are counted from 0.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -172,6 +172,16 @@ class Findings(Struct, kw_only=True):
     replay_file: str = ""
     versions: dict[str, str] = {}
     seconds: float | None = None
+
+    def renumber(self, rows: Sequence[int]) -> None:
+        """Where the problem is a part of the user's data, give each row its position there."""
+        for check in self.checks:
+            check.worst_row = None if check.worst_row is None else rows[check.worst_row]
+        self.support = self.support and [rows[row] for row in self.support]
+        if self.case:
+            self.case.worst_rows = [rows[row] for row in self.case.worst_rows]
+            for row in self.case.rows:
+                row.index = rows[row.index]
 
 
 class Scoreboard(Struct, kw_only=True):

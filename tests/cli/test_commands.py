@@ -161,3 +161,23 @@ def test_a_console_that_cannot_show_a_path(iris):
     arguments = ["solve", iris, "-C", "1", "--classes", "setosa,versicolor", "--report", "отчёт.md"]
     result = CliRunner(charset="cp1252").invoke(main, arguments)
     assert (result.exit_code, result.stdout.splitlines()[-1][:12]) == (0, r"Wrote \u043e")
+
+
+def test_rows_keep_their_numbers_in_the_file(iris):
+    _, found = run_json("solve", iris, "-C", "1", "--classes", "versicolor,virginica")
+    X = load_iris().data
+    assert min(found["support"]) >= 50
+    assert all(row["x"] == list(X[row["index"]]) for row in found["case"]["rows"])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["sklearn.svm:SVC", "--param", "maxiter=1"], "did you mean 'max_iter'"),
+        (["smo", "--param", "tolerance=1"], "no argument or attribute 'tolerance'"),
+        ([f"{EXAMPLES / 'my_svm.py'}::SVM", "--map", "C=cost"], "no argument or attribute 'cost'"),
+    ],
+)
+def test_a_misspelt_setting_is_refused(arguments, words):
+    result = run("check-solver", *arguments)
+    assert (result.exit_code, words in result.stderr) == (2, True)

@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_wine
+from sklearn.svm import LinearSVC
 
 import verify_margin as vm
 from tests.samples import clouds
@@ -74,4 +76,21 @@ def test_float32_is_not_blamed_for_a_fault_that_it_cannot_cause():
     problem = vm.Problem(np.column_stack([X * 100, np.zeros(60)]), y, C=0.5)
     best = vm.solve(problem)
     report = vm.check_solution(problem, vm.Solution(best.w + np.eye(4)[3], best.b, best.alpha))
+    assert (report.status, report.causes) == ("fail", [])
+
+
+def test_a_class_weight_that_was_not_claimed():
+    report = vm.check_solution(ASKED, vm.solve(ASKED.replace(sample_weight=2 + y)))
+    assert report.causes == ["wrong-c"]
+    assert "0.5 in the negative class and 1.5 in the positive" in report.explanations[0].summary
+
+
+def test_liblinear_stops_early_on_unscaled_data():
+    X, y = load_wine(return_X_y=True)
+    assert vm.check_model(LinearSVC().fit(X, y), X, y).causes == ["not-converged"]
+
+
+def test_a_wrong_alpha_alone_is_not_put_down_to_other_data():
+    problem = vm.Problem(np.ones((12, 2)), np.resize([1, -1], 12), C=1)
+    report = vm.check_solution(problem, vm.Solution([0, 0], 0, np.zeros(12)))
     assert (report.status, report.causes) == ("fail", [])

@@ -212,9 +212,3 @@ def test_any_answer_can_be_described_and_drawn(case):
     for figure in case_figures(findings):
         for path in ElementTree.fromstring(figure.svg).iterfind(".//{*}path"):
             assert "n" not in path.get("d")  # neither nan nor inf
-
-
-def test_a_sub_problems_rows_keep_their_numbers_in_the_whole_data():
-    case = describe_case(THREE, solution=BEST, at_fault=[2, 0], row_numbers=np.array([50, 70, 90]))
-    assert [(row.index, row.at_fault) for row in case.rows] == [(50, True), (70, False), (90, True)]
-    assert case.worst_rows == [90, 50]

@@ -5,6 +5,7 @@ from ..files import PathLike
 from ..formats.certificate import read_certificate
 from ..proof.certificate import Bounded, Certificate, Exact
 from ..proof.definite import definite_by_form
+from ..rendering import words
 from ..report import Report
 from ..results import Check, Proof
 from .provenance import versions
@@ -31,11 +32,27 @@ def check_certificate(path: PathLike | Certificate) -> Report:
             "problem": problem.describe(),
             "data": f"{problem.n_rows:,} rows, {problem.n_features:,} features",
             "claim": proof.kind,
+            **_claimed(certificate),
         },
         checks=[check],
         proof=None if flaw else proof,
         versions=versions(),
     )
+
+
+def _claimed(certificate: Certificate) -> dict[str, str]:
+    claim, facts = certificate.claim, {}
+    if isinstance(claim, Exact):
+        if claim.w is not None:
+            facts["w"] = f"({words.listing([words.exact(value) for value in claim.w[:12]], len(claim.w))})"
+        facts |= {"b": _between(claim.b_interval), "margin": repr(claim.margin)}
+    if isinstance(claim, Exact | Bounded):
+        facts["objective"] = _between(claim.bounds)
+    return {f"claimed {name}": text for name, text in facts.items()}
+
+
+def _between(ends: tuple[float, float]) -> str:
+    return " to ".join(map(repr, dict.fromkeys(ends)))
 
 
 def describe_proof(certificate: Certificate) -> Proof:

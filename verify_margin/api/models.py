@@ -87,7 +87,7 @@ def check_model(
             else f"{len(properties)} sub-problems"
         )
         found["summary"] = f"{count}; the worst, {worst[0].name}, is {found['summary']}"
-    return Report(
+    report = Report(
         kind="model",
         subject=os.fspath(model) if isinstance(model, str | os.PathLike) else type(model).__name__,
         understood=worst[0].understood
@@ -96,6 +96,8 @@ def check_model(
         versions=versions("scikit-learn"),
         **found,
     )
+    report.renumber(worst[0].rows.tolist())
+    return report
 
 
 def _judge(claim: Claim, tol: float) -> tuple[Judge, Verdict]:
@@ -117,9 +119,9 @@ def _judge(claim: Claim, tol: float) -> tuple[Judge, Verdict]:
 def _findings(claim: Claim, judge: Judge, verdict: Verdict) -> dict[str, Any]:
     if claim.solution is None:
         causes = [
-            cause("flipped-sign", "The model fits the data once its two labels are swapped.")
+            cause("flipped-sign", "The model fits once the two labels are swapped.", _FIXES["flipped-sign"])
         ] * claim.flipped
-        causes.append(cause("wrong-data", f"{claim.mismatch[:1].upper()}{claim.mismatch[1:].rstrip('.')}."))
+        causes.append(cause("wrong-data", f"It is of other data: {claim.mismatch.rstrip('.')}."))
         return {
             "summary": "not a model of this data",
             "causes": [one.id for one in causes],
@@ -149,7 +151,7 @@ def _findings(claim: Claim, judge: Judge, verdict: Verdict) -> dict[str, Any]:
         causes.append(
             cause("predict-mismatch", "The model's decision_function does not follow from its coefficients.")
         )
-    found = findings(judge, claim.solution, verdict, causes, claim.rows)
+    found = findings(judge, claim.solution, verdict, causes)
     return found | (
         {"summary": "optimal, but it predicts with other numbers"}
         if own.status == "pass" != verdict.status

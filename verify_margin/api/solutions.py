@@ -3,9 +3,7 @@
 from typing import Any
 
 import numpy as np
-from msgspec import structs
 
-from ..arrays import Indices
 from ..checks import DEFAULT_TOL, Judge, Verdict
 from ..diagnosis import Failure, cause, diagnose
 from ..errors import NotSeparableError, UndecidedError
@@ -40,10 +38,8 @@ def causes_of(judge: Judge, solution: Solution, verdict: Verdict) -> list[Cause]
     return diagnose([Failure(judge, solution, verdict)]) if verdict.status == "fail" else []
 
 
-def findings(
-    judge: Judge, solution: Solution, verdict: Verdict, causes: list[Cause], rows: Indices | None = None
-) -> dict[str, Any]:
-    """The parts of a report that describe one judged answer. `rows` are the user's numbers for its rows."""
+def findings(judge: Judge, solution: Solution, verdict: Verdict, causes: list[Cause]) -> dict[str, Any]:
+    """The parts of a report that describe one judged answer."""
     residual = finite(verdict.residual)
     summary = {"pass": "optimal", "fail": "not optimal", "inconclusive": "not decided"}[verdict.status]
     if isinstance(judge.no_optimum, NotSeparableError):
@@ -59,24 +55,14 @@ def findings(
         "explanations": causes,
         "residual": residual,
         "tol": judge.tol,
-        "checks": [
-            check
-            if rows is None or check.worst_row is None
-            else structs.replace(check, worst_row=int(rows[check.worst_row]))
-            for check in verdict.checks
-        ],
-        "case": case_of(judge, solution, verdict, rows=rows),
+        "checks": verdict.checks,
+        "case": case_of(judge, solution, verdict),
         "proof": proof_of(judge),
     }
 
 
 def case_of(
-    judge: Judge,
-    solution: Solution | None,
-    verdict: Verdict | None,
-    error: str = "",
-    output: str = "",
-    rows: Indices | None = None,
+    judge: Judge, solution: Solution | None, verdict: Verdict | None, error: str = "", output: str = ""
 ) -> Case:
     return describe_case(
         judge.problem,
@@ -88,7 +74,6 @@ def case_of(
         at_fault=verdict.at_fault if verdict else (),
         error=error,
         output=output,
-        row_numbers=rows,
     )
 
 

@@ -152,6 +152,8 @@ def _report(run: Run) -> Report:
             f"{statuses.count(status)} of {len(outcomes)} cases "
             f"{'fail' if status == 'fail' else 'are undecided'}"
         )
+    if len(outcomes) == 1:
+        count = "its one case " + {"pass": "passes", "fail": "fails", "inconclusive": "is undecided"}[status]
     properties = summary.properties(run)
     skipped = [
         f"{one.name}: {one.note}"

@@ -24,7 +24,7 @@ CONDITIONS = {
     "support-margin": ("yᵢf(xᵢ) = 1 if 0 < αᵢ < Cᵢ", 1),
     "optimality": ("some feasible α gives this f and meets the conditions above", 1),
     "duality-gap": ("|primal − dual| / optimum", 5),
-    "reference-objective": ("(primal − optimum) / optimum", 5),
+    "reference-objective": ("(primal − optimum) / optimum, with (w, b) stretched if that helps", 5),
     "reference-margin": ("|margin / optimal margin − 1|", 2),
     "reference-w": ("‖w − w*‖² / optimum", 8),
 }

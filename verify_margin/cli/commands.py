@@ -167,8 +167,7 @@ def check_model(model: str, data: str, as_json: bool, reports: tuple[str, ...], 
             first_index=dataset.first_index,
             **settings,
         )
-        report.understood = dataset.understood | report.understood
-        return report
+        return _in_terms_of(dataset, report)
 
     return finish(work, as_json, reports, [model, data])
 
@@ -212,11 +211,10 @@ def solve(
         if certificate:
             require_storable(problem.X.size)
         report, proof = report_optimum(problem, data)
-        report.understood = dataset.understood | report.understood
         if certificate and proof:
             write_certificate(proof, certificate)
             report.understood["certificate"] = certificate
-        return report
+        return _in_terms_of(dataset, report)
 
     if certificate and Path(certificate).resolve() in [Path(path).resolve() for path in reports]:
         raise InputError(f"{certificate} is given for both the certificate and a report; choose two paths")
@@ -254,6 +252,13 @@ def _read(path: str, given: dict[str, Any]) -> "Dataset":
     from ..formats.data import read_data
 
     return read_data(path, **given)
+
+
+def _in_terms_of(dataset: "Dataset", report: "Findings") -> "Findings":
+    report.understood = dataset.understood | report.understood
+    if dataset.rows is not None:
+        report.renumber(dataset.rows.tolist())
+    return report
 
 
 def _problem(dataset: "Dataset", class_weight: dict[str, float] | None = None, **settings: Any) -> "Problem":

@@ -66,7 +66,9 @@ output = _together(
 tol = click.option(
     "--tol", type=float, help="The KKT residual allowed, in units of functional margin.  [default: 0.005]"
 )
-cost = click.option("-C", "C", type=float, metavar="VALUE", help="The cost of a margin violation.")
+cost = click.option(
+    "-C", "-c", "--C", "C", type=float, metavar="VALUE", help="The cost of a margin violation."
+)
 class_weight = click.option(
     "--class-weight",
     multiple=True,

@@ -2,5 +2,6 @@
 
 from .causes import FIXES, cause, diagnose
 from .failure import Failure
+from .mixtures import diagnose_run
 
-__all__ = ["FIXES", "Failure", "cause", "diagnose"]
+__all__ = ["FIXES", "Failure", "cause", "diagnose", "diagnose_run"]

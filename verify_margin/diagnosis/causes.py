@@ -12,8 +12,8 @@ from .. import progress
 from ..problem import Problem
 from ..results import Cause
 from ..solution import Solution
-from . import data, kernel
-from .failure import Failure, excess_objective
+from . import data, kernel, training
+from .failure import STRUCTURAL, Failure, excess_objective
 from .intercept import NEGATED, describe_b
 from .objectives import Objective, alternatives, describe_C
 
@@ -70,27 +70,31 @@ def diagnose(failures: list[Failure], improves: Callable[[], str] | None = None)
 
     `improves` runs the solver for longer and says what that gained, or nothing.
     """
-    # Almost any hypothesis fits a case of two rows, so take the cases from the large end, of every size.
-    by_size = sorted(failures, key=lambda failure: -failure.problem.n_rows)
-    examined = by_size[:: max(1, len(by_size) // (2 * EXAMINED))][:EXAMINED]
     with np.errstate(all="ignore"):
-        return next(filter(None, _attempts(examined, len(failures), improves and cache(improves))), [])
+        attempts = _attempts(sample(failures), len(failures), improves and cache(improves))
+        return next(filter(None, attempts), [])
+
+
+def sample(failures: list[Failure]) -> list[Failure]:
+    """Almost any hypothesis fits a case of two rows, so take the cases from the large end, of every size."""
+    by_size = sorted(failures, key=lambda failure: -failure.problem.n_rows)
+    return by_size[:: max(1, len(by_size) // (2 * EXAMINED))][:EXAMINED]
 
 
 def _attempts(
     failures: list[Failure], count: int, improves: Callable[[], str] | None
 ) -> Iterator[list[Cause]]:
     yield _float32(failures)
-    if (
-        improves and count < 3 and improves()
-    ):  # a solver aimed at another problem would miss more often than that
+    if improves and count < 3 and improves():  # aimed at another problem, it would miss more often
         yield _not_converged(failures, improves)
     yield _flipped(failures)
     yield _other_objective(failures, count, None)
-    yield _other_kernel(failures)
+    yield other_kernel(failures)
     yield _other_data(failures)
     if len(failures) >= 5 and median(failure.verdict.residual for failure in failures) > 4 * LOOSE:
         yield _other_objective(failures, count, LOOSE)
+    if count == 1 and not improves:
+        yield _other_class_costs(failures[0])
     yield _not_converged(failures, improves)
 
 
@@ -193,7 +197,7 @@ def _likeliest(failures: list[Failure], tests: dict[str, Callable[[Failure], boo
     return max(counts, key=counts.__getitem__) if any(counts.values()) else None
 
 
-def _other_kernel(failures: list[Failure]) -> list[Cause]:
+def other_kernel(failures: list[Failure]) -> list[Cause]:
     for name, changes in kernel.CHANGES.items():
         group = [failure for failure in failures if failure.problem.kernel.name == name]
         if 3 * len(group) < len(failures):
@@ -208,6 +212,13 @@ def _other_kernel(failures: list[Failure]) -> list[Cause]:
         if words:
             return [cause("wrong-kernel", f"Under the {name} kernel it is the optimum for {words}.")]
     return []
+
+
+def _other_class_costs(failure: Failure) -> list[Cause]:
+    if not (costs := training.class_costs(failure)):
+        return []
+    summary = "It is the optimum for C = {:.4g} in the negative class and {:.4g} in the positive."
+    return [cause("wrong-c", summary.format(*costs), "Claim the class weights that training used.")]
 
 
 def _other_data(failures: list[Failure]) -> list[Cause]:
@@ -233,12 +244,14 @@ def _not_converged(failures: list[Failure], improves: Callable[[], str] | None) 
         return [cause("not-converged", f"{gain} {reached}.")]
     if _explained(failures, _stopped_on_the_way):
         return [cause("not-converged", f"α is feasible, but it stopped short of the optimum. {reached}.")]
+    if not improves and _explained(failures, training.liblinear_would_stop):
+        return [cause("not-converged", f"It is as near as LIBLINEAR's default tolerance asks. {reached}.")]
     return []
 
 
 def _stopped_on_the_way(failure: Failure) -> bool:
     alpha, problem = failure.solution.alpha, failure.problem
-    if alpha is None or any(map(failure.verdict.failed, ("alpha-bounds", "alpha-balance", "stationarity"))):
+    if alpha is None or any(map(failure.verdict.failed, STRUCTURAL)):
         return False
     norm = failure.candidate.norm or 0.0
     rising = alpha.sum() - (norm * norm + (problem.ridge * alpha) @ alpha) / 2 > 0  # better than α = 0

@@ -30,7 +30,10 @@ def _on_features(scale: Callable[[Array], Array]) -> Callable[[Failure], bool]:
     def test(failure: Failure) -> bool:
         """The answer may be in the new coordinates, or have been taken back to the old."""
         problem = failure.problem.replace(X=np.nan_to_num(scale(failure.problem.X), posinf=0, neginf=0))
-        return failure.optimal_for(problem) or failure.optimal_for(problem, Solution(decision=failure.values))
+        function = Solution(decision=failure.values)
+        if failure.optimal_for(failure.problem, function):
+            return False  # only its α is wrong
+        return failure.optimal_for(problem) or failure.optimal_for(problem, function)
 
     return test
 
@@ -41,6 +44,7 @@ HYPOTHESES = {
     "the data without its repeated rows": _on_rows(
         lambda X, y: np.unique(np.column_stack([X, y]), axis=0, return_index=True)[1]
     ),
+    "the data with one row for each point": _on_rows(lambda X, y: np.unique(X, axis=0, return_index=True)[1]),
     "standardised features": _on_features(lambda X: (X - X.mean(axis=0)) / X.std(axis=0)),
     "features scaled to 0..1": _on_features(lambda X: (X - X.min(axis=0)) / np.ptp(X, axis=0)),
     "rows scaled to length 1": _on_features(lambda X: X / np.linalg.norm(X, axis=1, keepdims=True)),

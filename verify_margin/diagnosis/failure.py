@@ -11,6 +11,8 @@ from ..checks.candidate import Candidate, evaluate
 from ..problem import Problem
 from ..solution import Solution
 
+STRUCTURAL = ("alpha-bounds", "alpha-balance", "stationarity")  # every step of a dual method keeps these
+
 
 @dataclass(frozen=True, eq=False)
 class Failure:
@@ -30,6 +32,13 @@ class Failure:
     def values(self) -> Array:
         """f at each row."""
         return self.problem.y * self.candidate.margins
+
+    @cached_property
+    def fault(self) -> str:
+        """The first of STRUCTURAL that it breaks; else "b" if only that is wrong; else "w"."""
+        if broken := next(filter(self.verdict.failed, STRUCTURAL), None):
+            return broken
+        return "b" if self.optimal_for(self.problem, self.with_best_b(self.problem)) else "w"
 
     def optimal_for(
         self, problem: Problem, solution: Solution | None = None, *, tol: float | None = None

@@ -41,6 +41,7 @@ _GAMMA: dict[str, Change] = {
 CHANGES: dict[str, dict[str, Change]] = {
     "rbf": {
         "exp(−gamma‖x − z‖): the distance is not squared": _of_distance("euclidean"),
+        "exp(−√(gamma‖x − z‖²)): the exponent is under a root": _of_distance("euclidean", 0.5),
         "exp(−gamma‖x − z‖₁)": _of_distance("cityblock"),
         "gamma taken for σ, as in exp(−‖x − z‖²/(2·gamma²))": _setting(
             "gamma", lambda gamma, _: 0.5 / gamma**2

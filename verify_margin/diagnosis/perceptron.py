@@ -17,10 +17,14 @@ def diagnose_perceptron(failures: list[Failure], improves: Callable[[], str]) ->
         return []
     if sum((failure.candidate.margins < 0).all() for failure in failures) >= SHARE * len(failures):
         return [cause("flipped-sign", "−f separates the data: the two classes are swapped.")]
-    if all(failure.solution.b == 0 for failure in failures):
+    if all(np.abs(failure.values).max() == 0 for failure in failures) and len(failures) >= 5:
+        summary = "It stays at w = 0 and b = 0, where every row has y f(x) = 0."
+        return [cause("not-converged", summary, "Count y f(x) ≤ 0 as a mistake, not only y f(x) < 0.")]
+    b = failures[0].solution.b
+    if all(failure.solution.b == b for failure in failures) and (b == 0 or len(failures) >= 5):
         need_b = sum(Judge(failure.problem.replace(intercept="none")).solve() is None for failure in failures)
         if need_b >= len(failures) / 2:
-            summary = "b is always 0, and the failing cases cannot be separated through the origin."
+            summary = f"b is always {b:.3g}, and the failing cases cannot be separated through the origin."
             return [cause("no-intercept", summary, "Update b too: b += ρy at each mistake.")]
     on_path = sum(map(_on_the_textbook_path, failures[:EXAMINED])) >= SHARE * len(failures[:EXAMINED])
     summary = "Its updates are the textbook's, but it stops with mistakes left." if on_path else improves()

@@ -85,10 +85,10 @@ def prove(evaluator: Evaluator, shift: float, attempts: Iterator[Array | None]) 
         best = best if best and best.width <= WIDEST else None
         if found := _exactly(evaluator, last, 10 * EXACT_BUDGET if best else LAST_RESORT_BUDGET) or best:
             return found
-    doubt = (
-        "the classes may touch, or nearly; pass a C" if problem.C is None else "scale the features or lower C"
+    raise UndecidedError(
+        "the problem is too ill-conditioned for a proof within the limits; scale the features, or "
+        + ("pass a C" if problem.C is None else "lower C")
     )
-    raise UndecidedError(f"the problem is too ill-conditioned for a proof within the limits: {doubt}")
 
 
 def _guesses(evaluator: Evaluator) -> Iterator[Array | None]:

@@ -33,19 +33,13 @@ def describe_case(
     hull_weights: Array | None = None,
     error: str = "",
     output: str = "",
-    row_numbers: Indices | None = None,
 ) -> Case:
     """The rows, answers and picture of one problem.
 
     `margins` is y f(x) at each row under `solution`, or under `optimum` if there is no solution.
     `at_fault` lists the worst row first. `hull_weights` sum to 1 within each class, and give the point
-    common to both hulls. `row_numbers` are the rows' positions in the user's data, if the problem is only
-    a part of it. Parts of an answer that have the wrong size or are not finite are left out.
+    common to both hulls. Parts of an answer that have the wrong size or are not finite are left out.
     """
-
-    def numbered(rows: Indices) -> list[int]:
-        return list((rows if row_numbers is None else row_numbers[rows]).tolist())
-
     with np.errstate(all="ignore"):
         candidate = Function(problem, solution, margins) if solution else None
         ideal = Function(problem, optimum, None if solution else margins) if optimum else None
@@ -56,7 +50,7 @@ def describe_case(
         rows = _choose(problem, faulty, alpha if hull_weights is None else hull_weights)
         values = shown.at(rows) if shown else None
         columns = zip(
-            numbered(rows),
+            rows.tolist(),
             _features(problem, rows),
             problem.y[rows].astype(int).tolist(),
             _finite(problem.costs[rows], len(rows)),
@@ -75,7 +69,7 @@ def describe_case(
                 for i, x, y, cost, a, margin, fault, weight in columns
             ],
             n_at_fault=len(at_fault),
-            worst_rows=numbered(np.array(faulty[:WORST_ROWS], dtype=np.intp)),
+            worst_rows=faulty[:WORST_ROWS],
             loss=problem.loss,
             candidate=_answer(candidate, objective) if candidate else None,
             optimum=optimum_answer,

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from statistics import median
 
 from .. import progress
 from ..adapters.code.errors import unclear
@@ -14,14 +13,14 @@ from ..adapters.code.inference import NeverRanError, infer
 from ..adapters.code.mapping import Mapping
 from ..adapters.code.settings import Options
 from ..checks import Judge
-from ..diagnosis import Failure, cause, diagnose
-from ..diagnosis.failure import excess_objective
+from ..diagnosis import cause, diagnose_run
 from ..diagnosis.intercept import NEGATED
 from ..diagnosis.perceptron import diagnose_perceptron
 from ..problem import Problem
 from ..results import Cause, Reach
 from . import envelope
 from .cases import OPTIMALITY, OWN_DATA, Case, cases_for
+from .patience import part_way, with_more_time
 from .relations import RELATIONS
 from .shrinking import shrink
 from .target import Target
@@ -178,86 +177,54 @@ class _Campaign:
             counts["timeout"] *= len(self.run.outcomes) // len(failures)  # they cut the run short
         for symptom, _ in counts.most_common():
             group = [outcome for outcome in failures if outcome.symptom == symptom]
-            self.run.causes += self._causes(symptom, group)
+            causes, typical = (
+                self._diagnosis(group) if symptom == "wrong" else ([_plain_cause(symptom, group)], group)
+            )
+            self.run.causes += causes
             if self.run.smallest is None:
-                self.run.smallest = shrink(group, self.mapping, self._run_one) if shrinking else group[0]
+                self.run.smallest = shrink(typical, self.mapping, self._run_one) if shrinking else typical[0]
+        # With the wrong kernel, it predicts otherwise even where its multipliers happen to be right.
+        mispredicted = [o.case.problem for o in failures if o.symptom == "predict-mismatch"]
+        if any(one.id == "wrong-kernel" for one in self.run.causes) and not any(
+            problem.is_linear for problem in mispredicted
+        ):
+            self.run.causes = [one for one in self.run.causes if one.id != "predict-mismatch"]
 
     def _run_one(self, case: Case) -> Outcome:
         return self.bench.run_one(self.worker, case)
 
-    def _causes(self, symptom: str, group: list[Outcome]) -> list[Cause]:
-        cases = f"{len(group)} case{'s' * (len(group) > 1)}"
-        if symptom in ("crash", "timeout"):
-            error, _ = Counter(outcome.error for outcome in group).most_common(1)[0]
-            return [cause(symptom, f"It gave no answer in {cases}: {error}.")]
-        if symptom == "not-finite":
-            return [cause(symptom, f"Its answer holds NaN or infinity in {cases}.")]
-        if symptom == "predict-mismatch":
-            return [
-                cause(symptom, f"Its parameters are right, but in {cases} its predictions are not theirs.")
-            ]
-        failures = [Failure(o.judge, o.solution, o.verdict) for o in group if o.solution and o.verdict]
-        find = diagnose_perceptron if self.mapping.kind == "perceptron" else diagnose
-        causes = find(failures, lambda: self._with_more_time(group) or self._part_way(group))
+    def _diagnosis(self, group: list[Outcome]) -> tuple[list[Cause], list[Outcome]]:
+        """The causes of these wrong answers, and those that show the first cause."""
+        failures = [outcome.failure for outcome in group]
+
+        def improves() -> str:
+            return with_more_time(group, self.bench, self.worker) or part_way(group, len(self.run.outcomes))
+
+        if self.mapping.kind == "perceptron":
+            return diagnose_perceptron(failures, improves), group
+        causes, typical = diagnose_run(failures, improves)
+        if causes and causes[0].id == "not-converged" and self._spares_other_kernels(group):
+            causes = []
         if causes and NEGATED in causes[0].summary and not self.mapping.sign_confirmed:
             b = next(iter(self.mapping.kernels.values())).reading.b
-            raise unclear(
-                f"the target has no predict to show whether f is w·x + b or w·x − b (--map b={b} or b=-{b})"
-            )
-        return causes
+            raise unclear(f"no prediction shows whether f is w·x + b or w·x − b (--map b={b} or b=-{b})")
+        return causes, [outcome for outcome in group if outcome.failure in typical]
 
-    def _part_way(self, group: list[Outcome]) -> str:
-        """A descent that was cut short misses on most cases, and is most of the way there."""
-        shares = []
-        for outcome in group:
-            optimum, verdict = outcome.judge.optimum, outcome.verdict
-            start = float(outcome.judge.problem.costs.sum())  # the objective at w = 0, b = 0
-            if (
-                optimum
-                and verdict
-                and verdict.objective
-                and outcome.solution
-                and outcome.solution.alpha is None
-                and 1.1 * optimum.objective < start < math.inf
-            ):
-                shares.append((start - verdict.objective) / (start - optimum.objective))
-        if len(shares) < len(self.run.outcomes) / 3 or len(shares) < 5 or median(shares) < 0.75:
-            return ""
-        return (
-            f"In the median failure its objective gets {median(shares):.1%} of the way from w = 0 to the "
-            "optimum."
-        )
-
-    def _with_more_time(self, group: list[Outcome]) -> str:
-        """What it gains from more iterations and a tighter tolerance, if it gains."""
-        sample = sorted(group, key=lambda outcome: outcome.case.problem.n_rows)[:: max(1, len(group) // 6)][
-            :5
-        ]
-        for arguments in self.mapping.patience:
-            patient, left = self.bench.with_arguments(arguments), []
-            for before in sample:
-                after = patient.run_one(self.worker, before.case)
-                if after.trouble == "timeout":
-                    break
-                left.append(_error_left(before, after))
-            if left and median(left) < 1 / 3:
-                settings = ", ".join(f"{name}={value:g}" for name, value in arguments.items())
-                gain = "passes" if median(left) == 0 else "gets much nearer"
-                return f"It stops too soon: with {settings} it {gain} on most of the failures tried."
-            if len(left) < len(sample):
-                break
-        return ""
+    def _spares_other_kernels(self, group: list[Outcome]) -> bool:
+        """Stopping early would not spoil nearly every case under the RBF kernel and none under another."""
+        failing = {outcome.case.problem.kernel.name for outcome in group}
+        tried = Counter(outcome.case.problem.kernel.name for outcome in self.run.outcomes)
+        return failing == {"rbf"} and len(tried) > 1 and len(group) >= 0.75 * tried["rbf"]
 
 
-def _error_left(before: Outcome, after: Outcome) -> float:
-    """The share of the residual, or of the objective's excess, that a second try leaves."""
-    if after.status == "pass" or not (before.verdict and after.verdict):
-        return float(after.status != "pass")
-    pairs = [(before.verdict.residual, after.verdict.residual)]
-    pairs.append(
-        (
-            excess_objective(before.judge, before.verdict) or 0,
-            excess_objective(after.judge, after.verdict) or math.inf,
-        )
-    )
-    return min((new / old for old, new in pairs if 0 < old < math.inf), default=1.0)
+def _plain_cause(symptom: str, group: list[Outcome]) -> Cause:
+    cases = f"{len(group)} case{'s' * (len(group) > 1)}"
+    if symptom == "timeout" and all(outcome.case.property == "stops" for outcome in group):
+        summary = f"It does not stop on data that is not separable, in {cases}."
+        return cause(symptom, summary, "Limit the number of passes, and say when that limit is met.")
+    if symptom == "not-finite":
+        return cause(symptom, f"Its answer holds NaN or infinity in {cases}.")
+    if symptom == "predict-mismatch":
+        return cause(symptom, f"Its parameters are right, but in {cases} its predictions are not theirs.")
+    error, _ = Counter(outcome.error for outcome in group).most_common(1)[0]
+    return cause(symptom, f"It gave no answer in {cases}: {error}.")

@@ -35,11 +35,17 @@ def shrink(outcomes: list[Outcome], mapping: Mapping, run: Callable[[Case], Outc
             progress.advance("Shrinking", attempts, ATTEMPTS)
             smaller = run(replace(outcome.case, problem=problem))
             timeouts += smaller.trouble == "timeout"
-            if smaller.symptom == outcome.symptom and _obscurity(smaller) <= _obscurity(outcome):
+            if _kind(smaller, mapping) == _kind(outcome, mapping) and _obscurity(smaller) <= _obscurity(
+                outcome
+            ):
                 outcome = smaller
                 break
         else:
             return outcome
+
+
+def _kind(outcome: Outcome, mapping: Mapping) -> str:
+    return outcome.failure.fault if (outcome.symptom, mapping.kind) == ("wrong", "svm") else outcome.symptom
 
 
 def _obscurity(outcome: Outcome) -> int:

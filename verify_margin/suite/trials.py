@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..adapters.code.reading import UnreadableError, gives_labels, values_at
 from ..checks import Judge, Verdict
 from ..checks.perceptron import judge_perceptron
 from ..checks.predictions import check_predictions
+from ..diagnosis import Failure
 from ..errors import InputError
 from ..results import Status
 from ..solution import Solution
@@ -46,6 +48,12 @@ class Outcome:
         if "finite" in failed:
             return "not-finite"
         return "wrong" if failed - {"predict"} else "predict-mismatch" if failed else ""
+
+    @cached_property
+    def failure(self) -> Failure:
+        assert self.solution
+        assert self.verdict
+        return Failure(self.judge, self.solution, self.verdict)
 
 
 @dataclass(frozen=True)
@@ -88,7 +96,7 @@ class Bench:
 
     def outcome(self, case: Case, call: Call, seen: Observation) -> Outcome:
         if seen.trouble == "set-up":
-            raise InputError(f"the target cannot run: {seen.error}; install what it needs")
+            raise InputError(seen.error)
         trouble, error = "timeout" if seen.trouble == "timeout" else "crash", seen.error
         if not seen.trouble:
             try:

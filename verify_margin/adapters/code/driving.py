@@ -1,10 +1,12 @@
 """One call of the target, and everything that can be seen afterwards. This runs in the worker process."""
 
 import copy
+import difflib
+import inspect
 import random
 import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -62,6 +64,13 @@ class Observation:
         return bool(self.error) and not self.outputs
 
 
+class _UnknownArgumentError(Exception):
+    def __init__(self, name: str, known: Iterable[str]) -> None:
+        near = difflib.get_close_matches(name, list(known), 1, 0.5)
+        hint = f"did you mean {near[0]!r}?" if near else "check --param and --map"
+        super().__init__(f"the target has no argument or attribute {name!r}; {hint}")
+
+
 def observe(target: Any, shape: Shape, call: Call) -> Observation:
     random.seed(call.seed)
     np.random.seed(call.seed % 2**32)
@@ -72,13 +81,16 @@ def observe(target: Any, shape: Shape, call: Call) -> Observation:
         model, result = _fit(target, shape, call)
         seen.fields = dict(_fields(model, result, shape.returns, call.fields))
         _ask(model, result, call, seen)
+    except _UnknownArgumentError as error:
+        seen.trouble, seen.error = "set-up", str(error)
     except BaseException as error:  # sys.exit too
         seen.trouble = "unsupported" if isinstance(error, NotImplementedError) else "crash"
-        seen.trouble = "set-up" if isinstance(error, ImportError) else seen.trouble
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename != __file__]
         own = [frame for frame in frames if "site-packages" not in frame.filename] or frames
         where = f" (in {own[-1].name}, line {own[-1].lineno})" if own else ""
         seen.error = f"{type(error).__name__}: {str(error)[:500]}{where}"
+        if isinstance(error, ImportError):
+            seen.trouble, seen.error = "set-up", f"the target cannot run: {seen.error}; install what it needs"
     return seen
 
 
@@ -100,12 +112,18 @@ def _fit(target: Any, shape: Shape, call: Call) -> tuple[Any, Any]:
             return function(*data, **given)
         return function(**given, **(dict(zip(shape.data, data, strict=True)) if with_data else {}))
 
+    known = shape.make_parameters | shape.fit_parameters
+    spare = sorted(arguments.keys() - known.keys())
     if shape.make is None and shape.fit is None:
+        if spare and all(p.kind is not p.VAR_KEYWORD for p in inspect.signature(target).parameters.values()):
+            raise _UnknownArgumentError(spare[0], known)
         return None, invoke(target, shape.fit_parameters | arguments, True)
     model = (
         invoke(shape.make, shape.make_parameters, shape.data_to_make) if shape.make else copy.deepcopy(target)
     )
-    for name in arguments.keys() - shape.make_parameters.keys() - shape.fit_parameters.keys():
+    for name in spare:
+        if not hasattr(model, name):
+            raise _UnknownArgumentError(name, [*known, *getattr(model, "__dict__", ())])
         setattr(model, name, arguments[name])
     if shape.fit is None:
         return model, None

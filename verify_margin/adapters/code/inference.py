@@ -86,7 +86,7 @@ class _Inference:
         seen.styles = call.methods or seen.styles
         self.timeouts += seen.trouble == "timeout"
         if seen.trouble == "set-up":
-            raise InputError(f"the target cannot run: {seen.error}; install what it needs")
+            raise InputError(seen.error)
         return call, seen
 
     def _probes(self, mapping: Mapping, kernel: kernels.Kernel, use: KernelUse) -> list[Probe]:

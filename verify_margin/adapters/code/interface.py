@@ -96,9 +96,7 @@ def describe(target: Any, shape: Shape) -> Interface:
     }
     return Interface(
         name=owner.__qualname__,
-        lineage=tuple(
-            f"{kind.__module__}.{kind.__qualname__}" for kind in getattr(owner, "__mro__", [owner])
-        ),
+        lineage=lineage_of(owner),
         is_function=is_function,
         takes_problem=shape.data == ("problem",),
         parameters=parameters,
@@ -108,6 +106,10 @@ def describe(target: Any, shape: Shape) -> Interface:
         kernels={name: tuple(parameters_of(value)) for name, value in kernels_beside(target).items()},
         predicts_beside=bool(names.first(getattr(inner, "__globals__", ()), names.DECISION + names.PREDICT)),
     )
+
+
+def lineage_of(owner: Any) -> tuple[str, ...]:
+    return tuple(f"{kind.__module__}.{kind.__qualname__}" for kind in getattr(owner, "__mro__", [owner]))
 
 
 def parameters_of(function: Callable[..., Any]) -> dict[str, Any]:

@@ -28,7 +28,7 @@ def split(target: str) -> tuple[str, str]:
     place, _, name = target.rpartition(":")
     if not place or not name:
         raise InputError(f"unknown target {target!r}; use {FORMS}")
-    return place, name
+    return place.removesuffix(":"), name  # pytest writes file.py::Name
 
 
 def is_file(place: str) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
@@ -57,14 +58,8 @@ class Settings:
         self.values = self.constants | interface.parameters | self.fixed
 
     def _kind(self) -> Kind:
-        """A target is taken for an SVM unless its names, or else its file's name, say otherwise."""
-        interface = self.interface
-        loss = (interface.parameters | interface.chosen | self.options.params).get("loss")
-        own = plain_kind([*(name.rpartition(".")[2] for name in interface.lineage), str(loss)])
-        whole = " ".join(interface.lineage[0].lower().split(".")[-2:])
-        svm = re.search("sv[mc]|smo|margin", whole) or names.first(interface.parameters, names.COST)
-        by_file = not svm and re.search("perceptron|(?<![a-z])pla(?![a-z])", whole)
-        return self.options.kind or ("perceptron" if by_file else own)
+        arguments = self.interface.parameters | self.interface.chosen | self.options.params
+        return self.options.kind or kind_of(self.interface.lineage, arguments)
 
     def _supplied(self) -> dict[str, Any]:
         """Generous values for required arguments that say how long to run, and not what to solve."""
@@ -206,8 +201,13 @@ class Settings:
         return (longer, *others) if longer else ()
 
 
-def plain_kind(words: list[str]) -> Kind:
-    return "perceptron" if "perceptron" in " ".join(words).lower() else "svm"
+def kind_of(lineage: Sequence[str], arguments: dict[str, Any]) -> Kind:
+    """A target is taken for an SVM unless its names, or else its file's name, say otherwise."""
+    own = " ".join([*(name.rpartition(".")[2] for name in lineage), str(arguments.get("loss"))]).lower()
+    whole = " ".join(lineage[0].lower().split(".")[-2:])
+    svm = re.search("sv[mc]|smo|margin", whole) or names.first(arguments, names.COST)
+    by_file = not svm and re.search("perceptron|(?<![a-z])pla(?![a-z])", whole)
+    return "perceptron" if by_file or "perceptron" in own else "svm"
 
 
 def _positive(name: str, value: Any) -> float:

@@ -40,7 +40,10 @@ class Request:
         weight = np.full(n_rows, weight) if weight is not None and weight.ndim == 0 else weight
         for name, values in (("y", y), ("sample_weight", weight)):
             if values is not None and values.shape != (n_rows,):
-                raise InputError(f"X has {n_rows} rows but {name} has shape {values.shape}; pass one a row")
+                raise InputError(
+                    f"X has {n_rows} rows but {name} has shape {values.shape}; "
+                    "call check_model(model, X, y) with one entry for each row"
+                )
         if weight is not None and not (np.isfinite(weight) & (weight >= 0)).all():
             raise InputError("a sample weight is negative, NaN or infinite; pass finite weights of 0 or more")
         request = cls(X, y, weight, **options)

@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ...arrays import Array, Matrix
+from ...arrays import Array, Indices, Matrix
 from ...errors import InputError
 
 
@@ -21,6 +21,7 @@ class Dataset:
     feature_names: list[str] | None
     first_index: int  # the svmlight index of column 0 of X; 1 for other formats
     understood: dict[str, str]  # how the file was read, to show to the user
+    rows: Indices | None = None  # their positions among the file's rows, if some were left out
 
 
 @dataclass(frozen=True)

@@ -98,7 +98,7 @@ class Contents:
     def dataset(self, choice: Sequence[str] | None) -> Dataset:
         classes = self.classes
         X, of_row, weight = self.X, classes.of_row, self.sample_weight
-        rows = f"{len(of_row):,}"
+        rows, kept = f"{len(of_row):,}", None
         if choice is not None:
             kept = classes.rows_of(choice)
             X, of_row, weight = X[kept], of_row[kept], None if weight is None else weight[kept]
@@ -121,7 +121,8 @@ class Contents:
             ),
         } | self.notes
         understood = {topic: text for topic, text in understood.items() if text}
-        return Dataset(X, classes.values[of_row], weight, self.feature_names, self.first_index, understood)
+        y = classes.values[of_row]
+        return Dataset(X, y, weight, self.feature_names, self.first_index, understood, kept)
 
 
 def _meaning(label: str, decimal: str | None) -> float | str:

@@ -58,6 +58,8 @@ def _contents(path: Path, options: Options) -> Contents:
         return binary.read_npz(path, options)
     if raw.startswith(b"PAR1\x15"):
         return Table(binary.parquet_grid(path), options).read()
+    if raw.startswith((b"svm_type ", b"solver_type ")):
+        raise InputError("it is a model, not data; the order is check-model MODEL DATA")
     raw, encoding = decode(raw, options.encoding)
     if not raw or raw.isspace():
         raise InputError("it is empty; give each row numeric features and a label")

@@ -1,0 +1,66 @@
+"""Causes that show only across a run's failures."""
+
+from dataclasses import replace
+
+import numpy as np
+
+import verify_margin as vm
+
+
+def check(target, **options):
+    return vm.check_solver(target, failures=None, **{"examples": 60} | options)
+
+
+def root_kernel(gamma):
+    return lambda A, B: np.exp(-np.sqrt(gamma * ((A[:, None] - B) ** 2).sum(axis=2)))
+
+
+def test_a_kernel_bug_beside_a_loose_stopping_rule():
+    def fit(problem):
+        if problem.kernel.name == "rbf":
+            return vm.smo(problem.replace(kernel=root_kernel(problem.kernel.gamma)))
+        return vm.smo(problem, max_iter=15)
+
+    report = check(fit)
+    assert set(report.causes) == {"wrong-kernel", "not-converged"}
+    assert ("rbf" in report.case.problem) == (report.causes[0] == "wrong-kernel")
+
+
+def test_a_wrong_kernel_is_not_also_a_mismatch_of_predictions():
+    class Rooted:
+        def __init__(self, C=1.0, gamma=1.0):
+            self.C, self.gamma = C, gamma
+
+        def fit(self, X, y):
+            found = vm.smo(vm.Problem(X, y, self.C, root_kernel(self.gamma)))
+            self.X, self.y, self.alpha, self.b = X, y, found.alpha, found.b
+
+        def decision_function(self, X):
+            return root_kernel(self.gamma)(X, self.X) @ (self.alpha * self.y) + self.b
+
+    assert check(Rooted).causes == ["wrong-kernel"]
+
+
+def test_an_unknown_cause_gets_a_clue_and_a_case_that_shows_it():
+    def fit(X, y, C):
+        found = vm.smo(vm.Problem(X, y, C))
+        return replace(found, w=X.T @ found.alpha + 1)
+
+    report = check(fit, examples=20)
+    assert (report.causes, "how w is built" in " ".join(str(report).split())) == ([], True)
+
+
+def test_a_perceptron_that_never_leaves_zero():
+    report = check(lambda X, y: (np.zeros(X.shape[1]), 0.0), kind="perceptron", examples=10)
+    assert (report.causes, "≤ 0" in report.explanations[0].fix) == (["not-converged"], True)
+
+
+def test_a_perceptron_that_needs_separable_data():
+    def fit(X, y):
+        rows, w = np.column_stack([X, np.ones(len(y))]) * y[:, None], np.zeros(X.shape[1] + 1)
+        while (rows @ w).min() <= 0:
+            w += rows[(rows @ w).argmin()]
+        return w[:-1], w[-1]
+
+    report = check(fit, kind="perceptron", examples=1, timeout=0.3)
+    assert "not separable" in report.explanations[0].summary
