@@ -23,7 +23,7 @@ from .data import clusters, documents, flights, loans, mnist, noisy_plane, separ
 from .harness import Race
 from .solvers import not_optimal
 
-CASES = 2000
+EXAMPLES = 2000
 
 
 def plain_primal(X: Any, y: Any, C: float | None) -> vm.Solution:
@@ -102,11 +102,11 @@ def model_races() -> Iterator[Race]:
         yield Race(name, runners, not_passed)
 
 
-def handwritten_loop() -> None:
+def handwritten_loop(cases: int) -> None:
     """What one would write without this package: SVC against the CVXPY primal and dual."""
 
     @seed(0)
-    @settings(max_examples=CASES, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+    @settings(max_examples=cases, database=None, deadline=None, suppress_health_check=list(HealthCheck))
     @given(arrays(float, st.tuples(st.integers(2, 40), st.integers(1, 8)), elements=st.integers(-4, 4)))
     def optimal(X: Any) -> None:
         y = np.resize([1.0, -1.0], len(X))
@@ -123,10 +123,11 @@ def handwritten_loop() -> None:
 
 def solver_check_races() -> Iterator[Race]:
     """Ours also starts a worker, infers the mapping, and runs the fixed cases and the relations."""
-    ours = partial(vm.check_solver, SVC, examples=CASES, envelope=False)
+    ours = partial(vm.check_solver, SVC, examples=EXAMPLES, envelope=False)
+    cases = len(ours().trials)
     yield Race(
-        f"SVC, {CASES:,} generated cases",
-        {"check_solver": ours, "Hypothesis and CVXPY": handwritten_loop},
+        f"SVC, {cases:,} cases",
+        {"check_solver": ours, "Hypothesis and CVXPY": partial(handwritten_loop, cases)},
         not_passed,
         traced=False,
     )
