@@ -64,3 +64,12 @@ def test_a_perceptron_that_needs_separable_data():
 
     report = check(fit, kind="perceptron", examples=1, timeout=0.3)
     assert "not separable" in report.explanations[0].summary
+
+
+def test_skipping_pairs_of_equal_rows():
+    def fit(X, y, C):
+        found = vm.smo(vm.Problem(X, y, C))
+        twin = ((X[:, None] == X).all(axis=2) & (y[:, None] != y)).any(axis=1)
+        return replace(found, w=None, alpha=0 * found.alpha if twin.any() else found.alpha)
+
+    assert "η = 0" in check(fit).explanations[0].fix

@@ -13,7 +13,7 @@ FORMULAS = {
     "mean_hinge": "C/n",
     "UnsquaredDistance": "not squared",
 }
-RARE = {"HalfPrecisionKernel", "SortedLabelsLookConstant", "StaleWhenNoneFree", "SmallMultipliersDropped"}
+RARE = {"SortedLabelsLookConstant", "StaleWhenNoneFree", "SmallMultipliersDropped"}
 
 
 @pytest.mark.parametrize("entry", RIGHT, ids=lambda entry: entry.name)

@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 
 from .. import progress
+from ..arrays import dense
 from ..problem import Problem
 from ..results import Cause
 from ..solution import Solution
@@ -242,11 +243,24 @@ def _not_converged(failures: list[Failure], improves: Callable[[], str] | None) 
         reached += f"; the objective is {median(excess):.2%} above the optimum"
     if improves and (gain := improves()):
         return [cause("not-converged", f"{gain} {reached}.")]
+    if len(failures) >= 3 and _explained(failures, _left_equal_rows):
+        summary = "It stalls where a point is in both classes: both rows' α could still rise."
+        fix = "For equal rows η = 0. Do not skip such a pair: move it to the better end of its segment."
+        return [cause("not-converged", f"{summary} {reached}.", fix)]
     if _explained(failures, _stopped_on_the_way):
         return [cause("not-converged", f"α is feasible, but it stopped short of the optimum. {reached}.")]
     if not improves and _explained(failures, training.liblinear_would_stop):
         return [cause("not-converged", f"It is as near as LIBLINEAR's default tolerance asks. {reached}.")]
     return []
+
+
+def _left_equal_rows(failure: Failure) -> bool:
+    alpha, problem = failure.solution.alpha, failure.problem
+    if alpha is None or problem.loss != "hinge" or failure.fault in STRUCTURAL or not failure.judge.small:
+        return False
+    X, could_rise = dense(problem.X), alpha < 0.99 * problem.upper
+    positive, negative = (set(map(tuple, X[could_rise & (problem.y == sign)])) for sign in (1, -1))
+    return bool(positive & negative)
 
 
 def _stopped_on_the_way(failure: Failure) -> bool:

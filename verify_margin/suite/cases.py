@@ -78,6 +78,11 @@ def _fixed(mapping: Mapping) -> Iterator[tuple[str, Problem]]:
         if C is None or (name in NOT_SEPARABLE if mapping.kind == "perceptron" else _takes_overlap(mapping)):
             yield name, problem
             yield name, problem.replace(kernel=RBF(0.4))
+    if mapping.kind == "svm" and _takes_overlap(mapping):  # short numbers hide a loss of precision
+        y = np.resize([1.0, -1.0], 24)
+        X = np.random.default_rng(0).normal(size=(24, 3)) + y[:, None] / 3
+        yield "numbers with all their digits", Problem(X, y, 6.0)
+        yield "numbers with all their digits", Problem(X, y, 6.0, RBF(0.1))
 
 
 def _takes_overlap(mapping: Mapping) -> bool:
