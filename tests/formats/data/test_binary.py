@@ -5,6 +5,7 @@ import io
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -57,6 +58,14 @@ def test_parquet(read, refusal):
     assert (np.column_stack([values, values > 1]) == data.X).all()
     assert data.y.tolist() == labels.to_list()
     assert "row 9000, column 'a': the value is missing" in refusal(parquet(a=[1.5] * 8999 + [None], y=labels))
+
+
+def test_a_pandas_index_in_parquet_is_no_feature(read):
+    frame = pd.DataFrame({"a": [0.5, 1.5, 2.5], "subject": [7, 3, 9], "label": [0, 1, 0]})
+    data = read(frame.set_index("subject").to_parquet())
+    assert (data.feature_names, data.understood["index columns"]) == (["a"], "'subject' (left out)")
+    assert read(frame.set_index("label").to_parquet()).y.tolist() == [0, 1, 0]
+    assert read(frame.to_parquet()).feature_names == ["a", "subject"]
 
 
 def test_npz(read):

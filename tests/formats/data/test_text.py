@@ -85,7 +85,7 @@ def test_a_mark_that_could_be_either_is_not_guessed(read, refusal, content, poin
         ("1,no", "line 4 ('1 no') has 2 cells where the others have 3"),
         ("1,2,3,no", "line 4 ('1 2 3 no') has 4 cells"),
         ('1,2,"no', "line 4 cannot be split into cells"),
-        ("a,b,label", "line 4 ('a b label') has no numbers"),
+        ("a,b,label", "line 4 repeats the header"),
     ],
 )
 def test_a_fault_is_named_with_its_line(refusal, row, message):

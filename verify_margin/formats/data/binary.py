@@ -1,5 +1,6 @@
 """Formats that store numbers as numbers: spreadsheets, Parquet and npz."""
 
+import json
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -82,6 +83,8 @@ def parquet_grid(path: Path) -> Grid:
     import polars as pl
 
     with _opening("Parquet"), path.open("rb") as file:
+        index = json.loads(pl.read_parquet_metadata(file).get("pandas", "{}")).get("index_columns", [])
+        file.seek(0)
         scan = pl.scan_parquet(file)
         schema = scan.collect_schema()
         _require_size(8 * len(schema) * scan.select(pl.len()).collect().item())
@@ -94,7 +97,7 @@ def parquet_grid(path: Path) -> Grid:
         return Block(partial(_frame_rows, part, start + 1), lambda *_: part, end, end / len(frame))
 
     rest = map(block, range(head, len(frame), step))
-    return Grid("Parquet", _frame_rows(frame.head(head), 1), rest, names=frame.columns)
+    return Grid("Parquet", _frame_rows(frame.head(head), 1), rest, names=frame.columns, index=index)
 
 
 def _frame_rows(frame: "DataFrame", first: int) -> list[Row]:

@@ -16,9 +16,10 @@ _IDENTIFIER = re.compile(r"(?i:(.*[ _.])?id|index|idx|row|row[ _.]?names?|no\.?|
 class Columns:
     """The role of each column, by position from 0."""
 
-    def __init__(self, layout: Layout, options: Options) -> None:
+    def __init__(self, layout: Layout, options: Options, index: Sequence[str]) -> None:
         self.names = layout.names or [""] * layout.width
         self.width = layout.width
+        self._index = index
         self._has_header = layout.names is not None
         self._rows = [row.cells for row in layout.body if len(row.cells) >= self.width and not row.is_comment]
         features = self._find_all(options.features, "--features")
@@ -71,6 +72,8 @@ class Columns:
 
     def _is_identifier(self, column: int) -> bool:
         name = self.names[column]
+        if name in self._index:
+            return fold(name) not in LABEL_NAMES
         if self._has_header and _UNNAMED.fullmatch(fold(name)):
             return bool(name) or column == 0
         if not _IDENTIFIER.fullmatch(name):

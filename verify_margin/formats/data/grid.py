@@ -1,6 +1,6 @@
 """A table as its file holds it, before any cell has a meaning."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -45,6 +45,7 @@ class Grid:
     rest: Iterable[Block] = ()
     delimiter: str | None = None  # None unless the file is text
     names: list[str] | None = None  # if the format stores them apart from the rows
+    index: Sequence[str] = ()  # those of them that the file says only name the rows
 
     @property
     def unit(self) -> str:

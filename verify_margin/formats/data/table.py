@@ -33,7 +33,7 @@ class Table:
         self.layout = find_layout(grid, options)
         if not self.layout.body:
             raise InputError("it has no rows of data; add some, or pass --header no")
-        self.columns = Columns(self.layout, options)
+        self.columns = Columns(self.layout, options, grid.index)
         self.decimal = self._decimal(options.decimal)
         self.parts: list[Array] = []
         self.labels = Labels()
@@ -157,6 +157,8 @@ class Table:
         numeric = [row.cells[column] for column in columns.numeric if column < len(row.cells)]
         if _SUMMARY.fullmatch(fold(row.filled[0] if row.filled else "")):
             return self._totals(row)
+        if row.cells == self.layout.names:
+            return InputError(f"{place} repeats the header; delete it")
         if not any(map(is_number, row.cells)) and not all(is_missing(cell) for cell in numeric):
             return InputError(
                 f"{place} ({row}) has no numbers; correct it, delete it if it holds units or a note, "
