@@ -9,13 +9,13 @@ import numpy as np
 
 from ..adapters.code.driving import Call, Observation
 from ..adapters.code.mapping import Mapping
-from ..adapters.code.reading import UnreadableError, gives_labels, values_at
+from ..adapters.code.reading import AmbiguousRowError, UnreadableError, gives_labels, values_at
 from ..checks import Judge, Verdict
 from ..checks.perceptron import judge_perceptron
 from ..checks.predictions import check_predictions
 from ..diagnosis import Failure
 from ..errors import InputError
-from ..results import Status
+from ..results import Check, Status
 from ..solution import Solution
 from .cases import Case
 from .target import Target
@@ -102,6 +102,11 @@ class Bench:
             try:
                 with np.errstate(all="ignore"):
                     return self._judged(case, call, seen)
+            except AmbiguousRowError as doubt:
+                check = Check(
+                    name="readable", formula="each α has a row", status="inconclusive", note=str(doubt)
+                )
+                return Outcome(case, Judge(case.problem, self.tol), None, Verdict([check]))
             except UnreadableError as unreadable:
                 error = str(unreadable)
         return Outcome(case, Judge(case.problem, self.tol), None, None, trouble, error, seen.printed)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
+from functools import partial
+from itertools import islice, product
 
 import numpy as np
 
+from ...checks import Judge
 from ...errors import InputError
 from . import names
 from .driving import Observation
@@ -59,7 +61,9 @@ def candidates(probes: list[Probe], given: dict[str, str]) -> tuple[list[Reading
             """What has only a place in the result may be slacks or errors; it is α if it gives w."""
             nameless = [one for one in duals if "alpha" not in given and one.field.startswith("result[")]
             nameless = [one for one in nameless if names.plain(one.field) not in names.ALPHA]
-            return next((one for one in duals if one not in nameless or _gives(one, w, probes)), None)
+            giving = [one for one in duals if _gives(one, w, probes)]
+            first = next((one for one in duals if one not in nameless or one in giving), None)
+            return next((one for one in giving if first and one.field == first.field), first)
 
         for (w, named), (reading, b_named) in product(options("w", names.W, sized(0)), intercepts):
             found.append((replace(reading, w=w, alpha=beside(w)), named and b_named))
@@ -74,33 +78,72 @@ def candidates(probes: list[Probe], given: dict[str, str]) -> tuple[list[Reading
 def _multipliers(probes: list[Probe], sizes: dict[str, list[int]]) -> Iterator[Multipliers]:
     """Every way in which a field could hold α."""
     rows = [call.problem.n_rows for call, _ in probes]
-    supports = list(dict.fromkeys([*names.ranked(sizes, names.SUPPORT), *sizes]))
     for name, size in sizes.items():
         if not (max(size) > 1 and all(count <= n for count, n in zip(size, rows, strict=True))):
             continue
-        alike = [other for other in sizes if sizes[other] == size and other != name]
-        labels = [
-            other for other in alike if all(set(seen.fields[other].flat) <= {-1, 0, 1} for _, seen in probes)
-        ]
-        label = next(iter(names.ranked(labels, names.SUPPORT_LABELS) + labels), None)
-        layouts = [Multipliers(name, False, support, label) for support in supports if support != name]
-        if size == rows:  # for every row; or for the support vectors, where every row happened to be one
-            vectors = [call.problem.X.size for call, _ in probes]
-            layouts = [
-                one
-                for one in layouts
-                if names.plain(str(one.support)) in names.SUPPORT and sizes[str(one.support)] == vectors
-            ]
-            layouts.append(Multipliers(name))
-        for layout in [layout for layout in layouts if _readable(layout, probes)][:2]:
+        for layout in _layouts(name, probes, sizes):
             signed = replace(layout, signed=True)
-            if not any(
-                (seen.fields[name] < -1e-6 * np.abs(seen.fields[name]).max(initial=0)).any()
-                for _, seen in probes
-            ):
+            if not _has_negatives(name, probes):
                 yield layout
             else:
                 yield from (signed, layout) if _is_dual(signed, probes) else (layout, signed)
+
+
+def _layouts(name: str, probes: list[Probe], sizes: dict[str, list[int]]) -> list[Multipliers]:
+    """Which rows the entries of this field may belong to, the likeliest first."""
+    in_full = sizes[name] == [call.problem.n_rows for call, _ in probes]
+
+    def shows_labels(other: str) -> bool:
+        pairs = [(seen.fields[other].ravel(), seen.fields[name].ravel()) for _, seen in probes]
+        return all(set(one) <= {-1, 0, 1} or np.array_equal(abs(one), abs(alpha)) for one, alpha in pairs)
+
+    def holds_rows(other: str) -> bool:
+        pairs = zip(sizes[name], probes, strict=True)
+        return sizes[other] == [count * call.problem.n_features for count, (call, _) in pairs]
+
+    labels = [
+        other for other in sizes if sizes[other] == sizes[name] and other != name and shows_labels(other)
+    ]
+    labels = names.ranked(labels, names.SUPPORT_LABELS) + labels
+    named, layouts = names.ranked(sizes, names.SUPPORT), []
+    for support in dict.fromkeys([*named, *sizes]):
+        if support != name and (not in_full or support in named or holds_rows(support)):
+            tries = (Multipliers(name, False, support, label) for label in (*labels, None))
+            layouts += list(islice((one for one in tries if _readable(one, probes)), 1))
+    if not _has_negatives(name, probes):  # vectors alone do not tell equal rows of two classes apart
+        layouts.sort(key=lambda one: one.labels is None and holds_rows(str(one.support)))
+    if not in_full:
+        return layouts[:2]
+    if reordered := [one for one in layouts if not _is_in_order(one, probes)]:
+        return [reordered[0], Multipliers(name)]
+    # On other cases it may keep fewer rows.
+    return [replace(layouts[0], in_order=True) if layouts else Multipliers(name)]
+
+
+def _is_in_order(alpha: Multipliers, probes: list[Probe]) -> bool:
+    for call, seen in probes:
+        marks = np.arange(1.0, call.problem.n_rows + 1)
+        placed = replace(alpha, labels=None).read(call.problem, seen.fields | {alpha.field: marks})
+        if not np.array_equal(placed, marks):
+            return False
+    return True
+
+
+def _has_negatives(name: str, probes: list[Probe]) -> bool:
+    fields = (seen.fields[name] for _, seen in probes)
+    return any((values < -1e-6 * np.abs(values).max(initial=0)).any() for values in fields)
+
+
+def is_shuffled(alpha: Multipliers, probes: list[Probe]) -> bool:
+    """Whether these are the right multipliers in an order of the target's own, which nothing shows."""
+    for call, seen in probes:
+        optimum, theirs = Judge(call.problem).solve(), np.abs(alpha.read(call.problem, seen.fields))
+        if optimum is None:
+            return False
+        near = partial(np.allclose, atol=0.05 * optimum.alpha.max())
+        if near(theirs, optimum.alpha) or not near(np.sort(theirs), np.sort(optimum.alpha)):
+            return False
+    return True
 
 
 def _readable(alpha: Multipliers, probes: list[Probe]) -> bool:

@@ -16,7 +16,7 @@ from ...checks import Judge
 from ...errors import InputError
 from ...problem import Problem
 from . import names
-from .candidates import candidates, centred, require_fields
+from .candidates import candidates, centred, is_shuffled, require_fields
 from .driving import STYLES, Call, Form, KernelFunction, Observation
 from .errors import unclear
 from .interface import Interface, kernel_kind
@@ -46,11 +46,11 @@ class _Inference:
         self.settings = Settings(interface, options, {})
         self.base = self.settings.mapping()
         self.first_trouble: tuple[Mapping, Probe] | None = None
-        self.timeouts, self.predict_error = 0, ""
+        self.timeouts, self.predict_error, self.not_tested = 0, "", list[str]()
 
     def mapping(self) -> Mapping:
         self._find_input()
-        not_tested, found = [], dict[str, KernelUse]()
+        not_tested, found = self.not_tested, dict[str, KernelUse]()
         for kernel in PROBE_KERNELS:
             if self.base.kind == "svm" or not found:
                 use, why = self._find_kernel(kernel, next(iter(found.values()), None))
@@ -110,7 +110,8 @@ class _Inference:
         uses = [(kernel, use) for kernel in PROBE_KERNELS for use, _ in kernel_uses(settings, kernel.name)]
         if not uses:
             raise InputError(
-                "the target's kernel is not one that cases are generated for; use linear, rbf or poly"
+                "the target's kernel is not linear, polynomial, or RBF with a known name for its width; "
+                "choose one of those with --param, or name the width with --map gamma=NAME"
             )
         settings.require_arguments(
             {str(self.base.cost.parameter), *uses[0][1].choice, *uses[0][1].parameters.values()}
@@ -204,6 +205,9 @@ class _Inference:
                     why = f"it raised {self.first_trouble[1][1].error}"
                 continue
             reading, reproduced = self._find_reading(probes, known)
+            if reading and reading.w and reading.alpha and is_shuffled(reading.alpha, probes):
+                self.not_tested.append(f"{reading.alpha.field}: it is not in the order of the rows")
+                reading = replace(reading, alpha=None)
             use = replace(use, reading=reading or Reading(), methods=probes[0][1].styles)
             if reading and reproduced and (declared or not reading.decision):
                 return use, ""

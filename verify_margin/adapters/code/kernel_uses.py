@@ -19,7 +19,8 @@ def kernel_uses(settings: Settings, kind: str) -> Iterator[tuple[KernelUse, bool
     required = names.ranked(required, names.GAMMA + names.SIGMA + names.DEGREE + names.COEF0)
     for use, declared in _kernel_uses(settings, kind):
         unused = {name: 1 for name in required if name not in use.parameters.values()}
-        yield replace(use, choice=unused | use.choice), declared
+        # A guessed degree counts only if the target's predictions confirm it.
+        yield replace(use, choice=unused | use.choice), declared and not use.guessed
 
 
 def _kernel_uses(settings: Settings, kind: str) -> Iterator[tuple[KernelUse, bool]]:
@@ -75,7 +76,10 @@ def _with_parameters(settings: Settings, kind: str, choice: dict[str, Any]) -> I
                     {},
                     {"gamma": value if isinstance(value, str) else WIDTH_RULES[rule][0](value)},
                 )
-    elif degree := settings.name("degree", names.DEGREE):
+    elif not (degree := settings.name("degree", names.DEGREE)):
+        for power, constant in product((2, 3), (1.0, 0.0)):
+            yield KernelUse(choice, {}, {"degree": power, "gamma": 1.0, "coef0": constant}, guessed=True)
+    else:
         coef0 = settings.name("coef0", names.COEF0)
         # A gamma may be meant for the RBF kernel alone, unless all three are named as in LIBSVM.
         gammas = [gamma] if (degree, gamma, coef0) == ("degree", "gamma", "coef0") else [gamma, 1.0]

@@ -80,6 +80,7 @@ class KernelUse:
     width_rule: str = "gamma"
     reading: Reading = field(default_factory=Reading)
     methods: dict[str, Style] = field(default_factory=dict)
+    guessed: bool = False  # nothing in the target's signature speaks for `fixed`
 
     def arguments(self, kernel: kernels.Kernel) -> dict[str, Any]:
         values = {theirs: getattr(kernel, ours) for ours, theirs in self.parameters.items()}

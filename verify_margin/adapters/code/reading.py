@@ -20,30 +20,36 @@ class UnreadableError(ValueError):
     """The target's output does not have the parts or the shapes that the reading expects."""
 
 
+class AmbiguousRowError(UnreadableError):
+    """A support vector with no label is a point that is in both classes."""
+
+
 @dataclass(frozen=True)
 class Multipliers:
     field: str
     signed: bool = False  # it holds αy
-    support: str | None = None  # if it is kept for support vectors only: their rows, indices or mask
-    labels: str | None = None  # and their labels
+    support: str | None = None  # the rows that it is kept for: themselves, their indices or a mask
+    labels: str | None = None  # and anything with the signs of their labels
+    in_order: bool = False  # when it is kept for every row, they are in the order given
 
     def read(self, problem: Problem, fields: dict[str, Array]) -> Array:
         values = _field(fields, self.field, None if self.support else problem.n_rows)
         rows = np.arange(problem.n_rows)
         support = fields.get(self.support or "", np.zeros(0))
-        in_full = len(values) == problem.n_rows and support.size < problem.X.size
+        names_each = support.size == problem.X.size or np.array_equal(np.sort(support, axis=None), rows)
+        in_full = len(values) == problem.n_rows and (self.in_order or not names_each)
         if self.support and len(values) and not in_full:
             signs = (
                 _field(fields, self.labels, len(values)) if self.labels else values if self.signed else None
             )
-            rows = _locate(problem, support, np.abs(values), signs)
+            rows = _locate(problem, support, values, signs)
         alpha = np.zeros(problem.n_rows)
         rows = rows[: len(values)]
         alpha[rows] = values * problem.y[rows] if self.signed else values
         return alpha
 
     def __str__(self) -> str:
-        where = f", for the support vectors in {self.support}" if self.support else ""
+        where = f", for the rows in {self.support}" if self.support and not self.in_order else ""
         return self.field + (" (signed)" if self.signed else "") + where
 
 
@@ -73,7 +79,12 @@ class Reading:
             w = self.sign * _field(seen.fields, self.w, problem.n_features + bool(self.b_in_w))
             if self.b_in_w:
                 w, b = (w[1:], self.sign * w[0]) if self.b_in_w == "first" else (w[:-1], self.sign * w[-1])
-        alpha = self.alpha.read(problem, seen.fields) if self.alpha else None
+        try:
+            alpha = self.alpha.read(problem, seen.fields) if self.alpha else None
+        except AmbiguousRowError:
+            if w is None:
+                raise
+            alpha = None
         if w is None and alpha is None:
             raise UnreadableError("it shows neither w nor α")
         b *= self.sign * self.b_sign
@@ -157,33 +168,31 @@ def _field(fields: dict[str, Array], name: str, size: int | None) -> Array:
     return fields[name].ravel()
 
 
-def _locate(problem: Problem, support: Array, sizes: Array, signs: Array | None) -> Indices:
+def _locate(problem: Problem, support: Array, values: Array, signs: Array | None) -> Indices:
     """The row of each support vector, from a mask, from indices or from the vectors themselves."""
-    count, n, flat = len(sizes), problem.n_rows, support.ravel()
+    count, n, flat = len(values), problem.n_rows, support.ravel()
     if support.ndim == 1 and support.size == n and set(flat) <= {0, 1} and flat.sum() == count:
         return np.flatnonzero(flat)
     if support.ndim == 1 and support.size == count and len(set(flat) & set(range(n))) == count:
         return flat.astype(np.intp)
     if support.size != count * problem.n_features:
         raise UnreadableError("the support vectors and their multipliers differ in number")
-    X, rows, taken = dense(problem.X), np.zeros(count, dtype=np.intp), set[int]()
-    vectors = support.reshape(count, -1)
+    X, rows, vectors = dense(problem.X), np.zeros(count, dtype=np.intp), support.reshape(count, -1)
     by_cost = np.argsort(-problem.costs, kind="stable")
     places: dict[bytes, list[int]] = {}  # in float32, which some solvers keep their rows in
     for row, key in zip(by_cost.tolist(), X[by_cost].astype(np.float32) + 0, strict=True):
         places.setdefault(key.tobytes(), []).append(row)
-    for index in np.argsort(
-        -sizes, kind="stable"
-    ).tolist():  # among equal rows, the largest α takes the largest cost
-        fitting = [
-            row
-            for row in places.get((vectors[index].astype(np.float32) + 0).tobytes(), [])
-            if row not in taken and (signs is None or (problem.y[row] > 0) == (signs[index] > 0))
-        ]
+    matters = np.abs(values) > 1e-9 * np.abs(values).max()  # the sign of a smaller αy is noise
+    # Among equal rows, the largest α takes the largest cost.
+    for index in np.argsort(-np.abs(values), kind="stable").tolist():
+        equal = fitting = places.get((vectors[index].astype(np.float32) + 0).tobytes(), [])
+        if matters[index] and signs is not None:
+            fitting = [row for row in equal if (problem.y[row] > 0) == (signs[index] > 0)]
+            fitting = fitting or (equal if signs is values else [])  # a negative α is for the judge to find
+        elif matters[index] and len({problem.y[row] for row in equal}) > 1:
+            raise AmbiguousRowError("a point is in both classes; show the support vectors' labels or indices")
         if not fitting:
             raise UnreadableError("a support vector is not one of the training rows of its class")
-        rows[index] = (
-            min(fitting, key=lambda row: np.abs(X[row] - vectors[index]).max()) if fitting[1:] else fitting[0]
-        )
-        taken.add(int(rows[index]))
+        rows[index] = fitting[np.abs(X[fitting] - vectors[index]).max(axis=1).argmin() if fitting[1:] else 0]
+        equal.remove(rows[index])
     return rows

@@ -1,0 +1,130 @@
+"""Which row each α belongs to, in targets that reorder rows, drop some, or keep no labels."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+import verify_margin as vm
+
+check = partial(vm.check_solver, examples=40, envelope=False, failures=None)
+TWINS = vm.Problem([[0], [0], [0], [1]], [1, -1, 1, 1], C=1)
+
+
+def optimum(X, y, C, weights=None):
+    return vm.smo(vm.Problem(X, y, C, sample_weight=weights), tol=1e-6)
+
+
+class Shuffling:
+    def __init__(self, C=1.0):
+        self.C = C
+
+    def fit(self, X, y):
+        order = np.random.permutation(len(y))
+        best = optimum(X[order], y[order], self.C)
+        self.w, self.b, self.alpha = best.w, best.b, best.alpha
+        self.keep(X[order], y[order])
+
+    def keep(self, X, y):
+        self.X, self.y = X, y
+
+    def predict(self, X):
+        return np.sign(X @ self.w + self.b)
+
+
+class KeepsNoLabels(Shuffling):
+    def keep(self, X, y):
+        self.X = X
+
+
+class KeepsNoRows(Shuffling):
+    def keep(self, X, y):
+        pass
+
+
+class KeepsSignedAlpha:
+    def __init__(self, C=1.0):
+        self.C = C
+
+    def fit(self, X, y):
+        best = optimum(X, y, self.C)
+        kept = best.alpha > 0
+        self.alpha, self.support, self.beta, self.b = (
+            best.alpha[kept],
+            X[kept],
+            (best.alpha * y)[kept],
+            best.b,
+        )
+
+    def predict(self, X):
+        return np.sign(X @ self.support.T @ self.beta + self.b)
+
+
+class DropsWeightlessRows:
+    def __init__(self, C=1.0):
+        self.C = C
+
+    def fit(self, X, y, sample_weight=None):
+        weights = np.ones(len(y)) if sample_weight is None else sample_weight
+        self.X_train, self.y_train = X[weights > 0], y[weights > 0]
+        best = optimum(self.X_train, self.y_train, self.C, weights[weights > 0])
+        self.alphas, self.intercept = best.alpha, best.b
+
+    def predict(self, X):
+        return np.sign(X @ self.X_train.T @ (self.alphas * self.y_train) + self.intercept)
+
+
+class KeepsIndicesByClass:
+    def __init__(self, C=1.0):
+        self.C = C
+
+    def fit(self, X, y):
+        best = optimum(X, y, self.C)
+        self.support = np.array(sorted(np.flatnonzero(best.alpha), key=y.__getitem__))
+        self.w, self.b, self.alpha = best.w, best.b, best.alpha[self.support]
+
+    predict = Shuffling.predict
+
+
+@pytest.mark.parametrize("target", [Shuffling, KeepsNoLabels, KeepsSignedAlpha, KeepsIndicesByClass])
+def test_alpha_is_judged_at_its_own_rows(target):
+    report = check(target, data=TWINS)
+    report.assert_passed()
+    assert "α = alpha, for the rows in" in report.understood["linear kernel"]
+
+
+def test_rows_of_weight_0_may_be_dropped():
+    data = TWINS.replace(sample_weight=[0, 1, 2, 1])
+    check(DropsWeightlessRows, data=data).assert_passed()
+
+
+def test_an_order_that_nothing_shows_leaves_alpha_untested():
+    report = check(KeepsNoRows)
+    report.assert_passed()
+    assert "alpha: it is not in the order of the rows" in report.not_tested
+
+
+@pytest.mark.parametrize("base", [Shuffling, KeepsNoRows])
+def test_reordering_hides_no_fault(base):
+    class WrongB(base):
+        def keep(self, X, y):
+            super().keep(X, y)
+            self.b += 0.2
+
+    class WrongAlpha(base):
+        def keep(self, X, y):
+            super().keep(X, y)
+            self.alpha = self.alpha * 2
+
+    assert check(WrongB).causes == ["wrong-intercept"]
+    assert check(WrongAlpha).status == "fail"
+
+
+def test_alpha_that_cannot_be_placed_is_inconclusive():
+    def fit(X, y, C):
+        best = optimum(X, y, C)
+        return {"alpha": best.alpha[best.alpha > 0], "support_vectors": X[best.alpha > 0], "b": best.b}
+
+    report = check(fit, data=TWINS)
+    assert report.status == "inconclusive"
+    assert "labels or indices" in str(report)
