@@ -181,3 +181,9 @@ def test_rows_keep_their_numbers_in_the_file(iris):
 def test_a_misspelt_setting_is_refused(arguments, words):
     result = run("check-solver", *arguments)
     assert (result.exit_code, words in result.stderr) == (2, True)
+
+
+def test_gamma_may_be_given_as_scale(iris):
+    command = ("solve", iris, "--classes", "versicolor,virginica", "-C", 1, "--kernel", "rbf")
+    assert run(*command, "--gamma", "scale").stdout == run(*command).stdout != ""
+    assert run(*command, "--gamma", "wide").exit_code == 2

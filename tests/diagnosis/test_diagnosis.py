@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from sklearn.datasets import load_wine
-from sklearn.svm import LinearSVC
+from sklearn.datasets import load_wine, make_classification
+from sklearn.svm import SVC, LinearSVC
 
 import verify_margin as vm
 from tests.samples import clouds
@@ -94,3 +94,32 @@ def test_a_wrong_alpha_alone_is_not_put_down_to_other_data():
     problem = vm.Problem(np.ones((12, 2)), np.resize([1, -1], 12), C=1)
     report = vm.check_solution(problem, vm.Solution([0, 0], 0, np.zeros(12)))
     assert (report.status, report.causes) == ("fail", [])
+
+
+def test_a_row_relabelled_after_training():
+    model, changed = SVC(tol=1e-8).fit(X, y), y.copy()
+    changed[np.setdiff1d(range(len(y)), model.support_)[0]] *= -1
+    assert vm.check_model(model, X, changed).causes == ["wrong-data"]
+
+
+@pytest.mark.filterwarnings("ignore:Solver terminated early")
+@pytest.mark.parametrize("steps", [1, 2, 4, 8, 16, 32])
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_stopping_early_is_not_taken_for_other_data(kernel, steps):
+    X, y = make_classification(300, random_state=0)
+    assert "wrong-data" not in vm.check_model(SVC(kernel=kernel, max_iter=steps).fit(X, y), X, y).causes
+
+
+@pytest.mark.parametrize("loss", ["hinge", "squared_hinge"])
+def test_a_moved_b_under_a_penalised_intercept(loss):
+    best = vm.solve(problem := ASKED.replace(loss=loss, intercept="penalised"))
+    assert vm.check_solution(problem, vm.Solution(best.w, best.b + 0.1)).causes == ["wrong-intercept"]
+
+
+def test_another_C_on_many_rows_without_alpha():
+    X, y = make_classification(12_000, flip_y=0.05, random_state=1)
+    best = vm.solve(problem := vm.Problem(X, y, 0.1, intercept="penalised"))
+    (cause,) = vm.check_solution(problem.replace(C=0.01), vm.Solution(best.w, best.b)).explanations
+    assert cause.id == "wrong-c"
+    named = float(cause.summary.split()[-1].rstrip("."))  # one w is optimal over a short range of C
+    assert vm.solve(problem.replace(C=named)).w == pytest.approx(best.w, abs=1e-4)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 import verify_margin as vm
 
@@ -73,3 +74,66 @@ def test_skipping_pairs_of_equal_rows():
         return replace(found, w=None, alpha=0 * found.alpha if twin.any() else found.alpha)
 
     assert "η = 0" in check(fit).explanations[0].fix
+
+
+class Polynomial:
+    def __init__(self, C=1.0, kernel="linear", degree=2, gamma=1.0, coef0=1.0):
+        self.C, self.kernel, self.degree, self.gamma, self.coef0 = C, kernel, degree, gamma, coef0
+
+    def gram(self, A, B):
+        return {"linear": lambda products: products, "poly": self.curved}[self.kernel](A @ B.T)
+
+    def fit(self, X, y):
+        found = vm.smo(vm.Problem(X, y, self.C, self.gram), tol=1e-5)
+        self.X, self.y, self.alpha, self.b = X, y, found.alpha, found.b
+
+    def decision_function(self, X):
+        return self.gram(X, self.X) @ (self.alpha * self.y) + self.b
+
+
+class GammaOutside(Polynomial):
+    def curved(self, products):
+        return (self.gamma * (products + self.coef0)) ** self.degree
+
+
+class ConstantOutside(Polynomial):
+    def curved(self, products):
+        return (self.gamma * products) ** self.degree + self.coef0 * products
+
+
+@pytest.mark.parametrize(
+    ("target", "words"), [(GammaOutside, "coef0 too"), (ConstantOutside, "another formula")]
+)
+def test_another_polynomial(target, words):
+    report = check(target, examples=200)
+    assert report.causes == ["wrong-kernel"]
+    assert words in report.explanations[0].summary
+
+
+def test_a_polynomial_written_in_the_code_is_tested():
+    class Fixed(Polynomial):
+        def __init__(self, C=1.0, kernel="linear"):
+            self.C, self.kernel = C, kernel
+
+        def curved(self, products):
+            return (products + 1) ** 2
+
+    report = check(Fixed, envelope=False)
+    report.assert_passed()
+    assert "degree fixed at 2" in report.understood["polynomial kernel"]
+
+
+def test_no_b_is_named_in_a_solver_that_also_stops_early():
+    class Descent:
+        def __init__(self, C=1.0, steps=20):
+            self.C, self.steps = C, steps
+
+        def fit(self, X, y):
+            self.w = np.zeros(X.shape[1])
+            for step in range(1, self.steps + 1):
+                self.w -= (self.w - self.C * (y * (y * (X @ self.w) < 1)) @ X) / step
+
+        def predict(self, X):
+            return np.sign(X @ self.w)
+
+    assert check(Descent).causes[0] == "no-intercept"

@@ -182,7 +182,12 @@ def check_model(model: str, data: str, as_json: bool, reports: tuple[str, ...], 
     metavar="NAME",
     help="linear, rbf, poly, sigmoid or precomputed.",
 )
-@click.option("--gamma", type=float, help="[default: 1 / (features * the variance of X)]")
+@click.option(
+    "--gamma",
+    type=options.gamma,
+    metavar="VALUE",
+    help="[default: scale, 1 / (features * the variance of X)]",
+)
 @click.option("--degree", type=int, help="[default: 3]")
 @click.option("--coef0", type=float, help="[default: 1 for poly, 0 for sigmoid]")
 @click.option("--loss", type=click.Choice(["hinge", "squared_hinge"]), default="hinge")

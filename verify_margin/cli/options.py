@@ -53,6 +53,10 @@ def literal(text: str) -> Any:
         return text
 
 
+def gamma(text: str) -> float | None:
+    return None if text == "scale" else float(text)
+
+
 output = _together(
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."),
     click.option(

@@ -96,6 +96,7 @@ def _attempts(
         yield _other_objective(failures, count, LOOSE)
     if count == 1 and not improves:
         yield _other_class_costs(failures[0])
+        yield _unseen_rows(failures[0])
     yield _not_converged(failures, improves)
 
 
@@ -220,6 +221,14 @@ def _other_class_costs(failure: Failure) -> list[Cause]:
         return []
     summary = "It is the optimum for C = {:.4g} in the negative class and {:.4g} in the positive."
     return [cause("wrong-c", summary.format(*costs), "Claim the class weights that training used.")]
+
+
+def _unseen_rows(failure: Failure) -> list[Cause]:
+    if not (count := training.unseen_rows(failure)):
+        return []
+    rows = "1 row that has" if count == 1 else f"{count} rows that have"
+    summary = f"It is the optimum without {rows} α = 0 inside the margin: added, relabelled or skipped."
+    return [cause("wrong-data", summary)]
 
 
 def _other_data(failures: list[Failure]) -> list[Cause]:

@@ -58,25 +58,23 @@ class Failure:
         )
 
     def with_best_b(self, problem: Problem) -> Solution:
-        """The same answer with the b that minimises this problem's loss, or that its α implies."""
+        """The same answer with the b that minimises this problem's objective, or that its α implies."""
         alpha, y = self.solution.alpha, problem.y
         if problem.intercept == "none":
             return self.shifted(-self.solution.b)
-        if problem.intercept == "penalised":
-            return (
-                self.solution
-                if alpha is None
-                else self.shifted(problem.lift * float(alpha @ y) - self.solution.b)
-            )
+        if problem.intercept == "penalised" and alpha is not None:
+            return self.shifted(problem.lift * float(alpha @ y) - self.solution.b)
         kinks = y - self.values  # the change of b that puts each row on its margin
         used = problem.costs > 0
         if problem.C is None:
             return self.shifted((kinks[used & (y > 0)].max() + kinks[used & (y < 0)].min()) / 2)
-        low, high = float(kinks.min()), float(kinks.max())
+        b = self.solution.b
+        low, high = min(float(kinks.min()), -b), max(float(kinks.max()), -b)
         for _ in range(50):  # the loss is convex in b, so bisect on its slope
             middle = (low + high) / 2
             slack = (y * (kinks - middle)).clip(0)
-            pull = (problem.costs * y) @ (slack if problem.loss == "squared_hinge" else np.sign(slack))
+            pull = (problem.costs * y) @ (2 * slack if problem.loss == "squared_hinge" else np.sign(slack))
+            pull -= (b + middle) / problem.lift if problem.lift else 0.0
             low, high = (middle, high) if pull > 0 else (low, middle)
         return self.shifted(low)
 

@@ -56,6 +56,9 @@ CHANGES: dict[str, dict[str, Change]] = {
     "polynomial": {
         "coef0 = 0, whatever is passed": _setting("coef0", lambda *_: 0),
         "coef0 = 1, whatever is passed": _setting("coef0", lambda *_: 1),
+        "(gamma(x·z + coef0))^degree: gamma multiplies coef0 too": _setting(
+            "coef0", lambda coef0, problem: coef0 * vars(problem.kernel)["gamma"]
+        ),
         "degree 2, whatever is passed": _setting("degree", lambda *_: 2),
         "degree 3, whatever is passed": _setting("degree", lambda *_: 3),
         "a degree one too low": _setting("degree", lambda degree, _: max(degree - 1, 1)),

@@ -83,21 +83,25 @@ def alternatives(problem: Problem, weighted: bool) -> list[Objective]:
 
 
 def _with_likely_C(failure: Failure, problem: Problem, thorough: bool) -> Iterator[Problem]:
-    estimate = _estimate_C(failure, problem)
-    if estimate and 1e-30 < estimate < 1e30 and not (problem.C and abs(estimate / problem.C - 1) < 1e-3):
-        yield problem.replace(C=estimate)
+    tol = failure.judge.tol
+    # Without α, a tight answer on many rows shows its C only if few rows are taken to be on the margin.
+    crowded = failure.solution.alpha is None and not failure.judge.small
+    for band in (tol / 50, 4 * tol) if crowded else (4 * tol,):
+        estimate = _estimate_C(failure, problem, band)
+        if estimate and 1e-30 < estimate < 1e30 and not (problem.C and abs(estimate / problem.C - 1) < 1e-3):
+            yield problem.replace(C=estimate)
     if problem.C is not None and (failure.candidate.margins[problem.costs > 0] > 0.9).all():
         yield problem.replace(C=None)
     if thorough and problem.C is not None and failure.solution.alpha is None and failure.judge.small:
         yield from (problem.replace(C=rule(problem.C, problem.n_rows)) for rule, _ in C_RULES.values())
 
 
-def _estimate_C(failure: Failure, problem: Problem) -> float | None:
-    """The C under which the rows inside the margin pull as hard as the answer shows."""
+def _estimate_C(failure: Failure, problem: Problem, band: float) -> float | None:
+    """The C under which the rows inside the margin, by more than `band`, pull as hard as the answer shows."""
     used, alpha, w = problem.costs > 0, failure.solution.alpha, failure.solution.w
     weight = np.ones(problem.n_rows) if problem.sample_weight is None else problem.sample_weight
     slack = (1 - failure.candidate.margins).clip(0)
-    inside = used & (slack > 4 * failure.judge.tol)
+    inside = used & (slack > band)
     pull = weight * (2 * slack if problem.loss == "squared_hinge" else inside)  # α / C
     if alpha is not None and problem.loss == "hinge":
         return float((alpha[used] / weight[used]).max())
@@ -109,9 +113,7 @@ def _estimate_C(failure: Failure, problem: Problem) -> float | None:
     from scipy.optimize import nnls
 
     evaluator, y = failure.judge.evaluator, problem.y
-    edge = (
-        used & ~inside & (failure.candidate.margins < 1 + 4 * failure.judge.tol) & (problem.loss == "hinge")
-    )
+    edge = used & ~inside & (failure.candidate.margins < 1 + band) & (problem.loss == "hinge")
     rows = np.flatnonzero(edge)
     if (len(rows) + 1) * (problem.n_rows if w is None else problem.n_features) > 5_000_000:
         return None

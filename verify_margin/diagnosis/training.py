@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Array
-from .failure import Failure
+from .failure import STRUCTURAL, Failure
 
 # LIBLINEAR's default stopping rules: its dual solvers', in margin units, and its primal solver's.
 DUAL_TOL, PRIMAL_TOL = 0.1, 0.01
@@ -20,6 +20,18 @@ def class_costs(failure: Failure) -> tuple[float, float] | None:
         return None
     weighted = problem.replace(C=1.0, sample_weight=np.where(problem.y > 0, high, low))
     return (low, high) if failure.optimal_for(weighted) else None
+
+
+def unseen_rows(failure: Failure) -> int:
+    """How many rows have α = 0 inside the margin, if they are few and it is optimal for the rest."""
+    problem, alpha = failure.problem, failure.solution.alpha
+    if alpha is None or problem.C is None or problem.n_rows < FEWEST_ROWS:
+        return 0
+    unseen = (alpha == 0) & (problem.costs > 0) & (failure.candidate.margins < 1 - failure.judge.tol)
+    if not 0 < unseen.sum() <= np.count_nonzero(alpha) / 2 or failure.fault in STRUCTURAL:
+        return 0
+    weight = problem.costs / problem.C * ~unseen
+    return int(unseen.sum()) if failure.optimal_for(problem.replace(sample_weight=weight)) else 0
 
 
 def liblinear_would_stop(failure: Failure) -> bool:

@@ -94,7 +94,10 @@ class _Campaign:
         pace = (time.perf_counter() - started) / max(len(cases), 1)
         if self.mapping.kind == "svm" and not self._try("Running relations", list(self._images())):
             return
-        if plan.data is not None:
+        if plan.data is None:
+            rows = max((case.problem.n_rows for case in cases), default=0)
+            run.not_tested.append(f"more than {rows} rows: add a larger table with --data")
+        else:
             kernel = (
                 plan.data.kernel
                 if self.mapping.kernels.keys() >= {plan.data.kernel.name}
@@ -203,18 +206,32 @@ class _Campaign:
         if self.mapping.kind == "perceptron":
             return diagnose_perceptron(failures, improves), group
         causes, typical = diagnose_run(failures, improves)
-        if causes and causes[0].id == "not-converged" and self._spares_other_kernels(group):
-            causes = []
+        if not causes or causes[0].id == "not-converged":
+            causes = self._no_intercept() + self._one_kernel(group, causes)
         if causes and NEGATED in causes[0].summary and not self.mapping.sign_confirmed:
             b = next(iter(self.mapping.kernels.values())).reading.b
             raise unclear(f"no prediction shows whether f is w·x + b or w·x − b (--map b={b} or b=-{b})")
         return causes, [outcome for outcome in group if outcome.failure in typical]
 
-    def _spares_other_kernels(self, group: list[Outcome]) -> bool:
-        """Stopping early would not spoil nearly every case under the RBF kernel and none under another."""
-        failing = {outcome.case.problem.kernel.name for outcome in group}
+    def _no_intercept(self) -> list[Cause]:
+        """Without a b no number of steps would do, whatever else is wrong."""
+        use = next(iter(self.mapping.kernels.values()))
+        has_b = use.reading.b or use.reading.b_in_w or use.reading.centre or use.reading.decision
+        mispredicts = any(o.verdict and o.verdict.failed("predict") for o in self.run.outcomes)
+        if has_b or not use.methods or mispredicts or self.mapping.intercept == "none":
+            return []
+        return [cause("no-intercept", "It has no b: its predictions are those of b = 0 in every case.")]
+
+    def _one_kernel(self, group: list[Outcome], otherwise: list[Cause]) -> list[Cause]:
+        """Stopping early would not spoil most cases under one kernel and none under another."""
+        name, *others = {outcome.case.problem.kernel.name for outcome in group}
         tried = Counter(outcome.case.problem.kernel.name for outcome in self.run.outcomes)
-        return failing == {"rbf"} and len(tried) > 1 and len(group) >= 0.75 * tried["rbf"]
+        if others or name == "linear" or len(tried) == 1 or len(group) < tried[name] / 2:
+            return otherwise
+        if 2 * sum(outcome.failure.verdict.failed("predict") for outcome in group) > len(group):
+            summary = f"Only the {name} kernel fails, and it predicts with another formula there."
+            return [cause("wrong-kernel", summary)]
+        return [] if name == "rbf" and len(group) >= 0.75 * tried[name] else otherwise
 
 
 def _plain_cause(symptom: str, group: list[Outcome]) -> Cause:

@@ -56,10 +56,7 @@ def _error_left(before: Outcome, after: Outcome) -> float:
     if after.status == "pass" or not (before.verdict and after.verdict):
         return float(after.status != "pass")
     pairs = [(before.verdict.residual, after.verdict.residual)]
-    pairs.append(
-        (
-            excess_objective(before.judge, before.verdict) or 0,
-            excess_objective(after.judge, after.verdict) or math.inf,
-        )
-    )
+    excess = excess_objective(before.judge, before.verdict) or 0
+    if excess > before.judge.tol / 5:  # a gain on less does not explain a failure
+        pairs.append((excess, excess_objective(after.judge, after.verdict) or math.inf))
     return min((new / old for old, new in pairs if 0 < old < math.inf), default=1.0)

@@ -95,7 +95,7 @@ def test_columns_are_found_by_name(by_name):
     passing(model, frame[["c", "a", "b"]], pd.Series(y))
     passing(model, np.column_stack([y, X[:, ::-1]]), y, feature_names=["id", "C", "b", "a"])
     passing(model, X, y)
-    with pytest.raises(InputError, match="no column b"):
+    with pytest.raises(InputError, match="no feature b"):
         claims(model, X, y, feature_names=["a", "x", "c"])
 
 

@@ -62,9 +62,10 @@ def svm_claims(model: Any, request: Request) -> Claims:
         request.refuse(name_of(model), "nu")
     X, training = as_matrix(request.X), Training(request, model.classes_.tolist())
     if X.shape[1] != getattr(model, "n_features_in_", X.shape[1]):
+        hint = " (an svmlight file hides a first or last column of zeros; write one of them, as INDEX:0)"
         raise InputError(
             f"the {name_of(model)} was fitted on {model.n_features_in_} features but the data has "
-            f"{X.shape[1]}; pass the columns that it was trained on"
+            f"{X.shape[1]}; pass the columns that it was trained on{hint * is_sparse(X)}"
         )
     if training.mismatch:
         return training.other_labels(X)

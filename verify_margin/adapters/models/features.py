@@ -40,7 +40,10 @@ def in_fitted_order(model: Any, request: Request, names: Sequence[str] | None, a
         request = request.noting(columns=f"taken in order as {listed(wanted)}")
     elif min(columns) < 0:
         missing = [name for name, column in zip(wanted, columns, strict=True) if column < 0]
-        raise InputError(f"the data has no column {listed(missing)}; pass those that the model was fitted on")
+        raise InputError(
+            f"the data has no feature {listed(missing)}; pass those that the model was fitted on "
+            "(--features brings back a column that was taken for an index)"
+        )
     elif columns != list(range(len(given))):
         X = _safe_indexing(X, columns, axis=1)
         request = request.noting(columns=f"picked by name: {listed(wanted)}")
