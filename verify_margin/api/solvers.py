@@ -147,6 +147,8 @@ def _report(run: Run) -> Report:
     statuses = [outcome.status for outcome in outcomes]
     status = overall(statuses)
     count = f"all {len(outcomes)} cases pass"
+    if run.mapping.missed_kernels:
+        count += f", but its {' and '.join(run.mapping.missed_kernels)} option could not be tested"
     if status != "pass":
         count = (
             f"{statuses.count(status)} of {len(outcomes)} cases "

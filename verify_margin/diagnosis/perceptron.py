@@ -20,6 +20,9 @@ def diagnose_perceptron(failures: list[Failure], improves: Callable[[], str]) ->
     if all(np.abs(failure.values).max() == 0 for failure in failures) and len(failures) >= 5:
         summary = "It stays at w = 0 and b = 0, where every row has y f(x) = 0."
         return [cause("not-converged", summary, "Count y f(x) ≤ 0 as a mistake, not only y f(x) < 0.")]
+    if all(failure.candidate.margins.min() == 0 for failure in failures) and len(failures) >= 3:
+        summary = "It stops with a row on the boundary, so the separation is not strict."
+        return [cause("not-converged", summary, "Count y f(x) = 0 as a mistake in both classes.")]
     b = failures[0].solution.b
     if all(failure.solution.b == b for failure in failures) and (b == 0 or len(failures) >= 5):
         need_b = sum(Judge(failure.problem.replace(intercept="none")).solve() is None for failure in failures)

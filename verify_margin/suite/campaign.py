@@ -216,7 +216,8 @@ class _Campaign:
     def _no_intercept(self) -> list[Cause]:
         """Without a b no number of steps would do, whatever else is wrong."""
         use = next(iter(self.mapping.kernels.values()))
-        has_b = use.reading.b or use.reading.b_in_w or use.reading.centre or use.reading.decision
+        reading = use.reading
+        has_b = reading.b or reading.b_in_w or reading.b_in_alpha or reading.centre or reading.decision
         mispredicts = any(o.verdict and o.verdict.failed("predict") for o in self.run.outcomes)
         if has_b or not use.methods or mispredicts or self.mapping.intercept == "none":
             return []

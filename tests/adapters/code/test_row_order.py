@@ -86,7 +86,17 @@ class KeepsIndicesByClass:
     predict = Shuffling.predict
 
 
-@pytest.mark.parametrize("target", [Shuffling, KeepsNoLabels, KeepsSignedAlpha, KeepsIndicesByClass])
+class MergesEqualRows(Shuffling):
+    def fit(self, X, y):
+        rows, counts = np.unique(np.column_stack([X, y]), axis=0, return_counts=True)
+        self.X, self.y = rows[:, :-1], rows[:, -1]
+        best = optimum(self.X, self.y, self.C, counts)
+        self.w, self.b, self.alpha = best.w, best.b, best.alpha
+
+
+@pytest.mark.parametrize(
+    "target", [Shuffling, KeepsNoLabels, KeepsSignedAlpha, KeepsIndicesByClass, MergesEqualRows]
+)
 def test_alpha_is_judged_at_its_own_rows(target):
     report = check(target, data=TWINS)
     report.assert_passed()
@@ -101,7 +111,7 @@ def test_rows_of_weight_0_may_be_dropped():
 def test_an_order_that_nothing_shows_leaves_alpha_untested():
     report = check(KeepsNoRows)
     report.assert_passed()
-    assert "alpha: it is not in the order of the rows" in report.not_tested
+    assert "alpha: it is in an order or on a scale of its own" in report.not_tested
 
 
 @pytest.mark.parametrize("base", [Shuffling, KeepsNoRows])
@@ -114,7 +124,7 @@ def test_reordering_hides_no_fault(base):
     class WrongAlpha(base):
         def keep(self, X, y):
             super().keep(X, y)
-            self.alpha = self.alpha * 2
+            self.alpha = self.alpha + 0.1
 
     assert check(WrongB).causes == ["wrong-intercept"]
     assert check(WrongAlpha).status == "fail"

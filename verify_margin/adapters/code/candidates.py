@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from itertools import islice, product
 
 import numpy as np
 
-from ...checks import Judge
 from ...errors import InputError
 from . import names
 from .driving import Observation
 from .reading import ENDS, Multipliers, Probe, Reading, UnreadableError
+
+SURE = set(names.ALPHA) - {"a", "lambdas"}
 
 
 def require_fields(seen: Observation, given: dict[str, str]) -> None:
@@ -43,7 +43,7 @@ def candidates(probes: list[Probe], given: dict[str, str]) -> tuple[list[Reading
             name for name in sizes if sizes[name] == [call.problem.n_features + extra for call, _ in probes]
         ]
 
-    ends = [end for end in ENDS if end == given.get("b")] or ENDS
+    ends = [end for end in ENDS if end == given.get("b", "").lstrip("-")] or ENDS
     scalars = options("b", names.B, [name for name in sizes if set(sizes[name]) == {1}])
     signs = [-1 if given["b"].startswith("-") else 1] if "b" in given else [1, -1]
     intercepts = [(Reading(b=name, b_sign=sign), named) for name, named in scalars for sign in signs]
@@ -58,20 +58,22 @@ def candidates(probes: list[Probe], given: dict[str, str]) -> tuple[list[Reading
         duals = [alpha for alpha, named in alphas if named and _is_dual(alpha, probes)]
 
         def beside(w: str) -> Multipliers | None:
-            """What has only a place in the result may be slacks or errors; it is α if it gives w."""
-            nameless = [one for one in duals if "alpha" not in given and one.field.startswith("result[")]
-            nameless = [one for one in nameless if names.plain(one.field) not in names.ALPHA]
-            giving = [one for one in duals if _gives(one, w, probes)]
+            """What has only a place in the result, or a vague name, is α only if it gives w."""
+            nameless = [one for one in duals if "alpha" not in given and names.plain(one.field) not in SURE]
+            giving = [one for one in duals if gives(one, w, probes)]
             first = next((one for one in duals if one not in nameless or one in giving), None)
             return next((one for one in giving if first and one.field == first.field), first)
 
         for (w, named), (reading, b_named) in product(options("w", names.W, sized(0)), intercepts):
             found.append((replace(reading, w=w, alpha=beside(w)), named and b_named))
         for w, named in options("w", names.W, sized(1)):
-            found += [(Reading(w=w, b_in_w=end, alpha=beside(w)), named) for end in ends]
+            folded = (Reading(w=w, b_in_w=end, b_sign=sign) for sign in signs for end in ends)
+            found += [(replace(reading, alpha=beside(w)), named) for reading in folded]
     for (alpha, named), (reading, b_named) in product(alphas, intercepts):
         is_dual = not alpha.signed or _is_dual(alpha, probes)
         found.append((replace(reading, alpha=alpha, is_dual=is_dual), named and b_named))
+    if not any(named for _, named in scalars):
+        found += [(Reading(alpha=alpha, b_in_alpha=True), named) for alpha, named in alphas]
     return [reading for reading, named in found if named], [reading for reading, named in found if not named]
 
 
@@ -111,7 +113,9 @@ def _layouts(name: str, probes: list[Probe], sizes: dict[str, list[int]]) -> lis
             tries = (Multipliers(name, False, support, label) for label in (*labels, None))
             layouts += list(islice((one for one in tries if _readable(one, probes)), 1))
     if not _has_negatives(name, probes):  # vectors alone do not tell equal rows of two classes apart
-        layouts.sort(key=lambda one: one.labels is None and holds_rows(str(one.support)))
+        layouts.sort(
+            key=lambda one: (one.support not in named, not one.labels and holds_rows(str(one.support)))
+        )
     if not in_full:
         return layouts[:2]
     if reordered := [one for one in layouts if not _is_in_order(one, probes)]:
@@ -134,18 +138,6 @@ def _has_negatives(name: str, probes: list[Probe]) -> bool:
     return any((values < -1e-6 * np.abs(values).max(initial=0)).any() for values in fields)
 
 
-def is_shuffled(alpha: Multipliers, probes: list[Probe]) -> bool:
-    """Whether these are the right multipliers in an order of the target's own, which nothing shows."""
-    for call, seen in probes:
-        optimum, theirs = Judge(call.problem).solve(), np.abs(alpha.read(call.problem, seen.fields))
-        if optimum is None:
-            return False
-        near = partial(np.allclose, atol=0.05 * optimum.alpha.max())
-        if near(theirs, optimum.alpha) or not near(np.sort(theirs), np.sort(optimum.alpha)):
-            return False
-    return True
-
-
 def _readable(alpha: Multipliers, probes: list[Probe]) -> bool:
     try:
         for call, seen in probes:
@@ -155,7 +147,8 @@ def _readable(alpha: Multipliers, probes: list[Probe]) -> bool:
     return True
 
 
-def _gives(alpha: Multipliers, w: str, probes: list[Probe]) -> bool:
+def gives(alpha: Multipliers, w: str, probes: list[Probe]) -> bool:
+    """Whether Σαyx is this field."""
     for call, seen in probes:
         ours = call.problem.X.T @ (alpha.read(call.problem, seen.fields) * call.problem.y)
         theirs = seen.fields[w].ravel()  # b may be at either end

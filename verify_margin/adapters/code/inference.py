@@ -2,9 +2,10 @@
 
 A convention is taken from the target's own predictions, never from what would make it pass. The one
 exception is which textbook objective a λ belongs to, since no prediction shows that and none is standard.
+`doubts` uses the optimum too, but only to decline a reading.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import get_args
@@ -12,21 +13,22 @@ from typing import get_args
 import numpy as np
 
 from ... import kernels
-from ...checks import Judge
 from ...errors import InputError
 from ...problem import Problem
-from . import names
-from .candidates import candidates, centred, is_shuffled, require_fields
+from . import doubts
+from .candidates import candidates, centred, require_fields
 from .driving import STYLES, Call, Form, KernelFunction, Observation
 from .errors import unclear
 from .interface import Interface, kernel_kind
-from .kernel_uses import kernel_uses
+from .kernel_uses import kernel_uses, offered_kernels
 from .mapping import LAMBDA_RULES, KernelUse, Mapping
 from .probes import PROBE_KERNELS, accuracy, fits, probe_problem
-from .reading import ENDS, Probe, Reading, UnreadableError, disagreement, gives_labels
+from .reading import ENDS, Probe, Reading, disagreement, gives_labels
+from .refinements import oriented, with_extras, with_lambda_rule
 from .settings import SKLEARN_SGD, Options, Settings
 
 Run = Callable[[Call], Observation]
+CURVED = "its predictions are not those of a plane"
 
 
 class NeverRanError(Exception):
@@ -64,16 +66,23 @@ class _Inference:
                 f"the target's predictions cannot be had: {self.predict_error} "
                 "(fix that, or judge its parameters alone with --map predict=none)"
             )
+        if not found and any(CURVED in line for line in not_tested):
+            raise unclear(f"{CURVED}, and nothing says which kernel it uses")
         if not found:
             raise unclear("it is not clear where the target keeps w, b or α, or which kernel it uses")
         first = next(iter(found.values()))
         by_contract = self.interface.is_function and not self.interface.predicts_beside
         confirmed = bool(first.methods) or by_contract or "b" in self.options.overrides
         mapping = replace(self.base, kernels=found, sign_confirmed=confirmed)
-        mapping = (
-            self._with_extras(mapping) if mapping.kind == "perceptron" else self._with_objective(mapping)
+        settled = "lambda-rule" in self.options.overrides or SKLEARN_SGD in self.interface.lineage
+        if mapping.kind == "perceptron":
+            mapping = with_extras(self._try, mapping, self.settings)
+        elif mapping.cost.rule in LAMBDA_RULES and not settled:
+            mapping = with_lambda_rule(self._try, mapping)
+        missed = tuple(
+            name for name in offered_kernels(self.settings) if mapping.kind == "svm" and name not in found
         )
-        return replace(mapping, not_tested=tuple(not_tested))
+        return replace(mapping, not_tested=tuple(not_tested), missed_kernels=missed)
 
     def _try(self, mapping: Mapping, problem: Problem) -> Probe:
         call = mapping.call(mapping.adapt(problem) or problem, self.seed, probing=True)
@@ -205,12 +214,16 @@ class _Inference:
                     why = f"it raised {self.first_trouble[1][1].error}"
                 continue
             reading, reproduced = self._find_reading(probes, known)
-            if reading and reading.w and reading.alpha and is_shuffled(reading.alpha, probes):
-                self.not_tested.append(f"{reading.alpha.field}: it is not in the order of the rows")
-                reading = replace(reading, alpha=None)
+            if reading and not (reproduced or use.choice) and doubts.has_own_kernel(reading, probes):
+                why = CURVED
+                continue
             use = replace(use, reading=reading or Reading(), methods=probes[0][1].styles)
-            if reading and reproduced and (declared or not reading.decision):
-                return use, ""
+            if use.reading.w and (reproduced or not use.methods):
+                is_claimed = self.interface.is_function or "alpha" in self.options.overrides
+                use, left_out = doubts.without_own_terms(use, probes, keep_alpha=is_claimed)
+                self.not_tested += left_out
+            if reading and reproduced and (declared or kernel.name == "linear" or not reading.decision):
+                return oriented(self._try, self.base, use, probes[0], known), ""
             standard = kernel.name != "polynomial" or not use.fixed
             if reading and declared and standard:
                 declared_only = declared_only or use
@@ -234,12 +247,19 @@ class _Inference:
             return self._without_predictions(named, probes[0][0].problem), False
         others = [replace(reading, sign=-1, alpha=None) for reading in named if reading.w]
         others += centred(named, probes)
+        others += [one for one in unnamed if one.w and one.w not in {reading.w for reading in named}]
         for method in valued + [name for name in methods if name not in valued]:
             for reading in (*named, *(unnamed if method in valued or not named else ()), *others):
                 if disagreement(reading, probes, method) == 0:
                     return reading, True
-        if named:  # its predictions disagree with its own parameters, which the run will show
-            best, method = named[0], (valued + methods)[0]
+        method = (valued + methods)[0]
+        # Labels alone cannot tell a slightly wrong kernel from a right one.
+        telling = bool(valued) or probes[0][0].problem.is_linear
+        misread = named and telling and doubts.is_misread(named[0], probes, method, self.base.kind)
+        if misread and not valued:
+            raise unclear(f"its predictions look right, but they are not those of {named[0]}")
+        if named and not misread:
+            best = named[0]  # its predictions disagree with its own parameters, which the run will show
             other = replace(best, b_sign=-best.b_sign)
             if known and known.reading.b == best.b:
                 return replace(best, b_sign=known.reading.b_sign), False
@@ -273,44 +293,3 @@ class _Inference:
         if best and not (best.w or best.b or given) and self.base.intercept == "free":
             raise unclear("the target shows α but no b (--map intercept=none if it has none)")
         return best
-
-    def _with_objective(self, mapping: Mapping) -> Mapping:
-        """Choose, once, the objective that a λ belongs to."""
-        settled = "lambda-rule" in self.options.overrides or SKLEARN_SGD in self.interface.lineage
-        if mapping.cost.rule not in LAMBDA_RULES or settled:
-            return mapping
-        kernel = next(kernel for kernel in PROBE_KERNELS if kernel.name in mapping.kernels)
-        misfit = dict.fromkeys(LAMBDA_RULES, 0.0)
-        for rows, C in ((11, 0.05), (14, 0.1), (23, 0.03)):
-            call, seen = self._try(mapping, probe_problem(rows, 3, kernel, gap=-0.1).replace(C=C))
-            lam = mapping.cost.fixed or call.arguments[str(mapping.cost.parameter)]
-            for rule, problem in self._readings_of_lambda(mapping, call.problem, lam):
-                try:
-                    solution = mapping.answer(call, seen)[1]
-                except (UnreadableError, KeyError):
-                    break
-                judge = Judge(problem)
-                margins, best = judge(solution).margins, judge.solve()
-                if margins is not None and best:
-                    misfit[rule] += float(np.std(problem.y * (margins - judge.ideal.margins)))
-        return replace(mapping, cost=replace(mapping.cost, rule=min(misfit, key=misfit.__getitem__)))
-
-    @staticmethod
-    def _readings_of_lambda(mapping: Mapping, problem: Problem, lam: float) -> Iterator[tuple[str, Problem]]:
-        for rule in LAMBDA_RULES:
-            yield rule, problem.replace(C=replace(mapping.cost, rule=rule).C(lam, problem.n_rows))
-
-    def _with_extras(self, mapping: Mapping) -> Mapping:
-        """A perceptron's own word on converging, and its count of updates where Novikoff's bound applies."""
-        kernel = next(kernel for kernel in PROBE_KERNELS if kernel.name in mapping.kernels)
-        problem = probe_problem(11, 3, kernel)
-        call, seen = self._try(mapping, problem.replace(X=problem.X * [1, 1, 0]))
-        scalars = [name for name, value in seen.fields.items() if value.size == 1]
-        extras = {"converged": names.first(scalars, names.CONVERGED)}
-        if not seen.trouble and problem.is_linear:
-            w = mapping.answer(call, seen)[1].w
-            from_zero = w is None or w[2] == 0  # no update touches the weight of a feature that is always 0
-            batched = any("batch" in name and value != 1 for name, value in self.settings.values.items())
-            if from_zero and not batched and seen.fields.get("history.novikoff", 1):
-                extras["updates"] = names.first(scalars, names.UPDATES)
-        return replace(mapping, extras={key: name for key, name in extras.items() if name})

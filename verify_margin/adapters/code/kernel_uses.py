@@ -19,8 +19,17 @@ def kernel_uses(settings: Settings, kind: str) -> Iterator[tuple[KernelUse, bool
     required = names.ranked(required, names.GAMMA + names.SIGMA + names.DEGREE + names.COEF0)
     for use, declared in _kernel_uses(settings, kind):
         unused = {name: 1 for name in required if name not in use.parameters.values()}
-        # A guessed degree counts only if the target's predictions confirm it.
+        # A guess counts only if the target's predictions confirm it.
         yield replace(use, choice=unused | use.choice), declared and not use.guessed
+
+
+def offered_kernels(settings: Settings) -> list[str]:
+    """Those that the target's code names, if the choice among them is ours."""
+    selector, interface = settings.name("kernel-name", names.KERNEL), settings.interface
+    if not (selector and settings.settable(selector)) or "kernel" in settings.overrides:
+        return []
+    named = {kernel_kind(word) for word in (*interface.words, *interface.kernels)}
+    return [kind for kind in names.KERNEL_NAMES if kind in named]
 
 
 def _kernel_uses(settings: Settings, kind: str) -> Iterator[tuple[KernelUse, bool]]:
@@ -65,6 +74,9 @@ def _with_parameters(settings: Settings, kind: str, choice: dict[str, Any]) -> I
     sigma, gamma = settings.name("sigma", names.SIGMA), settings.name("gamma", names.GAMMA)
     if kind == "linear":
         yield KernelUse(choice)
+    elif kind == "rbf" and not (gamma or sigma):
+        if (width := settings.name("width", names.WIDTH)) and settings.settable(width):
+            yield from (KernelUse(choice, {"gamma": width}, {}, rule, guessed=True) for rule in WIDTH_RULES)
     elif kind == "rbf":
         widths = [(gamma, "gamma"), (sigma, "1/(2σ²)"), (sigma, "1/σ²")]
         for name, rule in widths[1:] if "sigma" in settings.overrides else widths:

@@ -80,7 +80,7 @@ class KernelUse:
     width_rule: str = "gamma"
     reading: Reading = field(default_factory=Reading)
     methods: dict[str, Style] = field(default_factory=dict)
-    guessed: bool = False  # nothing in the target's signature speaks for `fixed`
+    guessed: bool = False  # the target's signature does not say this much
 
     def arguments(self, kernel: kernels.Kernel) -> dict[str, Any]:
         values = {theirs: getattr(kernel, ours) for ours, theirs in self.parameters.items()}
@@ -128,6 +128,7 @@ class Mapping:
     patience: tuple[dict[str, Any], ...] = ()  # sets of arguments that let it run longer
     sign_confirmed: bool = True  # by its own predictions, or by the contract of a plain function
     not_tested: tuple[str, ...] = ()
+    missed_kernels: tuple[str, ...] = ()  # it names them, but they could not be tested
 
     def adapt(self, problem: Problem) -> Problem | None:
         """The nearest problem that the target can be asked, or None."""

@@ -17,9 +17,11 @@ LAMBDA = (
     *("lambda", "lambdaparam", "lam", "lmbda", "lamb", "lambd", "lmbd", "lamda", "lmb", "lbda", "l2"),
     *("reg", "regparam", "regstrength", "reglambda", "lambdareg", "l2reg", "weightdecay"),
 )
+SOFT, HARD = ("softmargin", "soft"), ("hardmargin", "hard")
 KERNEL = ("kernel", "kerneltype", "kernelname", "kernelfunction", "kernelfunc", "kernelfn", "kern")
 GAMMA = ("gamma", "rbfgamma", "kernelgamma")
 SIGMA = ("sigma", "rbfsigma", "kernelsigma", "bandwidth")
+WIDTH = ("kernelparam", "kernelparameter", "kernelwidth", "width", "lengthscale")  # a gamma or a σ
 DEGREE = ("degree", "power", "deg", "polydegree", "p", "order")
 COEF0 = ("coef0", "coef", "const", "constant")
 SAMPLE_WEIGHT = ("sampleweight", "sampleweights")
@@ -61,7 +63,7 @@ ALPHA = (
 )
 SUPPORT = (
     *("supportvectors", "sv", "svs", "svx", "xsv", "supportx", "xsupport"),
-    *("support", "supportindices", "svidx", "svindices"),
+    *("support", "supportindices", "svidx", "svindices", "supportidx", "svindex", "svmask", "supportmask"),
 )
 SUPPORT_LABELS = ("supportvectorlabels", "svy", "ysv", "svlabels", "supportlabels", "supporty", "ysupport")
 CONVERGED = ("converged", "isconverged", "hasconverged", "separated")

@@ -46,7 +46,7 @@ class Multipliers:
         alpha = np.zeros(problem.n_rows)
         rows = rows[: len(values)]
         alpha[rows] = values * problem.y[rows] if self.signed else values
-        return alpha
+        return alpha if in_full else _shared(problem, alpha, rows)
 
     def __str__(self) -> str:
         where = f", for the rows in {self.support}" if self.support and not self.in_order else ""
@@ -58,9 +58,11 @@ class Reading:
     w: str | None = None
     b: str | None = None
     b_in_w: End | None = None
+    b_in_alpha: bool = False  # b = Σαy, as when 1 is added to the kernel
     b_sign: int = 1
     centre: str | None = None  # the mean row, where f(x) = w·(x − centre) + b
     sign: int = 1  # of the whole function
+    by_first_label: bool = False  # the sign turns when the first row is negative, as in LIBSVM
     alpha: Multipliers | None = None
     is_dual: bool = True  # False: `alpha` only spans the function, and makes no claim to be the dual's
     decision: str | None = None  # the method that stands in where there is neither w nor α
@@ -74,11 +76,14 @@ class Reading:
         problem = call.problem
         if self.decision:
             return self._from_decision(problem, seen.outputs[self.decision])
+        sign = self.sign
+        if self.by_first_label and problem.y[0] < 0:
+            sign, problem = -sign, problem.replace(y=-problem.y)
         w, b = None, float(_field(seen.fields, self.b, 1)[0]) if self.b else 0.0
         if self.w:
-            w = self.sign * _field(seen.fields, self.w, problem.n_features + bool(self.b_in_w))
+            w = sign * _field(seen.fields, self.w, problem.n_features + bool(self.b_in_w))
             if self.b_in_w:
-                w, b = (w[1:], self.sign * w[0]) if self.b_in_w == "first" else (w[:-1], self.sign * w[-1])
+                w, b = (w[1:], sign * w[0]) if self.b_in_w == "first" else (w[:-1], sign * w[-1])
         try:
             alpha = self.alpha.read(problem, seen.fields) if self.alpha else None
         except AmbiguousRowError:
@@ -87,7 +92,9 @@ class Reading:
             alpha = None
         if w is None and alpha is None:
             raise UnreadableError("it shows neither w nor α")
-        b *= self.sign * self.b_sign
+        b *= sign * self.b_sign
+        if self.b_in_alpha and alpha is not None:
+            b = float(alpha @ call.problem.y)
         if self.centre and w is not None:
             b -= float(w @ _field(seen.fields, self.centre, problem.n_features))
         return Solution(w, b, alpha)
@@ -112,9 +119,10 @@ class Reading:
     def __str__(self) -> str:
         if self.decision:
             return f"f from {self.decision}"
-        b = f"{self.b_in_w} entry of {self.w}" if self.b_in_w else self.b
+        b = f"{self.b_in_w} entry of {self.w}" if self.b_in_w else "Σαy" if self.b_in_alpha else self.b
         parts = [f"w = {'−' * (self.sign < 0)}{self.w}" if self.w else ""]
         parts.append(f"b = {'−' * (self.sign * self.b_sign < 0)}{b}" if b else "b = 0 (none found)")
+        parts.append("negated if the first label is −1" if self.by_first_label else "")
         parts.append(f"x is centred on {self.centre}" if self.centre else "")
         parts.append(f"{'α' if self.is_dual else 'coefficients'} = {self.alpha}" if self.alpha else "")
         return "; ".join(filter(None, parts))
@@ -196,3 +204,14 @@ def _locate(problem: Problem, support: Array, values: Array, signs: Array | None
         rows[index] = fitting[np.abs(X[fitting] - vectors[index]).max(axis=1).argmin() if fitting[1:] else 0]
         equal.remove(rows[index])
     return rows
+
+
+def _shared(problem: Problem, alpha: Array, kept: Indices) -> Array:
+    """A target may merge equal rows of one class. An α past its bound is then that of them all."""
+    for row in np.flatnonzero(alpha > 1.001 * problem.upper).tolist():
+        X = dense(problem.X)
+        merged = (X[row] == X).all(axis=1) & (problem.y == problem.y[row])
+        merged[kept[kept != row]] = False
+        if total := problem.costs[merged].sum():
+            alpha[merged] = alpha[row] * problem.costs[merged] / total
+    return alpha

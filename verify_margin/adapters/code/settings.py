@@ -68,7 +68,11 @@ class Settings:
         required = [name for name in required if name not in self.interface.chosen]
         values = [(names.TOLERANCE, 1e-5), (names.STEPS, 1000), (("maxpasses",), 50)]
         values += [(names.STEP_SIZE, 1.0)] * (self._kind() == "perceptron")
-        return {name: value for known, value in values for name in names.ranked(required, known)}
+        supplied = {name: value for known, value in values for name in names.ranked(required, known)}
+        for known, soft in ((names.SOFT, True), (names.HARD, False)):  # a switch without which C is ignored
+            switches = (name for name in names.ranked(parameters, known) if name not in self.interface.chosen)
+            supplied |= {name: soft for name in switches if parameters[name] is (not soft)}
+        return supplied
 
     def _feature_count(self) -> str | None:
         required = (name for name, value in self.values.items() if value == REQUIRED)

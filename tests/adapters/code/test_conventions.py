@@ -1,0 +1,197 @@
+"""Right solvers with unusual bookkeeping must not fail, and the same bookkeeping must hide no fault."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+import verify_margin as vm
+
+check = partial(vm.check_solver, examples=20, envelope=False, failures=None)
+
+
+class Base:
+    error = 0.0  # in b
+
+    def __init__(self, C=1.0):
+        self.C = C
+
+    def fit(self, X, y):
+        best = vm.smo(vm.Problem(X, y, self.C), tol=1e-6)
+        self.keep(X, y, best.w, best.b + self.error, best.alpha)
+
+    def keep(self, X, y, w, b, alpha):
+        self.w, self.b = w, b
+
+    def f(self, X):
+        return X @ self.w + self.b
+
+    def predict(self, X):
+        return np.sign(self.f(X))
+
+
+class FirstSeenIsPositive(Base):
+    def keep(self, X, y, w, b, alpha):
+        self.first, self.w, self.b, self.alpha = y[0], y[0] * w, y[0] * b, alpha
+
+    def f(self, X):
+        return self.first * super().f(X)
+
+
+class ConstantInputOfMinusOne(Base):
+    def keep(self, X, y, w, b, alpha):
+        self.w = np.append(-b, w)
+
+    def f(self, X):
+        return X @ self.w[1:] - self.w[0]
+
+
+class StartKeptAsW(Base):
+    def keep(self, X, y, w, b, alpha):
+        self.w, self.b, self.w_opt, self.b_opt = 0 * w, 0.0, w, b
+
+    def f(self, X):
+        return X @ self.w_opt + self.b_opt
+
+
+class AlphaOverC(Base):
+    def keep(self, X, y, w, b, alpha):
+        self.w, self.b, self.alpha = w, b, alpha / self.C
+
+
+class ConstraintKeptAsA(Base):
+    def keep(self, X, y, w, b, alpha):
+        self.w, self.b, self.A = w, b, y[None]
+
+
+class GivesDistances(Base):
+    def decision_function(self, X):
+        return self.f(X) / np.linalg.norm(self.w)
+
+
+class ScaledAlphaAlone(Base):
+    def keep(self, X, y, w, b, alpha):
+        self.X, self.y, self.b, self.alpha = X, y, b, alpha / self.C
+
+    def f(self, X):
+        return self.C * X @ self.X.T @ (self.alpha * self.y) + self.b
+
+    decision_function = f
+
+
+class HardUnlessTold(Base):
+    def __init__(self, C=1.0, soft_margin=False):
+        self.C = C if soft_margin else None
+
+
+@pytest.mark.parametrize("target", Base.__subclasses__(), ids=lambda target: target.__name__)
+def test_it_passes_and_a_wrong_b_still_fails(target):
+    check(target).assert_passed()
+
+    class Wrong(target):
+        error = 0.1
+
+    assert check(Wrong).status == "fail"
+
+
+def test_what_cannot_be_read_is_unclear_and_no_failure():
+    class HistoryOfB(Base):
+        def keep(self, X, y, w, b, alpha):
+            self.w, self.b = w, [0.0] * 50 + [b]
+
+        def f(self, X):
+            return X @ self.w + self.b[-1]
+
+    class MinorityIsPositive(FirstSeenIsPositive):
+        def keep(self, X, y, w, b, alpha):
+            super().keep(X, [-1.0 if y.sum() > 0 else 1.0], w, b, alpha)
+
+    class WrittenKernel(Base):
+        def fit(self, X, y):
+            best = vm.smo(vm.Problem(X, y, self.C, vm.kernels.RBF(0.5)))
+            self.X, self.y, self.alpha, self.b = X, y, best.alpha, best.b
+
+        def f(self, X):
+            return vm.kernels.RBF(0.5)(X, self.X) @ (self.alpha * self.y) + self.b
+
+    for target, words in [
+        (HistoryOfB, "look right"),
+        (MinorityIsPositive, "positive"),
+        (WrittenKernel, "plane"),
+    ]:
+        with pytest.raises(vm.InputError, match=words):
+            check(target)
+
+
+class Width:
+    def __init__(self, C=1.0, kernel="rbf", kernel_param=1.0):
+        self.C, self.kernel, self.kernel_param = C, kernel, kernel_param
+
+    def curved(self):
+        return vm.kernels.RBF(0.5 / self.kernel_param**2)
+
+    def fit(self, X, y):
+        self.k = {"linear": vm.kernels.Linear(), "rbf": self.curved()}[self.kernel]
+        best = vm.smo(vm.Problem(X, y, self.C, self.k), tol=1e-6)
+        self.X, self.y, self.alpha, self.b = X, y, best.alpha, best.b
+
+    def decision_function(self, X):
+        return self.k(X, self.X) @ (self.alpha * self.y) + self.b
+
+
+def test_a_width_by_another_name_is_confirmed_or_reported():
+    class Unknown(Width):
+        def curved(self):
+            return vm.kernels.RBF(7 * self.kernel_param)
+
+    report = check(Width)
+    report.assert_passed()
+    assert "σ = kernel_param" in report.understood["rbf kernel"]
+    assert "its rbf option could not be tested" in check(Unknown).summary
+
+
+class DualPerceptron:
+    def fit(self, X, y):
+        self.X, self.y, self.alpha = X, y, np.zeros(len(y))
+        for _ in range(5000):
+            if not len(wrong := np.flatnonzero(y * self.f(X) <= 0)):
+                break
+            self.alpha[wrong[0]] += 1
+
+    def f(self, X):
+        return (X @ self.X.T + 1) @ (self.alpha * self.y)
+
+    def predict(self, X):
+        return np.sign(self.f(X))
+
+
+class RadiusPerceptron:
+    """b moves by R², for which the bound on updates is (2R/γ)²."""
+
+    def fit(self, X, y):
+        self.w, self.b, self.updates = np.zeros(X.shape[1]), 0.0, 0
+        while self.updates < 20_000 and len(wrong := np.flatnonzero(y * (X @ self.w + self.b) <= 0)):
+            self.w += y[wrong[0]] * X[wrong[0]]
+            self.b += y[wrong[0]] * (X * X).sum(axis=1).max()
+            self.updates += 1
+
+    def predict(self, X):
+        return np.sign(X @ self.w + self.b)
+
+
+@pytest.mark.parametrize("target", [DualPerceptron, RadiusPerceptron])
+def test_textbook_variants_of_the_perceptron(target):
+    check(target).assert_passed()
+
+
+def test_a_perceptron_that_leaves_a_row_on_the_boundary():
+    class TiesPerceptron(RadiusPerceptron):
+        def fit(self, X, y):
+            self.w, self.b = np.zeros(X.shape[1]), 0.0
+            for _ in range(5000):
+                if len(wrong := np.flatnonzero((X @ self.w + self.b >= 0) != (y > 0))):
+                    self.w, self.b = self.w + y[wrong[0]] * X[wrong[0]], self.b + y[wrong[0]]
+                else:
+                    break
+
+    assert "on the boundary" in check(TiesPerceptron, examples=60).explanations[0].summary
