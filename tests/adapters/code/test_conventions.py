@@ -94,6 +94,36 @@ def test_it_passes_and_a_wrong_b_still_fails(target):
     assert check(Wrong).status == "fail"
 
 
+@pytest.mark.parametrize(
+    ("normal", "status"),
+    [
+        (lambda X, y, alpha: alpha @ X, "fail"),
+        (lambda X, y, alpha: 2 * (alpha * y) @ X, "fail"),
+        (lambda X, y, alpha: np.zeros(X.shape[1]), "pass"),
+    ],
+)
+def test_a_w_that_predict_does_not_use_is_judged_once_it_is_set(normal, status):
+    class FromAlpha(Base):
+        def keep(self, X, y, w, b, alpha):
+            self.X, self.y, self.alpha, self.b, self.w = X, y, alpha, b, normal(X, y, alpha)
+
+        def f(self, X):
+            return X @ self.X.T @ (self.alpha * self.y) + self.b
+
+    assert check(FromAlpha).status == status
+
+
+def test_predicting_from_a_stale_copy_of_a_right_w():
+    class Stale(Base):
+        def keep(self, X, y, w, b, alpha):
+            self.w, self.b, self.previous = w, b, w + 0.3
+
+        def f(self, X):
+            return X @ self.previous + self.b
+
+    assert check(Stale).causes == ["predict-mismatch"]
+
+
 def test_what_cannot_be_read_is_unclear_and_no_failure():
     class HistoryOfB(Base):
         def keep(self, X, y, w, b, alpha):

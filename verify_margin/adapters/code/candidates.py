@@ -11,7 +11,7 @@ from . import names
 from .driving import Observation
 from .reading import ENDS, Multipliers, Probe, Reading, UnreadableError
 
-SURE = set(names.ALPHA) - {"a", "lambdas"}
+PLAINLY_W, PLAINLY_ALPHA = ("w", "weights", "coef"), set(names.ALPHA) - {"a", "lambdas"}
 
 
 def require_fields(seen: Observation, given: dict[str, str]) -> None:
@@ -59,7 +59,9 @@ def candidates(probes: list[Probe], given: dict[str, str]) -> tuple[list[Reading
 
         def beside(w: str) -> Multipliers | None:
             """What has only a place in the result, or a vague name, is α only if it gives w."""
-            nameless = [one for one in duals if "alpha" not in given and names.plain(one.field) not in SURE]
+            nameless = [
+                one for one in duals if "alpha" not in given and names.plain(one.field) not in PLAINLY_ALPHA
+            ]
             giving = [one for one in duals if gives(one, w, probes)]
             first = next((one for one in duals if one not in nameless or one in giving), None)
             return next((one for one in giving if first and one.field == first.field), first)
@@ -173,3 +175,16 @@ def centred(readings: list[Reading], probes: list[Probe]) -> Iterator[Reading]:
         pairs = [(seen.fields.get(name, np.zeros(0)), call.problem.X.mean(axis=0)) for call, seen in probes]
         if all(kept.size == mean.size and np.allclose(kept.ravel(), mean) for kept, mean in pairs):
             yield from (replace(reading, centre=name) for reading in readings if reading.w)
+
+
+def with_shown_w(reading: Reading, named: list[Reading], probes: list[Probe]) -> Reading:
+    """A target that predicts from α still answers for its w, unless that is unset, negated or of length 1."""
+    w = next((one.w for one in named if one.w and not one.b_in_w and names.plain(one.w) in PLAINLY_W), None)
+    if reading.w or not (w and reading.alpha and reading.is_dual):
+        return reading
+    for call, seen in probes:
+        theirs = seen.fields[w].ravel()
+        ours = call.problem.X.T @ (reading.alpha.read(call.problem, seen.fields) * call.problem.y)
+        if not any(np.allclose(theirs, scale * ours, 0.01) for scale in (0, -1, 1 / np.linalg.norm(ours))):
+            return replace(reading, w=w)
+    return reading

@@ -25,7 +25,7 @@ def is_misread(reading: Reading, probes: list[Probe], method: str, kind: str) ->
         right = None if optimum is None else values_at(call.problem, optimum, call.queries) > 0
         if right is None or np.mean(right != (seen.outputs[method] > 0)) > 0.01:
             return False
-    return not _is_optimal(reading, probes)
+    return not is_optimal(reading, probes)
 
 
 def has_own_kernel(reading: Reading, probes: list[Probe]) -> bool:
@@ -33,7 +33,7 @@ def has_own_kernel(reading: Reading, probes: list[Probe]) -> bool:
     methods = [name for name in probes[0][1].outputs if all(name in seen.outputs for _, seen in probes)]
     if not (methods and probes[0][0].problem.is_linear):
         return False
-    return all(_is_curved(probes, name) for name in methods) and not _is_optimal(reading, probes)
+    return all(_is_curved(probes, name) for name in methods) and not is_optimal(reading, probes)
 
 
 def without_own_terms(
@@ -66,7 +66,7 @@ def _is_in_own_terms(alpha: Multipliers, probes: list[Probe]) -> bool:
     return False
 
 
-def _is_optimal(reading: Reading, probes: list[Probe]) -> bool:
+def is_optimal(reading: Reading, probes: list[Probe]) -> bool:
     try:
         return all(Judge(call.problem, 0.05).accepts(reading.claim(call, seen)) for call, seen in probes)
     except UnreadableError:

@@ -16,7 +16,7 @@ from ... import kernels
 from ...errors import InputError
 from ...problem import Problem
 from . import doubts
-from .candidates import candidates, centred, require_fields
+from .candidates import candidates, centred, require_fields, with_shown_w
 from .driving import STYLES, Call, Form, KernelFunction, Observation
 from .errors import unclear
 from .interface import Interface, kernel_kind
@@ -247,11 +247,13 @@ class _Inference:
             return self._without_predictions(named, probes[0][0].problem), False
         others = [replace(reading, sign=-1, alpha=None) for reading in named if reading.w]
         others += centred(named, probes)
-        others += [one for one in unnamed if one.w and one.w not in {reading.w for reading in named}]
+        spare = [one for one in unnamed if one.w and one.w not in {reading.w for reading in named}]
+        if spare and named and not doubts.is_optimal(named[0], probes):  # else it is predict that strays
+            others += spare
         for method in valued + [name for name in methods if name not in valued]:
             for reading in (*named, *(unnamed if method in valued or not named else ()), *others):
                 if disagreement(reading, probes, method) == 0:
-                    return reading, True
+                    return with_shown_w(reading, named, probes), True
         method = (valued + methods)[0]
         # Labels alone cannot tell a slightly wrong kernel from a right one.
         telling = bool(valued) or probes[0][0].problem.is_linear
