@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import verify_margin as vm
+from tests.zoo import WRONG
 
 check = partial(vm.check_solver, examples=20, envelope=False, failures=None)
 
@@ -225,3 +226,9 @@ def test_a_perceptron_that_leaves_a_row_on_the_boundary():
                     break
 
     assert "on the boundary" in check(TiesPerceptron, examples=60).explanations[0].summary
+
+
+def test_a_wrong_update_of_b_is_still_held_to_novikoffs_bound():
+    (entry,) = (entry for entry in WRONG if entry.name == "BackwardsBiasPerceptron")
+    report = check(entry.target, examples=200)
+    assert "novikoff" in {one.name for one in report.properties if one.status == "fail"}

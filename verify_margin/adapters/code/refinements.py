@@ -62,16 +62,16 @@ def with_lambda_rule(ask: Ask, mapping: Mapping) -> Mapping:
 def with_extras(ask: Ask, mapping: Mapping, settings: Settings) -> Mapping:
     """A perceptron's own word on converging, and its count of updates where Novikoff's bound applies."""
     kernel = next(kernel for kernel in PROBE_KERNELS if kernel.name in mapping.kernels)
-    problem = probe_problem(11, 3, kernel)
-    constant = float(mapping.intercept != "none")
-    call, seen = ask(mapping, problem.replace(X=problem.X * [1, 1, 0] + [0, 0, constant]))
+    problem = probe_problem(11, 4, kernel)
+    call, seen = ask(mapping, problem.replace(X=problem.X * [1, 1, 0, 0] + [0, 0, 0, 1]))
     scalars = [name for name, value in seen.fields.items() if value.size == 1]
     extras = {"converged": names.first(scalars, names.CONVERGED)}
     if not seen.trouble and problem.is_linear:
         found = mapping.answer(call, seen)[1]
-        # From a zero start, with b updated as w is, the weight of a constant feature is b.
-        plain = found.w is None or np.isclose(found.w[2], constant * found.b, 1e-6, 0)
+        w, b = (np.zeros(4), 0.0) if found.w is None else (found.w, found.b)
+        from_zero = w[2] == 0  # no update touches the weight of a feature that is always 0
+        own_rate = w[3] * b > 0 and not np.isclose(w[3], b, 1e-6, 0)  # for b, which changes the bound
         batched = any("batch" in name and value != 1 for name, value in settings.values.items())
-        if plain and not batched and seen.fields.get("history.novikoff", 1):
+        if from_zero and not (own_rate or batched) and seen.fields.get("history.novikoff", 1):
             extras["updates"] = names.first(scalars, names.UPDATES)
     return replace(mapping, extras={key: name for key, name in extras.items() if name})
