@@ -125,6 +125,28 @@ def test_predicting_from_a_stale_copy_of_a_right_w():
     assert check(Stale).causes == ["predict-mismatch"]
 
 
+def test_the_decision_function_of_a_target_that_follows_the_first_label():
+    class ForTheFirstLabel(FirstSeenIsPositive):
+        decision_function = Base.f
+
+    class BNotTurned(FirstSeenIsPositive):
+        def decision_function(self, X):
+            return self.first * (X @ self.w) + self.b
+
+    check(ForTheFirstLabel).assert_passed()
+    assert check(BNotTurned).causes == ["predict-mismatch"]
+
+
+@pytest.mark.parametrize(("in_w", "in_b"), [(0.3, 0), (0, 0.3)])
+def test_a_right_decision_function_does_not_excuse_a_wrong_w_or_b(in_w, in_b):
+    class Contradicted(Base):
+        def keep(self, X, y, w, b, alpha):
+            self.w, self.b = w + in_w, b + in_b
+            self.f = self.decision_function = lambda X: X @ w + b
+
+    assert check(Contradicted).status == "fail"
+
+
 def test_what_cannot_be_read_is_unclear_and_no_failure():
     class HistoryOfB(Base):
         def keep(self, X, y, w, b, alpha):

@@ -18,6 +18,11 @@ from .reading import Multipliers, Probe, Reading, UnreadableError, disagreement,
 
 def is_misread(reading: Reading, probes: list[Probe], method: str, kind: str) -> bool:
     """Whether the target predicts as a right one would, although the parameters read are wrong."""
+    valued = not all(gives_labels(method, seen.outputs[method]) for _, seen in probes)
+    if valued and reading.w and (reading.b or reading.b_in_w):
+        return False  # a w and a b that its own decision values contradict are its fault
+    if not (valued or probes[0][0].problem.is_linear):
+        return False  # labels alone cannot tell a slightly wrong kernel from a right one
     if kind == "perceptron":
         return accuracy(probes) > 0.95 and not fits(reading, probes)
     for call, seen in probes:

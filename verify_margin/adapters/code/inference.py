@@ -82,7 +82,7 @@ class _Inference:
         missed = tuple(
             name for name in offered_kernels(self.settings) if mapping.kind == "svm" and name not in found
         )
-        return replace(mapping, not_tested=tuple(not_tested), missed_kernels=missed)
+        return replace(mapping, not_tested=tuple(dict.fromkeys(not_tested)), missed_kernels=missed)
 
     def _try(self, mapping: Mapping, problem: Problem) -> Probe:
         call = mapping.call(mapping.adapt(problem) or problem, self.seed, probing=True)
@@ -255,11 +255,11 @@ class _Inference:
                 if disagreement(reading, probes, method) == 0:
                     return with_shown_w(reading, named, probes), True
         method = (valued + methods)[0]
-        # Labels alone cannot tell a slightly wrong kernel from a right one.
-        telling = bool(valued) or probes[0][0].problem.is_linear
-        misread = named and telling and doubts.is_misread(named[0], probes, method, self.base.kind)
-        if misread and not valued:
+        misread = named and doubts.is_misread(named[0], probes, method, self.base.kind)
+        if misread and (named[0].w or not valued):
             raise unclear(f"its predictions look right, but they are not those of {named[0]}")
+        if misread:
+            self.not_tested.append(f"{named[0]}: {method} does not follow from these, and is judged instead")
         if named and not misread:
             best = named[0]  # its predictions disagree with its own parameters, which the run will show
             other = replace(best, b_sign=-best.b_sign)

@@ -33,10 +33,11 @@ def oriented(ask: Ask, base: Mapping, use: KernelUse, probe: Probe, known: Kerne
     swapped = ask(mapping, problem.replace(y=-problem.y))
     if labelling[0] in follows(use.reading, swapped) or labelling[0] not in follows(turned, swapped):
         return use
-    methods = follows(turned, ask(mapping, problem.subset(np.roll(np.arange(problem.n_rows), -1))))
-    if labelling[0] not in methods:
+    rolled = ask(mapping, problem.subset(np.roll(np.arange(problem.n_rows), -1)))
+    if labelling[0] not in follows(turned, rolled):
         raise unclear("which class the target takes for positive changes with the data")
-    return replace(use, reading=turned, methods={k: v for k, v in use.methods.items() if k in methods})
+    inner = follows(use.reading, rolled)  # like LIBSVM's decision values, these are for the first label
+    return replace(use, reading=turned, methods={k: v for k, v in use.methods.items() if k not in inner})
 
 
 def with_lambda_rule(ask: Ask, mapping: Mapping) -> Mapping:
