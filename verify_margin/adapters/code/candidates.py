@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 from itertools import islice, product
 
 import numpy as np
 
+from ...arrays import Array
 from ...errors import InputError
 from . import names
-from .driving import Observation
+from .driving import Call, Observation
 from .reading import ENDS, Multipliers, Probe, Reading, UnreadableError
 
 PLAINLY_W, PLAINLY_ALPHA = ("w", "weights", "coef"), set(names.ALPHA) - {"a", "lambdas"}
@@ -57,6 +59,7 @@ def candidates(probes: list[Probe], given: dict[str, str]) -> tuple[list[Reading
     if problem.is_linear:
         duals = [alpha for alpha, named in alphas if named and _is_dual(alpha, probes)]
 
+        @cache
         def beside(w: str) -> Multipliers | None:
             """What has only a place in the result, or a vague name, is α only if it gives w."""
             nameless = [
@@ -149,10 +152,15 @@ def _readable(alpha: Multipliers, probes: list[Probe]) -> bool:
     return True
 
 
+def _normal(alpha: Multipliers, call: Call, seen: Observation) -> Array:
+    """Σαyx."""
+    return np.asarray(call.problem.X.T @ (alpha.read(call.problem, seen.fields) * call.problem.y))
+
+
 def gives(alpha: Multipliers, w: str, probes: list[Probe]) -> bool:
     """Whether Σαyx is this field."""
     for call, seen in probes:
-        ours = call.problem.X.T @ (alpha.read(call.problem, seen.fields) * call.problem.y)
+        ours = _normal(alpha, call, seen)
         theirs = seen.fields[w].ravel()  # b may be at either end
         if not any(np.allclose(ours, part, 0.05) for part in (theirs[: len(ours)], theirs[-len(ours) :])):
             return False
@@ -184,7 +192,7 @@ def with_shown_w(reading: Reading, named: list[Reading], probes: list[Probe]) ->
         return reading
     for call, seen in probes:
         theirs = seen.fields[w].ravel()
-        ours = call.problem.X.T @ (reading.alpha.read(call.problem, seen.fields) * call.problem.y)
+        ours = _normal(reading.alpha, call, seen)
         if not any(np.allclose(theirs, scale * ours, 0.01) for scale in (0, -1, 1 / np.linalg.norm(ours))):
             return replace(reading, w=w)
     return reading

@@ -13,12 +13,21 @@ from ...problem import Problem
 from .candidates import gives
 from .mapping import KernelUse
 from .probes import accuracy, fits
-from .reading import Multipliers, Probe, Reading, UnreadableError, disagreement, gives_labels, values_at
+from .reading import (
+    Multipliers,
+    Probe,
+    Reading,
+    UnreadableError,
+    disagreement,
+    gives_values,
+    methods_of,
+    values_at,
+)
 
 
 def is_misread(reading: Reading, probes: list[Probe], method: str, kind: str) -> bool:
     """Whether the target predicts as a right one would, although the parameters read are wrong."""
-    valued = not all(gives_labels(method, seen.outputs[method]) for _, seen in probes)
+    valued = gives_values(method, probes)
     if valued and reading.w and (reading.b or reading.b_in_w):
         return False  # a w and a b that its own decision values contradict are its fault
     if not (valued or probes[0][0].problem.is_linear):
@@ -35,7 +44,7 @@ def is_misread(reading: Reading, probes: list[Probe], method: str, kind: str) ->
 
 def has_own_kernel(reading: Reading, probes: list[Probe]) -> bool:
     """A kernel written into the code must not be judged as the linear one."""
-    methods = [name for name in probes[0][1].outputs if all(name in seen.outputs for _, seen in probes)]
+    methods = methods_of(probes)
     if not (methods and probes[0][0].problem.is_linear):
         return False
     return all(_is_curved(probes, name) for name in methods) and not is_optimal(reading, probes)
@@ -80,7 +89,7 @@ def is_optimal(reading: Reading, probes: list[Probe]) -> bool:
 
 def _is_curved(probes: list[Probe], method: str) -> bool:
     """Whether no plane gives the target's predictions."""
-    if not all(gives_labels(method, seen.outputs[method]) for _, seen in probes):
+    if gives_values(method, probes):
         finite = all(np.isfinite(seen.outputs[method]).all() for _, seen in probes)
         return finite and disagreement(Reading(decision=method), probes, method) > 0
     sides = [(call.queries, seen.outputs[method] > 0) for call, seen in probes]

@@ -23,7 +23,7 @@ from .interface import Interface, kernel_kind
 from .kernel_uses import kernel_uses, offered_kernels
 from .mapping import LAMBDA_RULES, KernelUse, Mapping
 from .probes import PROBE_KERNELS, accuracy, fits, probe_problem
-from .reading import ENDS, Probe, Reading, disagreement, gives_labels
+from .reading import ENDS, Probe, Reading, disagreement, gives_labels, gives_values, methods_of
 from .refinements import oriented, with_extras, with_lambda_rule
 from .settings import SKLEARN_SGD, Options, Settings
 
@@ -188,7 +188,7 @@ class _Inference:
             return mapping, signed
         if signed and not says_zero and (readings := candidates(binary, {})[0]):
             # Rows labelled 0 drop out of a solver for ±1, whose predictions can still be right by luck.
-            methods = binary[0][1].outputs.keys() & binary[-1][1].outputs.keys()
+            methods = methods_of(binary)
             if not any(disagreement(one, binary, method) == 0 for one in readings for method in methods):
                 return mapping, signed
         return other, binary
@@ -237,12 +237,9 @@ class _Inference:
 
     def _find_reading(self, probes: list[Probe], known: KernelUse | None) -> tuple[Reading | None, bool]:
         """The reading, and whether it reproduces the target's own predictions."""
-        overrides, outputs = self.options.overrides, probes[0][1].outputs
-        named, unnamed = candidates(probes, overrides)
-        methods = [name for name in outputs if all(name in seen.outputs for _, seen in probes)]
-        valued = [
-            name for name in methods if not all(gives_labels(name, seen.outputs[name]) for _, seen in probes)
-        ]
+        named, unnamed = candidates(probes, self.options.overrides)
+        methods = methods_of(probes)
+        valued = [name for name in methods if gives_values(name, probes)]
         if not methods:
             return self._without_predictions(named, probes[0][0].problem), False
         others = [replace(reading, sign=-1, alpha=None) for reading in named if reading.w]

@@ -148,6 +148,15 @@ def gives_labels(method: str, outputs: Array) -> bool:
     return names.plain(method) not in names.DECISION and set(outputs.tolist()) <= {-1.0, 0.0, 1.0}
 
 
+def gives_values(method: str, probes: list[Probe]) -> bool:
+    return not all(gives_labels(method, seen.outputs[method]) for _, seen in probes)
+
+
+def methods_of(probes: list[Probe]) -> list[str]:
+    """Those that answered on every probe."""
+    return [name for name in probes[0][1].outputs if all(name in seen.outputs for _, seen in probes)]
+
+
 def disagreement(reading: Reading, probes: list[Probe], method: str) -> float:
     """0 where the reading reproduces the method; else the share of labels that differ, or the error."""
     errors = []
