@@ -12,7 +12,7 @@ from sklearn import linear_model, svm
 
 from verify_margin import Problem, Solution, perceptron, smo
 from verify_margin.arrays import dense, is_sparse
-from verify_margin.checks import Judge
+from verify_margin.checks import examine
 
 from .data import Data, clusters, documents, mnist, noisy_plane, shifted_digits, table
 from .harness import Race
@@ -55,7 +55,7 @@ def run_sklearn_perceptron(problem: Problem) -> Solution:
 
 
 def not_optimal(problem: Problem, solution: Solution) -> str:
-    verdict = Judge(problem)(solution)
+    verdict = examine(problem, solution)
     return "" if verdict.status == "pass" else f"its residual is {verdict.residual:.2g}"
 
 

@@ -9,13 +9,14 @@ import sys
 import warnings
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from hypothesis import HealthCheck, given, seed, settings
 from sklearn.svm import SVC
 
 import verify_margin as vm
-from verify_margin.checks import Judge
+from verify_margin.checks import judge
 from verify_margin.proof.bound import prove_bound
 from verify_margin.proof.evaluator import Evaluator
 from verify_margin.reference.guesses import from_newton
@@ -67,7 +68,8 @@ def neighbours(problem):
 
 
 def trial(problem, tally):
-    optimum, judge = vm.solve(problem), Judge(problem)
+    optimum = vm.solve(problem)
+    verdict_on = partial(judge, problem.dual, optimum)
     optimum.certificate.verify()
     assert optimum.width <= 1e-7
     tally[f"proof: {optimum.proof}"] += 1
@@ -83,31 +85,31 @@ def trial(problem, tally):
             right["SVC"] = svc(problem, optimum)
     for name, solution in right.items():
         for view in views(problem, solution):
-            verdict = judge(view)
+            verdict = verdict_on(view)
             assert verdict.status == "pass", (name, view, [c for c in verdict.checks if c.status != "pass"])
             tally[f"passed: {name}"] += 1
 
     if optimum.proof == "exact":
-        evaluator = Evaluator(problem)
-        for alpha in (
-            optimum.alpha,
+        evaluator = Evaluator(problem.dual)
+        for beta in (
+            optimum.alpha * problem.y,
             from_newton(evaluator),
-            np.clip(right["the dual"].alpha, 0, problem.upper),
+            np.clip(right["the dual"].alpha, 0, problem.dual.upper) * problem.y,
         ):
-            bound = prove_bound(evaluator, alpha, 0.0)
+            bound = prove_bound(evaluator, beta, 0.0)
             assert bound.low <= optimum.bounds[0] <= optimum.bounds[1] <= bound.high
             tally["bounds that contain the exact optimum"] += 1
 
     for b in (optimum.b_interval[0] - 5e-2, optimum.b_interval[1] + 5e-2):
         for view in views(problem, vm.Solution(optimum.w, b, optimum.alpha)):
-            assert judge(view).status == "fail", view
+            assert verdict_on(view).status == "fail", view
             tally["failed: b moved"] += 1
 
     for neighbour in neighbours(problem):
         other = vm.solve(neighbour)
         solution = vm.Solution(None, other.b, other.alpha)
         if kkt_residual(problem, solution) >= 5e-2:
-            assert judge(solution).status == "fail", neighbour
+            assert verdict_on(solution).status == "fail", neighbour
             tally["failed: a neighbour's optimum"] += 1
 
 

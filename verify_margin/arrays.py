@@ -1,6 +1,6 @@
 """Array types, and the few operations that must treat dense and sparse rows alike."""
 
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,17 @@ Array: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
 Mask: TypeAlias = NDArray[np.bool_]
 Matrix: TypeAlias = Any  # a 2-D float64 ndarray or a scipy.sparse.csr_array
+
+
+T = TypeVar("T")
+
+
+def frozen(X: T) -> T:
+    """X itself, made read-only."""
+    matrix: Matrix = X
+    for part in (matrix.data, matrix.indices, matrix.indptr) if is_sparse(X) else (matrix,):
+        part.flags.writeable = False
+    return X
 
 
 def is_sparse(X: object) -> bool:
@@ -30,6 +41,21 @@ def append_columns(X: Matrix, *columns: Array) -> Matrix:
     from scipy.sparse import csr_array, hstack
 
     return hstack([X, csr_array(np.column_stack(columns))], format="csr")
+
+
+def without_empty_columns(X: Matrix) -> Matrix:
+    """Sparse X on the columns that it uses, at a cost that does not depend on how many others there are."""
+    columns, positions = np.unique(X.indices, return_inverse=True)
+    return type(X)((X.data, positions, X.indptr), shape=(X.shape[0], max(1, len(columns))))
+
+
+def row_key(X: Matrix, row: int) -> bytes:
+    """The same for equal rows, and only for those."""
+    if not is_sparse(X):
+        return bytes((X[row] + 0.0).tobytes())  # −0.0 becomes 0.0
+    part = slice(X.indptr[row], X.indptr[row + 1])
+    kept = X.data[part] != 0
+    return bytes(X.indices[part][kept].tobytes() + X.data[part][kept].tobytes())
 
 
 def blocks(count: int, width: int, entries: int = 1 << 18) -> list[slice]:

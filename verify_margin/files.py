@@ -1,8 +1,9 @@
 """Reading with a size limit, and writing that never leaves half a file."""
 
 import os
-import tempfile
+import stat
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 from .errors import InputError
@@ -28,27 +29,47 @@ def existing(path: PathLike, *, limit: int) -> Path:
 def require_writable(path: PathLike) -> None:
     """Refuse now a path that `write` would fail on after the work is done."""
     path = Path(path).absolute()
-    try:
-        if path.is_dir():
-            raise InputError(f"cannot write {path}: it is a folder; give a file name")
-        tempfile.TemporaryFile(dir=next(folder for folder in path.parents if folder.exists())).close()
-    except OSError as error:
-        raise _unwritable(path, error) from None
+    if path.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder; give a file name")
+    if not _is_stream(path):
+        try:
+            draft = _draft_in(next(folder for folder in path.parents if folder.exists()))
+            draft.touch()
+            draft.unlink()
+        except OSError as error:
+            raise _unwritable(path, error) from None
 
 
 def write(path: PathLike, content: bytes) -> None:
-    """Replace `path` atomically, making its folder if need be."""
-    path = Path(path).resolve()
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    """Replace a file atomically, with the mode and group that it had. A pipe or a device is written to."""
+    path = Path(path)
     try:
+        if _is_stream(path):
+            path.write_bytes(content)
+            return
+        path = path.resolve()
         path.parent.mkdir(parents=True, exist_ok=True)
+        draft, old = _draft_in(path.parent), path.stat() if path.exists() else None
         try:
+            draft.touch(0o600 if old else 0o666)
             draft.write_bytes(content)
+            if old:
+                with suppress(AttributeError, OSError):  # on Windows, or for a group that is not ours
+                    os.chown(draft, old.st_uid if os.geteuid() == 0 else -1, old.st_gid)
+                draft.chmod(stat.S_IMODE(old.st_mode))
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise _unwritable(path, error) from None
+
+
+def _is_stream(path: Path) -> bool:
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
+def _draft_in(folder: Path) -> Path:
+    return folder / f".{uuid.uuid4().hex}.tmp"
 
 
 def _unwritable(path: Path, error: OSError) -> InputError:

@@ -1,4 +1,4 @@
-"""One formulation for every SVM that is covered.
+"""Binary classification, and how it compiles to the one dual.
 
 With f(x) = w·φ(x) + b and a cost Cᵢ for each row:
 
@@ -9,29 +9,42 @@ With f(x) = w·φ(x) + b and a cost Cᵢ for each row:
 
 import math
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sized
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from . import kernels
-from .arrays import Array, Indices, Matrix, dense, is_sparse
+from .arrays import Array, Indices, Matrix, dense, frozen, is_sparse
+from .dual import Dual
 from .errors import InputError
 
 Loss = Literal["hinge", "squared_hinge"]
 Intercept = Literal["free", "penalised", "none"]
 
-COPY_LIMIT = 1 << 23  # entries; larger data is used in place
 
-
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class Problem:
     """Training data and the objective to minimise on it.
 
     `y` holds any two labels; the larger is +1. `C=None` is a hard margin. Row i costs
     `C * sample_weight[i] * class_weight[label]`, and a row of weight 0 takes no part.
     A penalised intercept adds ½(b / intercept_scaling)², as LIBLINEAR does.
+
+    A problem has its own copy of the data and cannot be changed; `replace` makes another.
     """
+
+    X: Matrix
+    y: Array  # ±1
+    labels: tuple[Any, Any]  # what −1 and +1 stand for
+    C: float | None
+    kernel: kernels.Kernel
+    sample_weight: Array | None
+    loss: Loss
+    intercept: Intercept
+    intercept_scaling: float
 
     def __init__(
         self,
@@ -46,14 +59,19 @@ class Problem:
         class_weight: Mapping[Any, float] | None = None,
         intercept_scaling: float = 1.0,
     ) -> None:
-        self.X: Matrix = as_matrix(X)
-        self.labels, self.y = _signs(y, self.X.shape[0])
-        self.C = None if C is None or math.inf == C else _positive("C", C)
-        self.kernel = _kernel(kernel, self.X)
-        self.sample_weight = _weights(sample_weight, class_weight, self.labels, self.y)
-        self.loss: Loss = _choice("loss", loss, Loss)
-        self.intercept: Intercept = _choice("intercept", intercept, Intercept)
-        self.intercept_scaling = _positive("intercept_scaling", intercept_scaling)
+        X = as_matrix(X)
+        labels, y = _signs(y, X.shape[0])
+        vars(self).update(
+            X=X,
+            y=y,
+            labels=labels,
+            C=None if C is None or math.inf == C else _positive("C", C),
+            kernel=_kernel(kernel, X),
+            sample_weight=_weights(sample_weight, class_weight, labels, y),
+            loss=_choice("loss", loss, Loss),
+            intercept=_choice("intercept", intercept, Intercept),
+            intercept_scaling=_positive("intercept_scaling", intercept_scaling),
+        )
         if not 1e-150 < self.intercept_scaling < 1e150:
             raise InputError(
                 f"intercept_scaling={intercept_scaling!r} is out of range; keep it within 1e±150"
@@ -81,29 +99,26 @@ class Problem:
         """Cᵢ: the float64 product of C and the row's weight; ∞ for a hard margin."""
         weight = np.ones(self.n_rows) if self.sample_weight is None else self.sample_weight
         with np.errstate(over="ignore"):
-            return np.where(weight > 0, np.inf, 0.0) if self.C is None else self.C * weight
+            return frozen(np.where(weight > 0, np.inf, 0.0) if self.C is None else self.C * weight)
 
     @cached_property
-    def upper(self) -> Array:
-        """The upper bound on each α."""
-        return self.costs if self.loss == "hinge" else np.where(self.costs > 0, np.inf, 0.0)
-
-    @cached_property
-    def ridge(self) -> Array:
-        """What the squared hinge adds to the dual's diagonal: 1 / (2Cᵢ)."""
-        squared = (self.costs > 0) & (self.loss == "squared_hinge")
-        return np.divide(0.5, self.costs, out=np.zeros(self.n_rows), where=squared)
-
-    @property
-    def lift(self) -> float:
-        """What a penalised intercept adds to every kernel value: s². Then b = lift · Σαᵢyᵢ."""
-        return self.intercept_scaling**2 if self.intercept == "penalised" else 0.0
+    def dual(self) -> Dual:
+        """With β = αy. The squared hinge has a ridge of 1/(2Cᵢ) in place of an upper bound."""
+        squared, unlimited = self.loss == "squared_hinge", np.broadcast_to(np.inf, self.n_rows)
+        return Dual(
+            self.X,
+            self.kernel,
+            target=self.y,
+            sign=self.y,
+            upper=frozen(np.where(self.costs > 0, np.inf, 0.0)) if squared else self.costs,
+            inverse_ridge=frozen(np.where(self.costs > 0, 2 * self.costs, np.inf)) if squared else unlimited,
+            constant=self.intercept_scaling if self.intercept == "penalised" else 0.0,
+            balanced=self.intercept == "free",
+        )
 
     def gram(self, rows: Indices | slice = slice(None), columns: Indices | slice = slice(None)) -> Array:
         """k(xᵢ, xⱼ) for the given rows and columns."""
-        if isinstance(self.kernel, kernels.Precomputed):
-            return dense(self.X[rows][:, columns])
-        return self.kernel(self.X[rows], self.X[columns])
+        return self.dual.gram(rows, columns)
 
     def replace(self, **changes: Any) -> "Problem":
         """The same problem with some arguments changed. Its labels are ±1."""
@@ -145,8 +160,13 @@ class Problem:
         return f"Problem({dense(self.X).tolist()}, {self.y.astype(int).tolist()}{given})"
 
 
+def require_problem(problem: Any) -> None:
+    if not isinstance(problem, Problem):
+        raise InputError(f"expected a Problem, not {type(problem).__name__}; pass vm.Problem(X, y)")
+
+
 def as_matrix(X: Any) -> Matrix:
-    """`X` as finite float64 rows: a read-only array, or CSR if it is sparse."""
+    """`X` as finite, read-only float64 rows: an array, or CSR if it is sparse."""
     if hasattr(X, "sparse") and hasattr(X.sparse, "to_coo"):  # a sparse data frame
         X = X.sparse.to_coo()
     try:
@@ -159,11 +179,10 @@ def as_matrix(X: Any) -> Matrix:
             X.sum_duplicates()
         else:
             X = np.ma.filled(X.astype(np.float64), np.nan) if np.ma.isMaskedArray(X) else X
-            X = np.asarray(X, dtype=np.float64, order="C")
-            X = X.copy() if X.size <= COPY_LIMIT else X.view()
-            X.flags.writeable = False
+            unchanging = isinstance(X, np.ndarray) and X.flags.owndata and not X.flags.writeable
+            X = np.array(X, dtype=np.float64, order="C", copy=None if unchanging else True)
     except (TypeError, ValueError, OverflowError) as error:
-        if "inhomogeneous" in str(error):
+        if isinstance(X, list | tuple) and len({len(row) if isinstance(row, Sized) else 0 for row in X}) > 1:
             raise InputError("X is ragged; give every row the same number of features") from None
         raise InputError(
             f"X is not a table of real numbers ({error}); encode or drop those columns"
@@ -175,7 +194,7 @@ def as_matrix(X: Any) -> Matrix:
     if not (np.isfinite(X.min()) and np.isfinite(X.max())):
         row, column = (int(index[0]) for index in _not_finite(X))
         raise InputError(f"X[{row}, {column}] is {X[row, column]}; remove that row or fill in the value")
-    return X
+    return frozen(X)
 
 
 def _not_finite(X: Matrix) -> tuple[Indices, ...]:
@@ -205,9 +224,7 @@ def _signs(y: Any, n_rows: int) -> tuple[tuple[Any, Any], Array]:
     if len(labels) > 2:
         shown = ", ".join(map(repr, labels[:5])) + (", …" if len(labels) > 5 else "")
         raise InputError(f"y has {len(labels)} classes ({shown}); keep the rows of two of them")
-    signs = np.where(y == labels[1], 1.0, -1.0)
-    signs.flags.writeable = False
-    return (labels[0], labels[1]), signs
+    return (labels[0], labels[1]), frozen(np.where(y == labels[1], 1.0, -1.0))
 
 
 def _weights(
@@ -233,7 +250,7 @@ def _weights(
     for sign, label in zip((-1, 1), labels, strict=True):
         if not weight[y == sign].any():
             raise InputError(f"every row of class {label!r} has weight 0; give both classes some weight")
-    return weight
+    return frozen(weight)
 
 
 def _kernel(kernel: Any, X: Matrix) -> kernels.Kernel:

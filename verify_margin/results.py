@@ -3,12 +3,13 @@
 A number that is not finite is stored as None. Rows are counted from 0.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
 
-REPORT_VERSION = 1
+REPORT_VERSION = 2
 
 Status = Literal["pass", "fail", "inconclusive"]
 CheckStatus = Literal["pass", "fail", "inconclusive", "skipped"]
@@ -148,7 +149,9 @@ class Findings(Struct, kw_only=True):
     summary: str  # one line: "41 of 200 cases fail"
     causes: list[str] = []  # cause ids, likeliest first
     explanations: list[Cause] = []  # the same causes in words
+    clue: str = ""  # where to start if no cause is known
     residual: float | None = None  # the worst KKT residual, in units of functional margin
+    objective_gap: float | None = None  # objective / optimum − 1, unstretched; at most this without a proof
     tol: float | None = None
     understood: dict[str, str] = {}  # what was loaded and how it was read: the mapping, the data
     checks: list[Check] = []  # for a solver, each condition's worst over all cases
@@ -170,6 +173,7 @@ class Findings(Struct, kw_only=True):
     seed: int | None = None
     command: str = ""
     replay_file: str = ""
+    replay_command: str = ""
     versions: dict[str, str] = {}
     seconds: float | None = None
 
@@ -193,8 +197,12 @@ class Scoreboard(Struct, kw_only=True):
     reports: list[Findings]
 
 
+def finite(value: float | None) -> float | None:
+    return value if value is not None and math.isfinite(value) else None
+
+
 def overall(statuses: Iterable[CheckStatus]) -> Status:
-    """One failure fails all; a pass needs a pass and no doubt."""
+    """One failure fails all; a pass needs a pass and nothing inconclusive."""
     seen = set(statuses)
     if "fail" in seen:
         return "fail"

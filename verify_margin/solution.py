@@ -1,22 +1,38 @@
 """What a solver returns."""
 
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from .arrays import Array, dense
+from .arrays import Array, Indices, dense
 from .errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """A perceptron's run. The arrays have one entry for each pass over the data."""
+    """A perceptron's run. `loss` and `mistakes` cost another reading of the data in each pass, so the first
+    use of either repeats the run."""
 
-    loss: Array  # −Σ y f(x) over the mistakes, after the pass
-    mistakes: Array  # rows with y f(x) ≤ 0, after the pass
     updates: int  # changes of (w, b) in all
     novikoff: bool  # from a zero start, one row at a time: Novikoff's bound applies
+    replay: Callable[[], Array] = field(repr=False)
+
+    @property
+    def loss(self) -> Array:
+        """−Σ y f(x) over the mistakes, after each pass."""
+        return self._log[:, 0]
+
+    @property
+    def mistakes(self) -> Indices:
+        """The number of rows with y f(x) ≤ 0, after each pass."""
+        return self._log[:, 1].astype(np.intp)
+
+    @cached_property
+    def _log(self) -> Array:
+        return self.replay()
 
 
 @dataclass(frozen=True, eq=False)

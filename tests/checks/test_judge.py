@@ -1,5 +1,7 @@
 """Every trap that breaks a naive checker."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.sparse import csr_array
@@ -8,14 +10,14 @@ from sklearn.svm import SVC
 import verify_margin as vm
 from tests import campaign
 from tests.samples import answer_of, clouds, lines, problem_of, statuses
-from verify_margin.checks import Judge
+from verify_margin.checks import examine
 
 TEXTBOOK = problem_of([[3, 3], [4, 3]], [[1, 1]])
 X, y = clouds()
 
 
 def verdicts(problem, solution):
-    return {Judge(problem)(view).status for view in campaign.views(problem, solution)}
+    return {examine(problem, view).status for view in campaign.views(problem, solution)}
 
 
 @pytest.mark.parametrize("case", lines("solutions.jsonl"), ids=lambda case: case["id"])
@@ -52,6 +54,7 @@ def test_each_condition_is_reported_with_its_residual_and_row():
         "stationarity",
         "reference-margin",
         "reference-w",
+        "reference-f",
     }
 
 
@@ -126,7 +129,7 @@ def test_under_a_tiny_c_a_wrong_w_fails_though_it_moves_no_margin():
 def test_the_duality_gap_does_not_mislead_at_a_huge_c():
     problem = vm.Problem(*clouds(apart=3), C=1e10)
     solution = answer_of(SVC(kernel="linear", C=1e10).fit(problem.X, problem.y), 40)
-    assert Judge(problem)(solution).objective > 1e3 * vm.solve(problem).objective
+    assert examine(problem, solution).objective > 1e3 * vm.solve(problem).objective
     assert verdicts(problem, solution) == {"pass"}
 
 
@@ -145,8 +148,8 @@ def test_interior_point_multipliers_at_any_scale(scale):
     "case", [case for case in lines("hard_margin.jsonl") if case["separable"]], ids=lambda case: case["id"]
 )
 def test_the_rounded_optimum_passes_however_awkward_the_data(case):
-    judge = Judge(vm.Problem(case["X"], case["y"]))
-    best = judge.solve()
+    problem = vm.Problem(case["X"], case["y"])
+    best, judge = vm.solve(problem), partial(examine, problem)
     assert judge(best).status == judge(vm.Solution(case["w"], case["b"])).status == "pass"
     assert (
         judge(vm.Solution(None, best.b, best.alpha)).status != "fail"
@@ -217,9 +220,9 @@ def test_a_solution_of_the_wrong_shape_is_bad_input(solution):
 
 def test_a_large_answer_is_judged_without_solving():
     problem = vm.Problem(*clouds(3000, 5), C=1)
-    solution, judge = vm.smo(problem), Judge(problem)
-    assert {judge(view).status for view in campaign.views(problem, solution)} == {"pass"}
-    assert judge.optimum is None
+    solution = vm.smo(problem)
+    found = [examine(problem, view) for view in campaign.views(problem, solution)]
+    assert {(verdict.status, verdict.truth) for verdict in found} == {("pass", None)}
     assert verdicts(problem, vm.Solution(solution.w, solution.b + 0.05, solution.alpha)) == {"fail"}
 
 

@@ -31,7 +31,7 @@ def test_the_error_bound_holds(kernel, scale, offset, seed):
     X, y = clouds(8, 4, seed=seed)
     X[4:] = X[:4] + 0.3 / scale  # near pairs, where the expansion of a distance cancels
     X, beta = X * scale + offset, np.random.default_rng(seed).normal(size=8) * 100
-    expansion = Evaluator(vm.Problem(X, y, 1, kernel)).expand(beta)
+    expansion = Evaluator(vm.Problem(X, y, 1, kernel).dual).expand(beta)
     with flint.ctx.workprec(300):
         for row, value, error in zip(
             X.tolist(), expansion.values.tolist(), expansion.error.tolist(), strict=True
@@ -53,8 +53,10 @@ def test_the_error_bound_holds(kernel, scale, offset, seed):
 )
 def test_any_multipliers_in_the_box_give_a_true_bound(problem, seed, noise):
     best = vm.solve(problem)
-    alpha = np.clip(best.alpha + noise * np.random.default_rng(seed).random(problem.n_rows), 0, problem.upper)
-    bound = prove_bound(Evaluator(problem), alpha, 0.0)
+    alpha = np.clip(
+        best.alpha + noise * np.random.default_rng(seed).random(problem.n_rows), 0, problem.dual.upper
+    )
+    bound = prove_bound(Evaluator(problem.dual), alpha * problem.y, 0.0)
     assert bound.low <= best.bounds[0] <= best.bounds[1] <= bound.high
 
 
@@ -62,13 +64,13 @@ def test_any_multipliers_in_the_box_give_a_true_bound(problem, seed, noise):
 def test_no_bound_is_claimed_where_squares_leave_the_range_of_floats(scale):
     X, y = clouds()
     with pytest.raises(vm.UndecidedError, match="too large or too small"):
-        prove_bound(Evaluator(vm.Problem(X * scale, y, C=1)), np.ones(len(y)), 0.0)
+        prove_bound(Evaluator(vm.Problem(X * scale, y, C=1).dual), y, 0.0)
 
 
 def test_definiteness_allows_rounding_and_no_more():
     X, y = clouds()
     for gram, rounding in ((X @ X.T, 1e-10), ((X @ X.T).astype(np.float32), 1e-3)):
-        assert 0 < definite_shift(Evaluator(vm.Problem(gram, y, 1, "precomputed"))) < rounding
+        assert 0 < definite_shift(Evaluator(vm.Problem(gram, y, 1, "precomputed").dual)).max() < rounding
     for flaw in (-1e-8 * np.eye(len(y)), 1e-6 * np.tri(len(y))):
         with pytest.raises(vm.UndecidedError):
-            definite_shift(Evaluator(vm.Problem(X @ X.T + flaw, y, 1, "precomputed")))
+            definite_shift(Evaluator(vm.Problem(X @ X.T + flaw, y, 1, "precomputed").dual))

@@ -11,7 +11,7 @@ from verify_margin import progress
 from verify_margin.proof.bound import prove_bound
 from verify_margin.proof.evaluator import Evaluator
 from verify_margin.reference.guesses import from_newton
-from verify_margin.reference.pipeline import prove
+from verify_margin.reference.search import search
 
 WORKED = [
     ([[1, 1]], [[0, 0]], [1, 1], [1, 1], -1),
@@ -78,8 +78,8 @@ def test_planted_optima_are_found_exactly(planted):
 
 @given(vm.strategies.problems(rows=(2, 10), features=(1, 4)), st.randoms())
 def test_a_useless_guess_does_not_change_the_answer(problem, random):
-    guess = np.minimum([random.choice([0, 0.3, 50]) for _ in problem.y], problem.upper)
-    found, best = prove(Evaluator(problem), 0.0, iter([guess])), vm.solve(problem)
+    guess = np.minimum([random.choice([0, 0.3, 50]) for _ in problem.y], problem.dual.upper) * problem.y
+    found, best = search(Evaluator(problem.dual), [guess]), vm.solve(problem)
     assert found.bounds[0] <= best.bounds[1]
     assert best.bounds[0] <= found.bounds[1]
 
@@ -160,5 +160,5 @@ def test_too_many_rows_for_a_kernel_are_refused_with_what_would_fit():
 def test_newton_reaches_a_large_c_on_large_features():
     random = np.random.default_rng(0)
     X = random.normal([800, 33_000], [500, 13_000], (4000, 2))
-    evaluator = Evaluator(vm.Problem(X, X[:, 0] + 300 * random.normal(size=4000) > 1900, C=1000))
+    evaluator = Evaluator(vm.Problem(X, X[:, 0] + 300 * random.normal(size=4000) > 1900, C=1000).dual)
     assert prove_bound(evaluator, from_newton(evaluator), 0).width <= 1e-7

@@ -36,7 +36,7 @@ def judged(problem, **changes):
     """The case of an SVC that was given other settings than the problem's."""
     (optimum, _), (solution, margins) = fit(problem), fit(problem, **changes)
     excess = np.maximum(
-        (solution.alpha < problem.upper) * (1 - margins), (solution.alpha > 0) * (margins - 1)
+        (solution.alpha < problem.dual.upper) * (1 - margins), (solution.alpha > 0) * (margins - 1)
     )
     return describe_case(
         problem,

@@ -24,7 +24,7 @@ def assert_optimal(problem, solution, tol=1e-3):
     alpha, y = solution.alpha, problem.y
     assert solution.converged
     assert solution.message == ""
-    assert ((alpha >= 0) & (alpha <= problem.upper)).all()
+    assert ((alpha >= 0) & (alpha <= problem.dual.upper)).all()
     assert abs(alpha @ y) <= 1e-13 * alpha.sum()
     if problem.is_linear:
         assert (abs(solution.w - (alpha * y) @ problem.X) <= 1e-12 * (alpha @ abs(problem.X))).all()
@@ -32,8 +32,8 @@ def assert_optimal(problem, solution, tol=1e-3):
     else:
         assert solution.w is None
         f = (alpha * y) @ problem.gram()
-    excess = y * (f + solution.b) + problem.ridge * alpha - 1
-    assert excess[alpha < problem.upper].min(initial=0) >= -tol
+    excess = y * (f + solution.b) + problem.dual.ridge * alpha - 1
+    assert excess[alpha < problem.dual.upper].min(initial=0) >= -tol
     assert excess[alpha > 0].max() <= tol
 
 
@@ -219,7 +219,7 @@ def test_reports_progress():
         (Problem(*XOR), {"tol": float("nan")}, "tol=nan"),
         (Problem(*XOR), {"max_iter": 0}, "max_iter=0"),
         (Problem(*XOR), {"cache_mb": -1}, "cache_mb=-1"),
-        (XOR, {}, "pass Problem"),
+        (XOR, {}, "pass vm.Problem"),
     ],
 )
 def test_bad_input(problem, options, words):

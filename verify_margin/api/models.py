@@ -4,21 +4,20 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from msgspec import structs
+import numpy as np
 
 from .. import progress
-from ..adapters.claim import Claim
-from ..adapters.models import claims
-from ..checks import DEFAULT_TOL, Judge, Verdict
+from ..checks import DEFAULT_TOL, Verdict, examine
 from ..checks.judge import require_tol
-from ..checks.predictions import check_predictions
-from ..diagnosis import cause
+from ..checks.predictions import check_labels, check_predictions
+from ..diagnosis.models import CLUE, diagnose_claim
+from ..models import claims
+from ..models.claim import Claim
 from ..problem import Intercept
 from ..report import Report
-from ..results import Check, Property, overall
-from ..suite.summary import finite
+from ..results import Check, Property, finite, overall
 from .provenance import versions
-from .solutions import causes_of, findings
+from .solutions import findings
 
 _SEVERITY = {"pass": 0, "inconclusive": 1, "fail": 2}
 
@@ -58,113 +57,73 @@ def check_model(
         first_index=first_index,
     )
     properties, worst = list[Property](), None
+    least, most = (
+        np.full(len(y), np.inf),
+        np.full(len(y), -np.inf),
+    )  # each row's margins over its sub-problems
     for claim in parts:
         progress.advance("Checking sub-problems", len(properties), len(parts))
-        judge, verdict = _judge(claim, tol)
-        properties.append(
-            Property(
-                name=claim.name,
-                statement=f"optimal on its {claim.problem.n_rows:,} rows",
-                status=verdict.status,
-                cases=1,
-                failures=int(verdict.status == "fail"),
-                residual=finite(verdict.residual),
-            )
+        verdict = _judge(claim, tol)
+        margins = np.nan if verdict.margins is None else verdict.margins
+        least[claim.rows], most[claim.rows] = (
+            np.minimum(least[claim.rows], margins),
+            np.maximum(most[claim.rows], margins),
         )
-        if worst is None or (_SEVERITY[verdict.status], verdict.residual) > (
-            _SEVERITY[worst[2].status],
-            worst[2].residual,
-        ):
-            worst = claim, judge, verdict
+        properties.append(_property(claim, verdict))
+        if worst is None or _badness(verdict) > _badness(worst[1]):
+            worst = claim, verdict
     assert worst is not None
-    found = _findings(*worst)
-    found["status"] = overall(one.status for one in properties)
-    if len(properties) > 1:
-        failures = sum(one.failures for one in properties)
+    claim, verdict = worst
+    if parts.predicts_own_label and not verdict.failed("predict"):
+        labels = check_labels(least, most, parts.predicts_own_label, tol)
+        verdict = verdict.without("predict").plus(labels) if labels.status == "fail" else verdict
+    causes = diagnose_claim(claim, verdict, tol)
+    found = findings(claim.problem, claim.solution, verdict, causes, tol)
+    found["clue"] = CLUE if verdict.status == "fail" and not causes else ""
+    found["status"] = overall([verdict.status, *(one.status for one in properties)])
+    failures = sum(one.failures for one in properties)
+    if claim.solution is None:
+        found.update(summary="not a model of this data", case=None)
+    elif len(properties) > 1:
         count = (
             f"{failures} of {len(properties)} sub-problems fail"
             if failures
             else f"{len(properties)} sub-problems"
         )
-        found["summary"] = f"{count}; the worst, {worst[0].name}, is {found['summary']}"
+        found["summary"] = f"{count}; the worst, {claim.name}, is {found['summary']}"
     report = Report(
         kind="model",
         subject=os.fspath(model) if isinstance(model, str | os.PathLike) else type(model).__name__,
-        understood=worst[0].understood
-        | ({} if worst[0].mismatch else {"problem": worst[0].problem.describe()}),
+        understood=claim.understood | ({} if claim.mismatch else {"problem": claim.problem.describe()}),
         properties=properties,
         versions=versions("scikit-learn"),
         **found,
     )
-    report.renumber(worst[0].rows.tolist())
+    report.renumber(claim.rows.tolist())
     return report
 
 
-def _judge(claim: Claim, tol: float) -> tuple[Judge, Verdict]:
-    judge = Judge(claim.problem, tol)
+def _judge(claim: Claim, tol: float) -> Verdict:
     if claim.solution is None:
         formula = "the model was trained on these rows and labels"
-        return judge, Verdict(
-            [Check(name="training-data", formula=formula, status="fail", note=claim.mismatch)]
-        )
-    verdict = judge(claim.solution)
-    if claim.probe_values is not None and verdict.margins is not None:
-        expected = (verdict.margins * claim.problem.y)[claim.probe_rows]
-        verdict = verdict.plus(
-            check_predictions(expected, {"decision_function": (claim.probe_values, False)}, tol)
-        )
-    return judge, verdict
+        return Verdict([Check(name="training-data", formula=formula, status="fail", note=claim.mismatch)])
+    verdict = examine(claim.problem, claim.solution, tol)
+    if claim.probe_values is None or verdict.margins is None:
+        return verdict
+    expected = (verdict.margins * claim.problem.y)[claim.probe_rows]
+    return verdict.plus(check_predictions(expected, {"decision_function": (claim.probe_values, False)}, tol))
 
 
-def _findings(claim: Claim, judge: Judge, verdict: Verdict) -> dict[str, Any]:
-    if claim.solution is None:
-        causes = [
-            cause("flipped-sign", "The model fits once the two labels are swapped.", _FIXES["flipped-sign"])
-        ] * claim.flipped
-        causes.append(cause("wrong-data", f"It is of other data: {claim.mismatch.rstrip('.')}."))
-        return {
-            "summary": "not a model of this data",
-            "causes": [one.id for one in causes],
-            "explanations": causes,
-            "checks": verdict.checks,
-            "tol": judge.tol,
-        }
-    own = Verdict(
-        [check for check in verdict.checks if check.name != "predict"],
-        verdict.residual,
-        verdict.margins,
-        verdict.objective,
-    )
-    causes = causes_of(judge, claim.solution, own)
-    if own.status == "fail":
-        if claim.doubt and all(one.id == "not-converged" for one in causes):
-            causes = [cause("wrong-data", f"It may belong to other data: {claim.doubt.rstrip('.')}.")]
-        elif claim.stopped_early and not causes:
-            causes = [
-                cause(
-                    "not-converged",
-                    f"{claim.stopped_early.rstrip('.')}. The KKT residual reached is {own.residual:.2g}.",
-                )
-            ]
-        causes = [structs.replace(one, fix=_FIXES.get(one.id, one.fix)) for one in causes]
-    if verdict.failed("predict"):
-        causes.append(
-            cause("predict-mismatch", "The model's decision_function does not follow from its coefficients.")
-        )
-    found = findings(judge, claim.solution, verdict, causes)
-    return found | (
-        {"summary": "optimal, but it predicts with other numbers"}
-        if own.status == "pass" != verdict.status
-        else {}
+def _property(claim: Claim, verdict: Verdict) -> Property:
+    return Property(
+        name=claim.name,
+        statement=f"optimal on its {claim.problem.n_rows:,} rows",
+        status=verdict.status,
+        cases=1,
+        failures=int(verdict.status == "fail"),
+        residual=finite(verdict.residual),
     )
 
 
-# Someone with a model can train again, but cannot mend the solver.
-_FIXES = {
-    "not-converged": "Train again with a tighter tolerance and more iterations, on scaled features.",
-    "weights-ignored": "Train with weights that the library uses, or do not claim them.",
-    "wrong-intercept": "Train again, or replace the intercept.",
-    "flipped-sign": "Check which label the model takes as positive.",
-    "penalised-intercept": "Claim a penalised intercept, or train with a solver that leaves b free.",
-    "no-intercept": "Claim no intercept, or train with one.",
-}
+def _badness(verdict: Verdict) -> tuple[int, float]:
+    return _SEVERITY[verdict.status], verdict.residual

@@ -1,85 +1,99 @@
 """Checking one answer to one problem, and reporting the optimum itself."""
 
+import math
 from typing import Any
 
 import numpy as np
 
-from ..checks import DEFAULT_TOL, Judge, Verdict
-from ..diagnosis import Failure, cause, diagnose
+from ..checks import DEFAULT_TOL, Verdict, examine
+from ..checks.function import optimal_function
+from ..checks.judge import require_tol
+from ..diagnosis.answers import clue, diagnose_answer
 from ..errors import NotSeparableError, UndecidedError
 from ..problem import Problem
 from ..proof.certificate import Certificate
+from ..proof.evaluator import Evaluator
 from ..reference import Optimum, solve
 from ..rendering.case import MAX_W, describe_case
 from ..report import Report
-from ..results import Answer, Case, Cause, Proof
+from ..results import Answer, Case, Cause, Proof, finite
 from ..solution import Solution
-from ..suite.summary import finite
 from .certificates import describe_proof
 from .provenance import versions
 
 
 def check_solution(problem: Problem, solution: Solution, *, tol: float = DEFAULT_TOL) -> Report:
     """Is `solution` the optimum of `problem`, to within `tol` in units of functional margin?"""
-    judge = Judge(problem, tol)
-    verdict = judge(solution)
+    verdict = examine(problem, solution, require_tol(tol))
     return Report(
         kind="solution",
         subject="solution",
         understood={"problem": problem.describe(), "data": size_of(problem)},
         versions=versions(),
-        **findings(judge, solution, verdict, causes_of(judge, solution, verdict)),
+        **findings(problem, solution, verdict, diagnose_answer(problem, solution, verdict, tol), tol),
     )
 
 
-def causes_of(judge: Judge, solution: Solution, verdict: Verdict) -> list[Cause]:
-    if verdict.failed("finite"):
-        return [cause("not-finite", "The answer holds NaN or infinity.")]
-    return diagnose([Failure(judge, solution, verdict)]) if verdict.status == "fail" else []
-
-
-def findings(judge: Judge, solution: Solution, verdict: Verdict, causes: list[Cause]) -> dict[str, Any]:
+def findings(
+    problem: Problem, solution: Solution | None, verdict: Verdict, causes: list[Cause], tol: float
+) -> dict[str, Any]:
     """The parts of a report that describe one judged answer."""
-    residual = finite(verdict.residual)
-    summary = {"pass": "optimal", "fail": "not optimal", "inconclusive": "not decided"}[verdict.status]
-    if isinstance(judge.no_optimum, NotSeparableError):
-        summary += ": the classes are not separable, so a hard margin has no solution"
-    elif verdict.status == "inconclusive":
-        summary += ": " + next(check.note for check in verdict.checks if check.status == "inconclusive")
-    elif residual is not None:
-        summary += f", KKT residual {residual:.2g}"
     return {
         "status": verdict.status,
-        "summary": summary,
+        "summary": _summary(verdict),
         "causes": [one.id for one in causes],
         "explanations": causes,
-        "residual": residual,
-        "tol": judge.tol,
+        "clue": "" if causes else clue(solution, verdict),
+        "residual": finite(verdict.residual),
+        "objective_gap": finite(verdict.gap),
+        "tol": tol,
         "checks": verdict.checks,
-        "case": case_of(judge, solution, verdict),
-        "proof": proof_of(judge),
+        "case": case_of(problem, solution, verdict),
+        "proof": proof_of(verdict),
     }
 
 
+def _summary(verdict: Verdict) -> str:
+    own = verdict.without("predict")
+    if own.status == "pass" != verdict.status:
+        return "optimal, but it predicts with other numbers"
+    if isinstance(verdict.truth, NotSeparableError):
+        return "not optimal: the classes are not separable, so a hard margin has no solution"
+    if verdict.status == "inconclusive":
+        return "not decided: " + next(
+            check.note for check in verdict.checks if check.status == "inconclusive"
+        )
+    summary = "optimal" if verdict.status == "pass" else "not optimal"
+    summary += "" if finite(verdict.residual) is None else f", KKT residual {verdict.residual:.2g}"
+    if verdict.status == "fail" or (gap := verdict.gap) is None:
+        return summary
+    if gap == math.inf:
+        return f"{summary}; a row falls that much short of the hard margin"
+    limit = "" if verdict.optimum else "at most "
+    if gap < 0.1:
+        return f"{summary}, objective {limit}{gap:.1g} above the optimum, relatively"
+    return f"{summary}, but C magnifies that to an objective {limit}{1 + gap:,.1f} times the optimum"
+
+
 def case_of(
-    judge: Judge, solution: Solution | None, verdict: Verdict | None, error: str = "", output: str = ""
+    problem: Problem, solution: Solution | None, verdict: Verdict, error: str = "", output: str = ""
 ) -> Case:
     return describe_case(
-        judge.problem,
+        problem,
         solution=solution,
-        margins=verdict.margins if verdict else None,
-        optimum=judge.optimum,
-        optimum_answer=answer_of(judge.optimum) if judge.optimum else None,
-        objective=verdict.objective if verdict else None,
-        at_fault=verdict.at_fault if verdict else (),
+        margins=verdict.margins,
+        optimum=verdict.optimum,
+        optimum_answer=answer_of(verdict.optimum) if verdict.optimum else None,
+        objective=verdict.objective,
+        at_fault=verdict.at_fault,
         error=error,
         output=output,
     )
 
 
-def proof_of(judge: Judge) -> Proof | None:
-    source = judge.no_optimum if isinstance(judge.no_optimum, NotSeparableError) else judge.optimum
-    return describe_proof(source.certificate) if source else None
+def proof_of(verdict: Verdict) -> Proof | None:
+    truth = verdict.truth
+    return describe_proof(truth.certificate) if isinstance(truth, Optimum | NotSeparableError) else None
 
 
 def answer_of(optimum: Optimum) -> Answer:
@@ -116,11 +130,11 @@ def report_optimum(problem: Problem, subject: str) -> tuple[Report, Certificate 
         return Report(
             status="fail", summary=str(error), separable=False, case=case, proof=proof, **common
         ), certificate
-    answer, judge = answer_of(optimum), Judge(problem)
-    judge.optimum = optimum
+    answer = answer_of(optimum)
     with np.errstate(all="ignore"):
-        ideal = judge.ideal
-        separates = bool((ideal.margins > ideal.error)[problem.costs > 0].all())
+        ideal = optimal_function(Evaluator(problem.dual), optimum)
+        margins = problem.y * ideal.f
+        separates = bool((margins > ideal.error)[problem.costs > 0].all())
     return Report(
         status="pass",
         summary="solved exactly"
@@ -133,7 +147,7 @@ def report_optimum(problem: Problem, subject: str) -> tuple[Report, Certificate 
         margin=answer.margin,
         objective=answer.objective,
         support=np.flatnonzero(optimum.alpha).tolist(),
-        case=describe_case(problem, margins=ideal.margins, optimum=optimum, optimum_answer=answer),
+        case=describe_case(problem, margins=margins, optimum=optimum, optimum_answer=answer),
         proof=describe_proof(optimum.certificate),
         **common,
     ), optimum.certificate

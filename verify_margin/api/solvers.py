@@ -16,21 +16,23 @@ import msgspec
 from .. import files
 from ..adapters.code.mapping import Kind
 from ..adapters.code.settings import Options
-from ..checks import DEFAULT_TOL, Judge
+from ..checks import DEFAULT_TOL, Verdict, examine
 from ..checks.judge import require_tol
 from ..checks.perceptron import judge_perceptron
+from ..diagnosis.answers import clue, diagnose_answer
 from ..errors import InputError
 from ..formats.failure import Output, SavedFailure, read_failure
 from ..formats.stored import StoredProblem
 from ..problem import Problem
+from ..reference.solving import truth_of
 from ..report import Report
 from ..results import overall
 from ..suite import summary
-from ..suite.campaign import Plan, Run, run_campaign
-from ..suite.cases import Case
+from ..suite.campaign import Campaign, Plan, run_campaign
+from ..suite.cases import Exercise
 from ..suite.target import Target
 from .provenance import versions
-from .solutions import case_of, causes_of, findings, proof_of
+from .solutions import case_of, findings, proof_of
 
 OUTPUT_FOLDER = Path("verify-margin-reports")
 MAX_EXAMPLES = 1_000_000
@@ -114,7 +116,7 @@ def replay(
     plan = Plan(
         subject, Options(saved.params, saved.overrides, saved.kind), 1, saved.seed, tol, saved.timeout
     )
-    report = _report(run_campaign(plan, Case(saved.property, "the saved case", problem)))
+    report = _report(run_campaign(plan, Exercise(saved.property, "the saved case", problem)))
     outcome = {"pass": "now passes", "fail": "still fails", "inconclusive": "could not be decided"}[
         report.status
     ]
@@ -142,7 +144,7 @@ def file_stem(subject: str) -> str:
     return re.sub(r"[^\w.]+", "-", re.split(r"[/\\]", subject)[-1]).strip("-.")[:60] or "solver"
 
 
-def _report(run: Run) -> Report:
+def _report(run: Campaign) -> Report:
     plan, outcomes, smallest = run.plan, run.outcomes, run.smallest
     statuses = [outcome.status for outcome in outcomes]
     status = overall(statuses)
@@ -163,8 +165,7 @@ def _report(run: Run) -> Report:
         if one.status == "skipped" and not one.name.endswith("-kernel")
     ]
     is_svm = run.mapping.kind == "svm"
-    if smallest and is_svm and smallest.judge.small:
-        smallest.judge.solve()
+    shown = smallest and (smallest.verdict or Verdict([], truth_of(smallest.problem)))
     return Report(
         kind="solver",
         subject=plan.target.label,
@@ -182,10 +183,11 @@ def _report(run: Run) -> Report:
         trials=summary.trials(run),
         envelope=run.envelope,
         not_tested=run.not_tested + (skipped if len(outcomes) > 1 else []),
-        case=case_of(smallest.judge, smallest.solution, smallest.verdict, smallest.error, smallest.printed)
-        if smallest
+        case=case_of(smallest.problem, smallest.solution, shown, smallest.error, smallest.printed)
+        if smallest and shown
         else None,
-        proof=proof_of(smallest.judge) if smallest else None,
+        proof=proof_of(shown) if shown else None,
+        clue=clue(smallest.solution, shown) if smallest and not run.causes else "",
         seed=plan.seed,
         command=_command(plan),
         versions=versions("hypothesis", "scikit-learn"),
@@ -207,7 +209,7 @@ def _command(plan: Plan) -> str:
     return shlex.join(words)
 
 
-def _save(run: Run, report: Report, folder: Path) -> str:
+def _save(run: Campaign, report: Report, folder: Path) -> str:
     plan, outcome = run.plan, run.smallest
     assert outcome is not None
     params = plan.options.params
@@ -228,7 +230,7 @@ def _save(run: Run, report: Report, folder: Path) -> str:
         timeout=plan.timeout,
         property=outcome.case.property,
         causes=report.causes,
-        problem=StoredProblem.of(outcome.judge.problem),
+        problem=StoredProblem.of(outcome.problem),
         output=Output.of(outcome.solution) if outcome.solution else None,
         error=outcome.error,
         versions=report.versions,
@@ -241,7 +243,6 @@ def _save(run: Run, report: Report, folder: Path) -> str:
 
 
 def _judge_saved(saved: SavedFailure, problem: Problem, tol: float) -> Report:
-    judge = Judge(problem, tol)
     common: dict[str, Any] = {
         "kind": "replay",
         "subject": saved.subject,
@@ -253,18 +254,18 @@ def _judge_saved(saved: SavedFailure, problem: Problem, tol: float) -> Report:
         "problem": problem.describe(),
     }
     if saved.output is None:
-        case = case_of(judge, None, None, saved.error)
+        case = case_of(problem, None, Verdict([]), saved.error)
         return Report(
             status="fail", summary="it gave no answer", causes=saved.causes[:1], case=case, **common
         )
     solution = saved.output.solution()
     if saved.kind == "perceptron":
-        verdict = judge_perceptron(judge, solution, None, None)
-        found = findings(judge, solution, verdict, [])
+        verdict = judge_perceptron(problem, truth_of(problem), solution)
+        found = findings(problem, solution, verdict, [], tol)
         found.update(summary="judged by the perceptron's contract", residual=None)
     else:
-        verdict = judge(solution)
-        found = findings(judge, solution, verdict, causes_of(judge, solution, verdict))
+        verdict = examine(problem, solution, tol)
+        found = findings(problem, solution, verdict, diagnose_answer(problem, solution, verdict, tol), tol)
     if verdict.status == "pass" and tol == saved.tol:  # the fault was in its predictions, or its own claims
         found.update(status="inconclusive", summary="its saved parameters are right; run it to see the fault")
     return Report(**found, **common)

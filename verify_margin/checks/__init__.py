@@ -1,6 +1,6 @@
-"""Judging one answer to one problem."""
+"""Judging one answer to one problem. `kkt` has the conditions, and `judge` is a pure function of them."""
 
-from .hearing import Verdict
-from .judge import DEFAULT_TOL, Judge
+from .judge import DEFAULT_TOL, examine, is_optimal, judge
+from .verdict import Verdict
 
-__all__ = ["DEFAULT_TOL", "Judge", "Verdict"]
+__all__ = ["DEFAULT_TOL", "Verdict", "examine", "is_optimal", "judge"]

@@ -1,12 +1,18 @@
 """A model's own predictions against its own parameters."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Indices, Mask
 from ..results import Check
 
+ASKED = 30
 
-def check_predictions(expected: Array, outputs: dict[str, tuple[Array, bool]], tol: float) -> Check:
+
+def check_predictions(
+    expected: Array, outputs: dict[str, tuple[Array, bool]], tol: float, rounding: Array | float = 0.0
+) -> Check:
     """`expected` is f from the parameters; `outputs` has each method's results, and whether they are labels.
 
     A wrong label counts for as much as f is from 0 there.
@@ -17,7 +23,8 @@ def check_predictions(expected: Array, outputs: dict[str, tuple[Array, bool]], t
             errors = np.where((values > 0) != (expected > 0), np.abs(expected), 0)
         else:
             errors = np.abs(values - expected) / np.maximum(1, np.abs(expected))
-        error = float(np.nan_to_num(errors, nan=np.inf, posinf=np.inf).max())
+        errors = errors - rounding / np.maximum(1, np.abs(expected))
+        error = float(np.nan_to_num(errors, nan=np.inf, posinf=np.inf).max(initial=0))
         if error > worst:
             worst, name = error, method
     return Check(
@@ -28,3 +35,18 @@ def check_predictions(expected: Array, outputs: dict[str, tuple[Array, bool]], t
         threshold=tol,
         note=f"{name} differs" if worst > tol else "",
     )
+
+
+def check_labels(
+    least: Array, most: Array, predicts_own_label: Callable[[Indices], Mask], tol: float
+) -> Check:
+    """A model of any number of classes, from each row's least and greatest margin over its sub-problems.
+
+    However they are combined, a row that wins them all gets its own label, and one that loses them all does not.
+    The model is asked at the rows nearest the boundary, and at a spread of the others.
+    """
+    clarity = np.where(np.isfinite(least), np.maximum(least, -most), 0)
+    clear = np.flatnonzero(clarity > tol)
+    rows = np.union1d(clear[np.argsort(clarity[clear])[:ASKED]], clear[:: max(1, len(clear) // ASKED)])
+    said = np.where(predicts_own_label(rows), 1.0, -1.0) if len(rows) else np.zeros(0)
+    return check_predictions(np.copysign(clarity, least)[rows], {"predict": (said, True)}, tol)

@@ -1,7 +1,7 @@
-"""Which other problem did it solve? Each cause is a hypothesis, tested by judging the answer under it."""
+"""Every cause. Each is a hypothesis, and is named only when a test of it holds."""
 
-from .causes import FIXES, cause, diagnose
+from .answers import diagnose, diagnose_answer
+from .causes import FIXES, Diagnosis, cause
 from .failure import Failure
-from .mixtures import diagnose_run
 
-__all__ = ["FIXES", "Failure", "cause", "diagnose", "diagnose_run"]
+__all__ = ["FIXES", "Diagnosis", "Failure", "cause", "diagnose", "diagnose_answer"]

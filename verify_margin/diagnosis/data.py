@@ -2,14 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from ..arrays import Array, Indices, is_sparse
+from ..checks.judge import is_small
 from ..errors import InputError
 from ..kernels import Precomputed
+from ..scalings import SCALINGS
 from ..solution import Solution
-from .failure import Failure
+from .causes import Diagnosis, cause, likeliest
+from .failure import STRUCTURAL, Failure
 
 
 def _on_rows(choose: Callable[[Array, Array], Indices]) -> Callable[[Failure], bool]:
@@ -26,14 +30,20 @@ def _on_rows(choose: Callable[[Array, Array], Indices]) -> Callable[[Failure], b
     return test
 
 
-def _on_features(scale: Callable[[Array], Array]) -> Callable[[Failure], bool]:
+def _on_features(name: str) -> Callable[[Failure], bool]:
     def test(failure: Failure) -> bool:
-        """The answer may be in the new coordinates, or have been taken back to the old."""
-        problem = failure.problem.replace(X=np.nan_to_num(scale(failure.problem.X), posinf=0, neginf=0))
-        function = Solution(decision=failure.values)
-        if failure.optimal_for(failure.problem, function):
+        """Its w and b may be in the new units, or have been taken back to the old; so may b beside α."""
+        problem, solution = failure.problem, failure.solution
+        scaled, function = (
+            problem.replace(X=SCALINGS[name].of(problem.X)(problem.X)),
+            Solution(decision=failure.f),
+        )
+        if failure.optimal_for(problem, function):
             return False  # only its α is wrong
-        return failure.optimal_for(problem) or failure.optimal_for(problem, function)
+        if failure.optimal_for(scaled) or failure.optimal_for(scaled, function):
+            return True
+        dual_only = replace(failure, problem=scaled, solution=Solution(None, solution.b, solution.alpha))
+        return solution.alpha is not None and dual_only.optimal_for(scaled, dual_only.with_best_b(scaled))
 
     return test
 
@@ -45,17 +55,39 @@ HYPOTHESES = {
         lambda X, y: np.unique(np.column_stack([X, y]), axis=0, return_index=True)[1]
     ),
     "the data with one row for each point": _on_rows(lambda X, y: np.unique(X, axis=0, return_index=True)[1]),
-    "standardised features": _on_features(lambda X: (X - X.mean(axis=0)) / X.std(axis=0)),
-    "features scaled to 0..1": _on_features(lambda X: (X - X.min(axis=0)) / np.ptp(X, axis=0)),
-    "rows scaled to length 1": _on_features(lambda X: X / np.linalg.norm(X, axis=1, keepdims=True)),
+    **{scaling.words: _on_features(name) for name, scaling in SCALINGS.items()},
 }
 
 
-def explains(words: str, failure: Failure) -> bool:
+def other_data(failures: list[Failure]) -> Diagnosis:
+    tests = {words: partial(_explains, test) for words, test in HYPOTHESES.items()}
+    enough = len(failures) >= 3 or failures[0].problem.n_rows >= 10  # to tell a fit from chance
+    if not (enough and (words := likeliest(failures, dict(tests)))):
+        return Diagnosis()
+    fix = "Train on every row as it is given, or check against the data that training really used."
+    return Diagnosis([cause("wrong-data", f"It is the optimum for {words}.", fix)], tests[words])
+
+
+def unseen_rows(failure: Failure) -> Diagnosis:
+    """A few rows have α = 0 inside the margin, and it is optimal for the rest."""
+    problem, alpha = failure.problem, failure.solution.alpha
+    if alpha is None or problem.C is None or problem.n_rows < 20 or failure.fault in STRUCTURAL:
+        return Diagnosis()
+    unseen = (alpha == 0) & (problem.costs > 0) & (failure.margins < 1 - failure.tol)
+    few = 0 < unseen.sum() <= np.count_nonzero(alpha) / 2
+    if not (few and failure.optimal_for(problem.replace(sample_weight=problem.costs / problem.C * ~unseen))):
+        return Diagnosis()
+    rows = "1 row that has" if unseen.sum() == 1 else f"{unseen.sum()} rows that have"
+    summary = f"It is the optimum without {rows} α = 0 inside the margin: added, relabelled or skipped."
+    return Diagnosis([cause("wrong-data", summary)])
+
+
+def _explains(test: Callable[[Failure], bool], failure: Failure) -> bool:
     problem = failure.problem
-    if is_sparse(problem.X) or isinstance(problem.kernel, Precomputed) or not failure.judge.small:
+    affordable = is_small(problem) or (problem.is_linear and problem.X.size <= 2_000_000)
+    if is_sparse(problem.X) or isinstance(problem.kernel, Precomputed) or not affordable:
         return False
     try:
-        return HYPOTHESES[words](failure)
+        return test(failure)
     except InputError:  # a class lost its only row
         return False

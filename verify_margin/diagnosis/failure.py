@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array
-from ..checks import Judge, Verdict
-from ..checks.candidate import Candidate, evaluate
+from ..checks import Verdict, is_optimal
+from ..checks.function import DecisionFunction, function_of
 from ..problem import Problem
+from ..proof.evaluator import Evaluator
 from ..solution import Solution
 
 STRUCTURAL = ("alpha-bounds", "alpha-balance", "stationarity")  # every step of a dual method keeps these
@@ -16,37 +17,36 @@ STRUCTURAL = ("alpha-bounds", "alpha-balance", "stationarity")  # every step of 
 
 @dataclass(frozen=True, eq=False)
 class Failure:
-    judge: Judge
+    problem: Problem
     solution: Solution
     verdict: Verdict
+    tol: float
+
+    @cached_property
+    def function(self) -> DecisionFunction:
+        return function_of(Evaluator(self.problem.dual), self.solution)
 
     @property
-    def problem(self) -> Problem:
-        return self.judge.problem
+    def f(self) -> Array:
+        """At each row."""
+        return self.function.f
 
-    @cached_property
-    def candidate(self) -> Candidate:
-        return evaluate(self.judge.evaluator, self.solution)
-
-    @cached_property
-    def values(self) -> Array:
-        """f at each row."""
-        return self.problem.y * self.candidate.margins
+    @property
+    def margins(self) -> Array:
+        return self.problem.y * self.f
 
     @cached_property
     def fault(self) -> str:
         """The first of STRUCTURAL that it breaks; else "b" if only that is wrong; else "w"."""
-        if broken := next(filter(self.verdict.failed, STRUCTURAL), None):
+        broken = next(filter(self.verdict.failed, STRUCTURAL), None)
+        if broken and self.solution.alpha is not None:
             return broken
         return "b" if self.optimal_for(self.problem, self.with_best_b(self.problem)) else "w"
 
     def optimal_for(
         self, problem: Problem, solution: Solution | None = None, *, tol: float | None = None
     ) -> bool:
-        judge = (
-            self.judge if problem is self.problem and tol is None else Judge(problem, tol or self.judge.tol)
-        )
-        return judge.accepts(solution or self.solution)
+        return is_optimal(problem, solution or self.solution, tol or self.tol)
 
     def shifted(self, change: float) -> Solution:
         """The same answer with another b."""
@@ -59,31 +59,15 @@ class Failure:
 
     def with_best_b(self, problem: Problem) -> Solution:
         """The same answer with the b that minimises this problem's objective, or that its α implies."""
-        alpha, y = self.solution.alpha, problem.y
-        if problem.intercept == "none":
-            return self.shifted(-self.solution.b)
-        if problem.intercept == "penalised" and alpha is not None:
-            return self.shifted(problem.lift * float(alpha @ y) - self.solution.b)
-        kinks = y - self.values  # the change of b that puts each row on its margin
-        used = problem.costs > 0
-        if problem.C is None:
-            return self.shifted((kinks[used & (y > 0)].max() + kinks[used & (y < 0)].min()) / 2)
-        b = self.solution.b
+        dual, alpha, b = problem.dual, self.solution.alpha, self.solution.b
+        if not dual.balanced and (alpha is not None or not dual.lift):
+            return self.shifted(dual.intercept(dual.sign * (0 if alpha is None else alpha), self.f) - b)
+        if dual.is_hard:
+            return self.shifted(dual.intercept(np.zeros(dual.n_rows), self.f))
+        kinks = dual.target - self.f  # the change of b that puts each row on its margin
         low, high = min(float(kinks.min()), -b), max(float(kinks.max()), -b)
-        for _ in range(50):  # the loss is convex in b, so bisect on its slope
+        for _ in range(50):  # the objective is convex in b, so bisect on its slope
             middle = (low + high) / 2
-            slack = (y * (kinks - middle)).clip(0)
-            pull = (problem.costs * y) @ (2 * slack if problem.loss == "squared_hinge" else np.sign(slack))
-            pull -= (b + middle) / problem.lift if problem.lift else 0.0
+            pull = dual.pull(self.f + middle).sum() - ((b + middle) / dual.lift if dual.lift else 0.0)
             low, high = (middle, high) if pull > 0 else (low, middle)
         return self.shifted(low)
-
-
-def excess_objective(judge: Judge, verdict: Verdict) -> float | None:
-    """How far the answer's objective is above the optimum, relative to it, where both are known."""
-    optimum, objective = judge.optimum, verdict.objective
-    return (
-        objective / optimum.objective - 1
-        if optimum and objective is not None and objective < np.inf
-        else None
-    )

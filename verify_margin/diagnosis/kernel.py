@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from .. import kernels
 from ..arrays import Array, blocks, dense
-from ..checks import Judge
-from ..checks.conditions import of_margins
+from ..checks.kkt import of_margins
 from ..problem import Problem
+from .causes import Diagnosis, cause, explained, likeliest
 from .failure import Failure
 
 MAX_ROWS = 3000  # each hypothesis needs a whole kernel matrix
@@ -69,17 +70,51 @@ CHANGES: dict[str, dict[str, Change]] = {
 }
 
 
-def explains(change: Change, failure: Failure) -> bool:
+def other_kernel(failures: list[Failure]) -> Diagnosis:
+    for name, changes in CHANGES.items():
+        group = [failure for failure in failures if failure.problem.kernel.name == name]
+        if 3 * len(group) < len(failures):
+            continue
+        tests = {words: partial(_explains, change) for words, change in changes.items()}
+        fits: Callable[[Failure], object] = _fitted_gamma
+        if words := likeliest(group, dict(tests)):
+            fits = tests[words]
+        elif found := explained(group, _fitted_gamma):
+            words = (
+                f"gamma = {found[0][1]:.4g} where {vars(found[0][0].problem.kernel)['gamma']:.4g} was asked"
+            )
+        if words:
+            summary = f"Under the {name} kernel it is the optimum for {words}."
+            return Diagnosis([cause("wrong-kernel", summary)], partial(_under, name, fits))
+    return Diagnosis()
+
+
+def float32(failures: list[Failure]) -> Diagnosis:
+    if not (found := explained(failures, _float32_residual)):
+        return Diagnosis()
+    failure, residual = found[0]
+    summary = (
+        f"Against the kernel rounded to float32 the KKT residual is {residual:.2g}; "
+        f"against the true kernel it is {failure.verdict.residual:.2g}."
+    )
+    return Diagnosis([cause("float32-precision", summary)], _float32_residual)
+
+
+def _under(name: str, test: Callable[[Failure], object], failure: Failure) -> object:
+    return failure.problem.kernel.name == name and test(failure)
+
+
+def _explains(change: Change, failure: Failure) -> bool:
     """b is fitted again if need be, since it may have been computed with either kernel."""
     if failure.problem.n_rows > MAX_ROWS or (kernel := change(failure.problem)) == failure.problem.kernel:
         return False
-    other = replace(failure, judge=Judge(failure.problem.replace(kernel=kernel), failure.judge.tol))
+    other = replace(failure, problem=failure.problem.replace(kernel=kernel))
     return other.optimal_for(other.problem) or other.optimal_for(
         other.problem, other.with_best_b(other.problem)
     )
 
 
-def fitted_gamma(failure: Failure) -> float | None:
+def _fitted_gamma(failure: Failure) -> float | None:
     """The gamma at which the answer's α and b meet the KKT conditions, if there is one."""
     from scipy.optimize import minimize_scalar
 
@@ -93,34 +128,42 @@ def fitted_gamma(failure: Failure) -> float | None:
 
     def residual(power: float) -> float:
         values = scaled(power)(problem)(problem.X, problem.X[support]) @ (alpha * problem.y)[support]
-        return _kkt(problem, alpha, problem.y * (values + failure.solution.b))
+        return _kkt(failure, values + failure.solution.b)
 
     start = min(np.arange(-10, 10.1, 0.5).tolist(), key=residual)
     best = minimize_scalar(residual, bounds=(start - 0.5, start + 0.5), method="bounded")
-    if best.fun <= failure.judge.tol and explains(scaled(best.x), failure):
+    if best.fun <= failure.tol and _explains(scaled(best.x), failure):
         return float(vars(problem.kernel)["gamma"] * 2**best.x)
     return None
 
 
-def float32_residual(failure: Failure) -> float | None:
-    """The KKT residual against the kernel as LIBSVM caches it, if rounding it so could matter at all."""
-    problem, alpha, evaluator = failure.problem, failure.solution.alpha, failure.judge.evaluator
-    if alpha is None or not alpha.max() > 0:
+def _float32_residual(failure: Failure) -> float | None:
+    """The KKT residual against the kernel as LIBSVM caches it, if it passes there and only there."""
+    problem, alpha, evaluator = failure.problem, failure.solution.alpha, failure.function.evaluator
+    if (
+        alpha is None
+        or not alpha.max() > 0
+        or any(map(failure.verdict.failed, ("alpha-bounds", "alpha-balance")))
+    ):
         return None
     offset = (
         0.0 if evaluator.centre is None or not problem.is_linear else float(np.linalg.norm(evaluator.centre))
     )
-    if np.abs(alpha).sum() * (evaluator.radius + offset) ** 2 * 2.0**-24 < failure.judge.tol / 2:
+    if np.abs(alpha).sum() * (evaluator.radius + offset) ** 2 * 2.0**-24 < failure.tol / 2:
         return None
-    if _kkt(problem, alpha, failure.candidate.margins) <= failure.judge.tol:
+    if _kkt(failure, failure.f) <= failure.tol:
         return None  # the fault is in another condition
     support = np.flatnonzero(alpha)
     values = [
         problem.gram(rows, support).astype(np.float32) @ (alpha * problem.y)[support]
         for rows in blocks(problem.n_rows, len(support))
     ]
-    return _kkt(problem, alpha, problem.y * (np.concatenate(values) + failure.solution.b))
+    residual = _kkt(failure, np.concatenate(values) + failure.solution.b)
+    return residual + 1e-300 if residual <= failure.tol else None
 
 
-def _kkt(problem: Problem, alpha: Array, margins: Array) -> float:
-    return max(reading.residual or 0.0 for reading in of_margins(problem, alpha, margins, float(alpha.max())))
+def _kkt(failure: Failure, f: Array) -> float:
+    """The residual of the answer's α against these values of f."""
+    assert failure.solution.alpha is not None
+    beta, function = failure.solution.alpha * failure.problem.y, replace(failure.function, values=f, b=0.0)
+    return max(residual.value for residual in of_margins(function, beta, beta).values())

@@ -1,36 +1,31 @@
 """Other objectives for which an answer may be the optimum: another C, loss, intercept or weighting."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
 
-from ..arrays import dense
+from .. import progress
+from ..checks.judge import is_small
 from ..problem import Intercept, Loss, Problem
+from ..results import Cause
+from .causes import Diagnosis, cause, explained
+from .costs import describe_C, with_likely_C
 from .failure import Failure
+from .intercept import wrong_intercept
 
-# C′ as a function of C and n, with what to do about it.
-C_RULES: dict[str, tuple[Callable[[float, int], float], str]] = {
-    "C/n": (
-        lambda C, n: C / n,
-        "Sum the losses instead of averaging them; with λ‖w‖² and a mean loss, pass λ = 1/(2nC).",
-    ),
-    "C/(2n)": (lambda C, n: C / (2 * n), "Sum the losses instead of averaging them, and halve ‖w‖²."),
-    "C/2": (lambda C, n: C / 2, "The penalty is ½‖w‖², whose gradient is w, not 2w."),
-    "2C": (lambda C, n: 2 * C, "Bound each α by C itself."),
-    "nC": (
-        lambda C, n: C * n,
-        "Apply the penalty once for each pass over the data, and C to each row's loss.",
-    ),
-    "1/C": (lambda C, n: 1 / C, "C multiplies the loss, not ‖w‖²."),
-    "1/(nC)": (lambda C, n: 1 / (n * C), "C is used as a λ; pass λ = 1/(nC) to (λ/2)‖w‖² with a mean loss."),
-    "1/(2nC)": (lambda C, n: 0.5 / (n * C), "C is used as a λ; pass λ = 1/(2nC) to λ‖w‖² with a mean loss."),
+_SUMMARIES = {
+    "wrong-loss": "It is the optimum under the {loss} loss.",
+    "penalised-intercept": "It is the optimum when ½b² is added to the objective.",
+    "no-intercept": "It is the optimum of the problem without an intercept.",
+    "weights-ignored": "It is the optimum when the rows that it uses all have weight 1.",
 }
 
 
 @dataclass(frozen=True)
-class Objective:
+class Rival:
     """A departure from the problem as it was posed. None leaves a part as it is."""
 
     loss: Loss | None = None
@@ -54,7 +49,7 @@ class Objective:
     def explains(self, failure: Failure, tol: float | None = None) -> Problem | None:
         """The problem of this kind for which the answer is optimal, if there is one."""
         for posed in self._posed(failure.problem):
-            for other in _with_likely_C(failure, posed, len(self.causes) == 1) if self.other_C else [posed]:
+            for other in with_likely_C(failure, posed, len(self.causes) == 1) if self.other_C else [posed]:
                 solution = failure.with_best_b(other) if self.refit_b else failure.solution
                 if failure.optimal_for(other, solution, tol=tol):
                     return other
@@ -68,12 +63,12 @@ class Objective:
             yield problem.replace(**changes | {"sample_weight": np.sign(problem.costs)})
 
 
-def alternatives(problem: Problem, weighted: bool) -> list[Objective]:
+def _rivals(problem: Problem, weighted: bool) -> list[Rival]:
     """The simplest first."""
     losses: list[Loss | None] = [None, "squared_hinge" if problem.loss == "hinge" else "hinge"]
     intercepts: list[Intercept | None] = [None, "none", "penalised", "free"]
     found = [
-        Objective(*parts)
+        Rival(*parts)
         for parts in product(losses, intercepts, {False, weighted}, (False, True), (False, True))
         if parts[1] != problem.intercept and not (parts[1] == "free" and parts[4])
     ]
@@ -82,99 +77,64 @@ def alternatives(problem: Problem, weighted: bool) -> list[Objective]:
     )
 
 
-def _with_likely_C(failure: Failure, problem: Problem, thorough: bool) -> Iterator[Problem]:
-    tol = failure.judge.tol
-    # Without α, a tight answer on many rows shows its C only if few rows are taken to be on the margin.
-    crowded = failure.solution.alpha is None and not failure.judge.small
-    for band in (tol / 50, 4 * tol) if crowded else (4 * tol,):
-        estimate = _estimate_C(failure, problem, band)
-        if estimate and 1e-30 < estimate < 1e30 and not (problem.C and abs(estimate / problem.C - 1) < 1e-3):
-            yield problem.replace(C=estimate)
-    if problem.C is not None and (failure.candidate.margins[problem.costs > 0] > 0.9).all():
-        yield problem.replace(C=None)
-    if thorough and problem.C is not None and failure.solution.alpha is None and failure.judge.small:
-        yield from (problem.replace(C=rule(problem.C, problem.n_rows)) for rule, _ in C_RULES.values())
+def other_objective(
+    failures: list[Failure], count: int, *, changes: tuple[int, ...], tol: float | None = None
+) -> Diagnosis:
+    """Of the simplest rivals with so many `changes` that explain enough, the one that explains most."""
+    problem = failures[0].problem
+    rivals = _rivals(problem, any(failure.problem.sample_weight is not None for failure in failures))
+    rivals = [rival for rival in rivals if len(rival.causes) in changes]
+    if not is_small(problem) or len(failures) < 3:  # on few cases, many changes at once fit by chance
+        most = 2 if problem.n_rows >= 10 else 1
+        rivals = [
+            one for one in rivals if len(one.causes) <= (1 if one.other_C and not is_small(problem) else most)
+        ]
+    best, hits, simplest = Diagnosis(), 0, max(changes)
+    for done, rival in enumerate(rivals):
+        progress.advance("Looking for the cause", done, len(rivals))
+        if hits == len(failures) or len(rival.causes) > simplest:
+            break
+        test = partial(rival.explains, tol=tol)
+        if len(found := explained(failures, test)) > hits and (causes := _describe(rival, found, count, tol)):
+            best, hits, simplest = Diagnosis(causes, test), len(found), len(rival.causes)
+    return best
 
 
-def _estimate_C(failure: Failure, problem: Problem, band: float) -> float | None:
-    """The C under which the rows inside the margin, by more than `band`, pull as hard as the answer shows."""
-    used, alpha, w = problem.costs > 0, failure.solution.alpha, failure.solution.w
-    weight = np.ones(problem.n_rows) if problem.sample_weight is None else problem.sample_weight
-    slack = (1 - failure.candidate.margins).clip(0)
-    inside = used & (slack > band)
-    pull = weight * (2 * slack if problem.loss == "squared_hinge" else inside)  # α / C
-    if alpha is not None and problem.loss == "hinge":
-        return float((alpha[used] / weight[used]).max())
-    if alpha is not None:
-        return float(alpha @ pull / (pull @ pull)) if pull.any() else None
-    if not pull.any():
-        return None
-    # Stationarity is linear in C and in the α of the rows on the margin: fit them.
-    from scipy.optimize import nnls
-
-    evaluator, y = failure.judge.evaluator, problem.y
-    edge = used & ~inside & (failure.candidate.margins < 1 + band) & (problem.loss == "hinge")
-    rows = np.flatnonzero(edge)
-    if (len(rows) + 1) * (problem.n_rows if w is None else problem.n_features) > 5_000_000:
-        return None
-    if w is not None:
-        columns = np.vstack([problem.X.T @ (pull * y), dense(problem.X[rows]) * y[rows, None]]).T
-        wanted, b = w, failure.solution.b
-    else:
-        columns = np.column_stack(
-            [evaluator.expand(pull * y).values, evaluator.block(slice(None), rows) * y[rows]]
-        )
-        wanted, b = failure.values - failure.values.mean(), 0.0
-        columns = columns - columns.mean(axis=0)
-    if problem.intercept != "none":
-        columns = np.vstack([columns, np.append(pull @ y, y[rows])])
-        wanted = np.append(wanted, b / problem.lift if problem.lift else 0.0)
-    try:
-        return float(nnls(columns, wanted)[0][0])
-    except (RuntimeError, ValueError):
-        return None
+def other_class_costs(failure: Failure) -> Diagnosis:
+    """A C for the negative class and another for the positive, under which the answer is optimal."""
+    problem, alpha = failure.problem, failure.solution.alpha
+    if alpha is None or problem.loss != "hinge" or problem.n_rows < 20 or not problem.costs.all():
+        return Diagnosis()
+    low, high = (float(alpha[problem.y == sign].max()) for sign in (-1, 1))
+    if not 1e-30 < min(low, high) <= max(low, high) < 1e30:
+        return Diagnosis()
+    if not failure.optimal_for(problem.replace(C=1.0, sample_weight=np.where(problem.y > 0, high, low))):
+        return Diagnosis()
+    summary = f"It is the optimum for C = {low:.4g} in the negative class and {high:.4g} in the positive."
+    return Diagnosis([cause("wrong-c", summary, "Claim the class weights that training used.")])
 
 
-def describe_C(explained: list[tuple[Failure, Problem]], objective: Objective) -> tuple[str, str]:
-    """What C it solves for, by a rule that holds in every case, and the fix."""
-    failures = [failure for failure, _ in explained]
-
-    def holds(costs: list[float | None]) -> bool:
-        hits = sum(
-            failure.optimal_for(
-                posed := other.replace(C=C),
-                failure.with_best_b(posed) if objective.refit_b else None,
-                tol=4 * failure.judge.tol,
+def _describe(
+    rival: Rival, found: list[tuple[Failure, Problem]], count: int, tol: float | None
+) -> list[Cause]:
+    if rival == Rival(refit_b=True) and not tol:
+        return wrong_intercept([failure for failure, _ in found], count)
+    causes = []
+    for name in rival.causes:
+        words: tuple[str, str] | None
+        if name == "wrong-c":
+            words = describe_C(found, rival.refit_b)
+        elif name != "wrong-intercept":
+            words = _SUMMARIES[name].format(loss=str(rival.loss).replace("_", " ")), ""
+        elif rival.refit_b:
+            words = "With b fitted again, it is that optimum." if causes else "Only its b is wrong.", ""
+        else:
+            words = "It is the optimum with a free intercept.", "Claim a free intercept."
+        if words is None:
+            return []
+        causes.append(
+            cause(
+                name, words[0] + (f" (To within {tol:g} only: it is also inexact.)" if tol else ""), words[1]
             )
-            for (failure, other), C in zip(explained, costs, strict=True)
         )
-        return hits >= 0.9 * len(explained)
-
-    found = [other.C for _, other in explained]
-    if len(explained) == 1:
-        solved = "a hard margin" if found[0] is None else f"C = {found[0]:.4g}"
-        return (
-            f"It is the optimum for {solved}.",
-            "Train with the C that is claimed, or claim the C that was used.",
-        )
-    if holds([None] * len(explained)):
-        return "It solves a hard margin whatever C is.", "Bound each α by C."
-    typical = float(f"{np.median([C for C in found if C] or [1]):.3g}")
-    if holds([typical] * len(explained)):
-        return (
-            f"It always solves C = {typical:g}.",
-            f"Use the C that is passed in, or declare it: --map C={typical:g}.",
-        )
-    if len(asked := [failure.problem.C for failure in failures if failure.problem.C]) == len(failures):
-        ratio = float(
-            f"{np.median([(C or 1e30) / given for C, given in zip(found, asked, strict=True)]):.3g}"
-        )
-        for name, (rule, fix) in (
-            C_RULES | {f"{ratio:g}·C": (lambda C, n: ratio * C, "Bound each α by C itself.")}
-        ).items():
-            if holds([rule(C, failure.problem.n_rows) for C, failure in zip(asked, failures, strict=True)]):
-                return f"It solves {name} in place of C.", fix
-    return (
-        "Each answer is the optimum for some other C.",
-        "Make C the upper bound of each α, or the weight of each loss.",
-    )
+    return causes

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import dense
-from ..checks import Judge
+from ..checks.judge import is_small
+from ..reference.solving import optimum_of
 from ..results import Cause
 from .causes import EXAMINED, SHARE, cause
 from .failure import Failure
@@ -15,17 +16,17 @@ def diagnose_perceptron(failures: list[Failure], improves: Callable[[], str]) ->
     failures = [failure for failure in failures if failure.verdict.failed("separates")]
     if not failures:
         return []
-    if sum((failure.candidate.margins < 0).all() for failure in failures) >= SHARE * len(failures):
+    if sum((failure.margins < 0).all() for failure in failures) >= SHARE * len(failures):
         return [cause("flipped-sign", "−f separates the data: the two classes are swapped.")]
-    if all(np.abs(failure.values).max() == 0 for failure in failures) and len(failures) >= 5:
+    if all(np.abs(failure.f).max() == 0 for failure in failures) and len(failures) >= 5:
         summary = "It stays at w = 0 and b = 0, where every row has y f(x) = 0."
         return [cause("not-converged", summary, "Count y f(x) ≤ 0 as a mistake, not only y f(x) < 0.")]
-    if all(failure.candidate.margins.min() == 0 for failure in failures) and len(failures) >= 3:
+    if all(failure.margins.min() == 0 for failure in failures) and len(failures) >= 3:
         summary = "It stops with a row on the boundary, so the separation is not strict."
         return [cause("not-converged", summary, "Count y f(x) = 0 as a mistake in both classes.")]
     b = failures[0].solution.b
     if all(failure.solution.b == b for failure in failures) and (b == 0 or len(failures) >= 5):
-        need_b = sum(Judge(failure.problem.replace(intercept="none")).solve() is None for failure in failures)
+        need_b = sum(optimum_of(failure.problem.replace(intercept="none")) is None for failure in failures)
         if need_b >= len(failures) / 2:
             summary = f"b is always {b:.3g}, and the failing cases cannot be separated through the origin."
             return [cause("no-intercept", summary, "Update b too: b += ρy at each mistake.")]
@@ -36,8 +37,8 @@ def diagnose_perceptron(failures: list[Failure], improves: Callable[[], str]) ->
 
 def _on_the_textbook_path(failure: Failure) -> bool:
     """Whether a run from zero, with the rows in order, passes through this answer at some learning rate."""
-    problem, w = failure.problem, failure.candidate.w
-    if w is None or not failure.judge.small or not w.any():
+    problem, w = failure.problem, failure.function.w
+    if w is None or not is_small(problem) or not w.any():
         return False
     answer = np.append(w, failure.solution.b)
     rows = np.column_stack([dense(problem.X), np.ones(problem.n_rows)]) * problem.y[:, None]

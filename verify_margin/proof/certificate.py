@@ -1,20 +1,22 @@
 """A problem, a claim about it, and the witness that proves the claim."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, is_sparse, without_empty_columns
+from ..dual import Dual
 from ..errors import UndecidedError
+from ..kernels import Precomputed
 from ..problem import Problem
 from .bound import prove_bound
 from .definite import definite_shift
 from .evaluator import Evaluator
 from .exact import (
     ExactDual,
+    ExactFunction,
     ExactOptimum,
-    Function,
     Multipliers,
     enclosure,
     nearest,
@@ -55,10 +57,15 @@ class NotSeparable:
     """No function of the model meets the hard margin."""
 
 
+Statement = Exact | Bounded | NotSeparable
+
+
 @dataclass(frozen=True, eq=False)
 class Certificate:
+    """It stores the problem, and never the compiled dual."""
+
     problem: Problem
-    claim: Exact | Bounded | NotSeparable
+    claim: Statement
     witness: Multipliers  # βᵢ = αᵢyᵢ by row
 
     @property
@@ -69,25 +76,36 @@ class Certificate:
     @property
     def alpha(self) -> Array:
         """The witness in floats, unsigned, one for each row."""
-        alpha = np.zeros(self.problem.n_rows)
-        rows = list(self.witness)
-        alpha[rows] = [nearest(value) for value in self.witness.values()] * self.problem.y[rows]
-        return alpha
+        return np.abs(in_floats(self.witness, self.problem.n_rows))
 
     def verify(self) -> None:
         """Prove the claim from the witness, or raise `UndecidedError` with the step that fails."""
-        problem, claim = self.problem, self.claim
-        if isinstance(claim, NotSeparable):
-            prove_not_separable(ExactDual(problem), self.witness)
-        elif isinstance(claim, Exact):
-            proven = Exact.of(prove_optimum(Function(ExactDual(problem), self.witness)))
-            if wrong := [name for name, value in vars(proven).items() if value != getattr(claim, name)]:
-                raise UndecidedError(f"the witness is optimal, but the claimed {wrong[0]} is not its own")
-        else:
-            evaluator = Evaluator(problem)
-            bound = prove_bound(evaluator, self.alpha, definite_shift(evaluator))
-            if not (claim.bounds[0] <= bound.low and bound.high <= claim.bounds[1]):
-                raise UndecidedError(f"the witness proves only {bound.low!r} ≤ objective ≤ {bound.high!r}")
+        verify(self.problem.dual, self.claim, self.witness)
+
+
+def verify(dual: Dual, claim: Statement, witness: Multipliers) -> None:
+    if isinstance(claim, Exact) and claim.w is not None:
+        if len(claim.w) != dual.n_features:
+            raise UndecidedError("the claimed w does not have one entry for each feature")
+    elif is_sparse(dual.X) and not isinstance(dual.kernel, Precomputed):
+        dual = replace(dual, X=without_empty_columns(dual.X))
+    if isinstance(claim, NotSeparable):
+        prove_not_separable(ExactDual(dual), witness)
+    elif isinstance(claim, Exact):
+        proven = Exact.of(prove_optimum(ExactFunction(ExactDual(dual), witness)))
+        if wrong := [name for name, value in vars(proven).items() if value != getattr(claim, name)]:
+            raise UndecidedError(f"the witness is optimal, but the claimed {wrong[0]} is not its own")
+    else:
+        evaluator = Evaluator(dual)
+        bound = prove_bound(evaluator, in_floats(witness, dual.n_rows), definite_shift(evaluator))
+        if not (claim.bounds[0] <= bound.low and bound.high <= claim.bounds[1]):
+            raise UndecidedError(f"the witness proves only {bound.low!r} ≤ objective ≤ {bound.high!r}")
+
+
+def in_floats(witness: Multipliers, n_rows: int) -> Array:
+    beta = np.zeros(n_rows)
+    beta[list(witness)] = [nearest(value) for value in witness.values()]
+    return beta
 
 
 def _margin(optimum: ExactOptimum) -> float:

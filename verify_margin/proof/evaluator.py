@@ -15,8 +15,8 @@ import numpy as np
 
 from .. import kernels, progress
 from ..arrays import Array, Indices, Matrix, append_columns, blocks, dense, is_sparse, squared_norms
+from ..dual import Dual
 from ..errors import InputError
-from ..problem import Problem
 from ..threads import own_threads, spread
 
 EPS = 2.0**-52
@@ -25,7 +25,7 @@ UNDERFLOW = 1e-180
 TILE = 512  # kernel values are summed this many at a time
 MAX_STORED_ROWS = 20_000
 
-Index = Indices | slice
+Selection = Indices | slice
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class Expansion:
     values: Array
     error: Array  # of `values`, against the function that `w` stands for if there is a `w`
     norm: float  # ‖g‖
+    norm_low: float  # at most ‖g‖
     norm_high: float  # at least ‖g‖, and at least ‖w‖
     w: Array | None = None
     w_error: float = 0.0  # at least ‖w − Σ βⱼxⱼ‖
@@ -43,30 +44,29 @@ class Expansion:
 class Evaluator:
     """For every pair of rows, |k(xᵢ, xⱼ)| ≤ sizeᵢ·sizeⱼ, and its error is at most `eps` times that."""
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
-        self.kernel = kernel = problem.kernel
-        n = problem.n_rows
-        nearly_full = is_sparse(problem.X) and 2 * problem.X.nnz > n * problem.n_features
-        X: Matrix = dense(problem.X) if nearly_full else problem.X  # only dense rows can be centred
+    def __init__(self, dual: Dual) -> None:
+        self.dual = dual
+        self.kernel = kernel = dual.kernel
+        n = dual.n_rows
+        nearly_full = is_sparse(dual.X) and 2 * dual.X.nnz > n * dual.n_features
+        X: Matrix = dense(dual.X) if nearly_full else dual.X  # only dense rows can be centred
         self.X = X
-        self.terms = int(np.diff(X.indptr).max()) if is_sparse(X) else problem.n_features
+        self.terms = int(np.diff(X.indptr).max()) if is_sparse(X) else dual.n_features
         self.centre = self._choose_centre()
         self.stored = self._stored_gram()
-        self.by_differences, self.asymmetry = False, 0.0
+        self.by_differences, self.given, self.extent = False, self.stored, 0.0
         if self.stored is not None:
-            largest = max(self.stored.max(), -self.stored.min())
-            self.size, self.eps = np.full(n, math.sqrt(largest) * (1 + EPS)), EPS
             if not np.array_equal(self.stored, self.stored.T):  # `definite` decides if that is rounding
-                self.asymmetry = float(np.abs(self.stored - self.stored.T).max())
                 self.stored = self.stored / 2 + self.stored.T / 2
+            largest = np.maximum(self.stored.max(axis=1), -self.stored.min(axis=1))
+            self.size, self.eps = np.sqrt(largest) * (1 + EPS) + 1e-150, EPS
             return
         dot = (self.terms + 8) * EPS
         with np.errstate(over="ignore"):
             parts = [squared_norms(self.rows(block)) for block in blocks(n, self.terms)]
             self.squares = np.concatenate(parts)
             radius = np.sqrt(self.squares) * (1 + dot) + 1e-150
-            reach = float(radius.max() ** 2)
+            self.extent, reach = float(radius.max()), float(radius.max() ** 2)
             self.size, self.eps = radius, dot
             if isinstance(kernel, kernels.Polynomial):
                 self.size = (kernel.gamma * radius**2 + abs(kernel.coef0)) ** (kernel.degree / 2)
@@ -82,26 +82,28 @@ class Evaluator:
     @cached_property
     def radius(self) -> float:
         """The largest size of a row that takes part."""
-        return float(self.size[self.problem.costs > 0].max())
+        return float(self.size[self.dual.used].max())
 
     @cached_property
     def in_range(self) -> bool:
         """Whether the error bounds are safe from overflow and underflow."""
-        largest = float(self.size.max())
-        return self.eps < 1 and (1 / SAFE < largest < SAFE or not abs(self.rows(slice(None))).max())
+        largest, gamma = float(self.size.max()), getattr(self.kernel, "gamma", 1.0)
+        if not (self.eps < 1 and self.extent < SAFE and SAFE**-2 < gamma < SAFE**2 and self.dual.lift < SAFE):
+            return False
+        return 1 / SAFE < largest < SAFE or not abs(self.rows(slice(None))).max()
 
-    def rows(self, index: Index) -> Matrix:
+    def rows(self, index: Selection) -> Matrix:
         X = self.X[index]
         return X if self.centre is None else X - self.centre
 
-    def block(self, rows: Index, columns: Index) -> Array:
+    def block(self, rows: Selection, columns: Selection) -> Array:
         """k(xᵢ, xⱼ) for these rows and columns. Centring changes only the linear kernel's values."""
         return self._values(self._side(rows), self._side(columns, right=True))
 
-    def _side(self, index: Index, *, right: bool = False) -> Matrix:
+    def _side(self, index: Selection, *, right: bool = False) -> Matrix:
         """Rows in the form that `_values` takes them."""
         if self.stored is not None:
-            return np.arange(self.problem.n_rows)[index]
+            return np.arange(self.dual.n_rows)[index]
         if not isinstance(self.kernel, kernels.RBF) or self.by_differences:
             return self.X[index] if self.by_differences else self.rows(index)
         # (x, ‖x‖², 1) · γ(2z, −1, −‖z‖²) = −γ‖x − z‖²
@@ -132,7 +134,7 @@ class Evaluator:
         """The whole kernel matrix."""
         if self.stored is not None:
             return self.stored
-        n = self.problem.n_rows
+        n = self.dual.n_rows
         gram = np.empty((n, n))
         parts, right = blocks(n, n, 1 << 20), self._side(slice(None), right=True)
         with own_threads(n):
@@ -144,7 +146,7 @@ class Evaluator:
 
     def apply(self, w: Array) -> tuple[Array, Array]:
         """w·(x − centre) at every row, and its error."""
-        parts = [self.rows(block) @ w for block in blocks(self.problem.n_rows, self.terms)]
+        parts = [self.rows(block) @ w for block in blocks(self.dual.n_rows, self.terms)]
         return np.concatenate(parts), self.eps * math.sqrt(w @ w) * self.size + UNDERFLOW
 
     def expand(self, beta: Array) -> Expansion:
@@ -152,18 +154,17 @@ class Evaluator:
         support = np.flatnonzero(beta)
         tiles = blocks(len(support), 1, TILE)
         additions = min(len(support), TILE) + len(tiles) + 4
-        if self.problem.is_linear:
-            w, mass = np.zeros((2, self.problem.n_features))
+        if self.dual.is_linear:
+            w, mass = np.zeros((2, self.dual.n_features))
             for tile in tiles:
                 rows, weights = self.rows(support[tile]).T, beta[support[tile]]
                 w += rows @ weights
                 mass += abs(rows) @ np.abs(weights)
             errors = additions * EPS * mass
             norm_high = float(np.linalg.norm(np.abs(w) + errors)) * (1 + (len(w) + 4) * EPS) + 1e-150
-            return Expansion(
-                *self.apply(w), math.sqrt(w @ w), norm_high, w, math.sqrt(errors @ errors) + 1e-150
-            )
-        n = self.problem.n_rows
+            norm, w_error = math.sqrt(w @ w), math.sqrt(errors @ errors) + 1e-150
+            return Expansion(*self.apply(w), norm, max(norm - w_error, 0), norm_high, w, w_error)
+        n = self.dual.n_rows
         columns = [(self._side(support[tile], right=True), beta[support[tile]]) for tile in tiles]
 
         def strip(rows: slice) -> Array:
@@ -178,16 +179,17 @@ class Evaluator:
                 values[rows] = part
         error = (self.eps + additions * EPS) * float(np.abs(beta) @ self.size) * self.size + UNDERFLOW
         squared = float(beta @ values)
-        doubt = float(np.abs(beta) @ (error + (len(support) + 4) * EPS * np.abs(values))) + UNDERFLOW
-        return Expansion(values, error, math.sqrt(max(squared, 0)), math.sqrt(max(squared + doubt, 0)))
+        slack = float(np.abs(beta) @ (error + (len(support) + 4) * EPS * np.abs(values))) + UNDERFLOW
+        norm, low, high = (math.sqrt(max(squared + more, 0)) for more in (0, -slack, slack))
+        return Expansion(values, error, norm, low, high)
 
     def _choose_centre(self) -> Array | None:
         """A point amid the rows, where moving the origin there is harmless and gains digits."""
-        problem = self.problem
-        movable = isinstance(self.kernel, kernels.RBF) or (problem.is_linear and problem.intercept == "free")
+        dual = self.dual
+        movable = isinstance(self.kernel, kernels.RBF) or (dual.is_linear and dual.balanced)
         if not movable or is_sparse(self.X):
             return None
-        used = np.flatnonzero(problem.costs)
+        used = np.flatnonzero(dual.used)
         sample = self.X[used[:: max(1, len(used) // 256)]]
         with np.errstate(over="ignore", invalid="ignore"):
             centre = sample.mean(axis=0)
@@ -196,14 +198,14 @@ class Evaluator:
 
     def _stored_gram(self) -> Array | None:
         """The matrix itself, for a kernel that is known only by its values."""
-        problem = self.problem
+        dual = self.dual
         if isinstance(self.kernel, kernels.Precomputed):
-            return dense(problem.X)
+            return dense(dual.X)
         if not isinstance(self.kernel, kernels.Custom):
             return None
-        if problem.n_rows > MAX_STORED_ROWS:
+        if dual.n_rows > MAX_STORED_ROWS:
             raise InputError(
                 f"a kernel function can be checked on at most {MAX_STORED_ROWS:,} rows, not "
-                f"{problem.n_rows:,}; use fewer rows or a built-in kernel"
+                f"{dual.n_rows:,}; use fewer rows or a built-in kernel"
             )
-        return problem.gram()
+        return dual.gram()

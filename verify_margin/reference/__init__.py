@@ -4,7 +4,7 @@
 """
 
 from .optimum import Optimum
-from .pipeline import solve
+from .solving import solve
 from .textbook import dual, primal
 
 __all__ = ["Optimum", "dual", "primal", "solve"]

@@ -23,30 +23,21 @@ FAR = 1e-2  # a KKT residual at which rounding is not yet what matters
 
 
 def maximise_within(
-    evaluator: Evaluator,
-    lowest: Array,
-    highest: Array,
-    target: Array,
-    ridge: Array,
-    start: Array | None = None,
+    evaluator: Evaluator, low: Array, high: Array, target: Array, ridge: Array, start: Array | None = None
 ) -> Array:
-    """The α within these limits that best fits f to `target`. With y as the target, that is the dual.
+    """The β within these limits that best fits f to `target`. With the dual's own, that is its optimum.
 
     A `start` near the answer saves most of the work.
     """
-    problem, y = evaluator.problem, evaluator.problem.y
-    movable = lowest < highest
-    alpha, rows = np.where(movable, 0, lowest), np.flatnonzero(movable)
+    movable = low < high
+    beta, rows = np.where(movable, 0, low), np.flatnonzero(movable)
     if len(rows):
-        ends = (lowest * y)[rows], (highest * y)[rows]
-        lower, upper = np.minimum(*ends), np.maximum(*ends)
-        total = (
-            float(np.clip(-(alpha @ y), lower.sum(), upper.sum())) if problem.intercept == "free" else None
-        )
-        space = space_of(evaluator, rows, alpha * y)
+        lower, upper = low[rows], high[rows]
+        total = float(np.clip(-beta.sum(), lower.sum(), upper.sum())) if evaluator.dual.balanced else None
+        space = space_of(evaluator, rows, beta)
         program = _Program(space, target[rows] - space.base, lower, upper, ridge[rows], total)
-        alpha[rows] = np.abs(program.maximise(None if start is None else (start * y)[rows]))
-    return alpha
+        beta[rows] = program.maximise(None if start is None else start[rows])
+    return beta
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,15 @@ import math
 from dataclasses import dataclass
 
 from ..arrays import Array
-from ..proof.certificate import Certificate
+from ..problem import Problem
+from ..proof.certificate import Bounded, Certificate, Exact
+from ..proof.exact import Multipliers
 from ..solution import Solution
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Optimum(Solution):
-    """The optimum, with its proof. It is a `Solution`, so it can be checked like any other.
+class DualOptimum(Solution):
+    """The optimum of a dual, with the claim that was proved and its witness.
 
     Under an "exact" proof every number is the true one, rounded. Under a "bound" only `bounds` is proved,
     and the rest describes a solution whose objective lies within them.
@@ -20,19 +22,34 @@ class Optimum(Solution):
     b_interval: tuple[float, float]  # every b in it is optimal; `b` is its middle
     margin: float  # 1/‖w‖
     objective: float
-    bounds: tuple[float, float]
-    certificate: Certificate
+    claim: Exact | Bounded
+    witness: Multipliers
 
     @property
     def proof(self) -> str:
         """ "exact" or "bound"."""
-        return self.certificate.kind
+        return "exact" if isinstance(self.claim, Exact) else "bound"
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return self.claim.bounds
 
     @property
     def width(self) -> float:
         """The distance between the bounds, relative to the lower."""
         low, high = self.bounds
         return (high - low) / low if low > 0 else math.inf
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Optimum(DualOptimum):
+    """A problem's optimum, with its proof. It is a `Solution`, so it can be checked like any other."""
+
+    problem: Problem
+
+    @property
+    def certificate(self) -> Certificate:
+        return Certificate(self.problem, self.claim, self.witness)
 
     def __repr__(self) -> str:
         shown = ("w", "b", "margin", "objective", "proof")

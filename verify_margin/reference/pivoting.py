@@ -13,7 +13,7 @@ from flint import fmpq, fmpq_mat
 from .. import progress
 from ..arrays import Array, dense
 from ..proof.evaluator import Evaluator
-from ..proof.exact import ZERO, ExactDual, Function, Multipliers, column, rational
+from ..proof.exact import ZERO, ExactDual, ExactFunction, Multipliers, bits, column, rational
 
 
 @dataclass(frozen=True)
@@ -21,17 +21,17 @@ class Ray:
     direction: Multipliers
 
 
-def pivot(dual: ExactDual, evaluator: Evaluator, alpha: Array, budget: float) -> Function | Ray | None:
+def pivot(dual: ExactDual, evaluator: Evaluator, guess: Array, budget: float) -> ExactFunction | Ray | None:
     """The optimum, or a ray, or None if the work would pass `budget` (see `step_cost`)."""
-    problem = dual.problem
-    free = _independent_free_rows(evaluator, alpha)
-    support = np.flatnonzero(alpha).tolist()
+    balanced = dual.floats.balanced
+    free = _independent_free_rows(evaluator, guess)
+    support = np.flatnonzero(guess).tolist()
     if step_cost(evaluator, len(free), len(support)) > budget / 4:
         return None
-    beta = {row: rational(float(alpha[row] * problem.y[row])) for row in support}
-    if problem.intercept == "free":
+    beta = {row: rational(float(guess[row])) for row in support}
+    if balanced:
         _balance(beta, free)
-    function = Function(dual, _nonzero(beta))
+    function = ExactFunction(dual, _nonzero(beta))
     for steps in range(1, 1_000_000):
         budget -= step_cost(evaluator, len(free), len(beta))
         if budget < 0:
@@ -45,12 +45,12 @@ def pivot(dual: ExactDual, evaluator: Evaluator, alpha: Array, budget: float) ->
                 return Ray(_nonzero(direction))
             for row, change in direction.items():
                 beta[row] = beta.get(row, ZERO) + length * change
-            function = Function(dual, _nonzero(beta))
+            function = ExactFunction(dual, _nonzero(beta))
             if blocker is not None:
                 free.remove(blocker)
                 continue
         (low, low_row), (high, high_row) = function.limits()
-        if problem.intercept != "free":
+        if not balanced:
             b = dual.lift * function.total
         elif not free:
             b = high
@@ -62,20 +62,21 @@ def pivot(dual: ExactDual, evaluator: Evaluator, alpha: Array, budget: float) ->
 
 def step_cost(evaluator: Evaluator, free: int, support: int) -> float:
     """About the seconds that one step takes. It counts work, so that the outcome never depends on a clock."""
-    problem = evaluator.problem
-    width = min(problem.n_features, evaluator.terms * support)
-    entries = support * width if problem.is_linear else problem.n_rows * (support * 3 + width)
-    return 2e-4 + 2e-7 * free**3 + 2e-6 * entries + 2e-9 * problem.n_rows * evaluator.terms
+    dual = evaluator.dual
+    width = min(dual.n_features, evaluator.terms * support)
+    entries = support * width if dual.is_linear else dual.n_rows * (support * 3 + width)
+    length = 1 if dual.is_linear else max(1, bits(dual.X) * getattr(dual.kernel, "degree", 1) / 1000)
+    return 2e-4 + (2e-7 * free**3 + 2e-6 * entries) * length + 2e-9 * dual.n_rows * evaluator.terms
 
 
-def _direction(function: Function, free: list[int]) -> tuple[Multipliers, fmpq, fmpq | None]:
+def _direction(function: ExactFunction, free: list[int]) -> tuple[Multipliers, fmpq, fmpq | None]:
     """Newton's direction on the free rows, the b at its end, and its length: 1, or None if it is flat."""
     dual, size = function.dual, len(free)
-    gradient = [value - dual.lift * function.total for value in function.on_margin(free)]
+    gradient = [value - dual.lift * function.total for value in function.scores(free)]
     rows = [[value + dual.lift for value in row] for row in dual.block(free, free).tolist()]
     for index, row in enumerate(free):
         rows[index][index] += dual.ridge(row)
-    if dual.problem.intercept == "free":
+    if dual.floats.balanced:
         rows = [[*row, fmpq(1)] for row in rows] + [[*[fmpq(1)] * size, ZERO]]
         gradient.append(ZERO)
     matrix = fmpq_mat(rows)
@@ -103,12 +104,12 @@ def _ratio_test(
     return length, blocker
 
 
-def _independent_free_rows(evaluator: Evaluator, alpha: Array) -> list[int]:
+def _independent_free_rows(evaluator: Evaluator, guess: Array) -> list[int]:
     """The rows strictly inside their bounds; of more than can be independent, those furthest inside."""
-    problem = evaluator.problem
-    room = np.minimum(alpha, problem.upper - alpha)
+    dual = evaluator.dual
+    room = np.minimum(guess - dual.low, dual.high - guess)
     free = np.flatnonzero(room > 0)
-    if problem.is_linear and not problem.ridge.any() and problem.n_features + 2 < len(free) < 5000:
+    if dual.is_linear and not dual.ridge.any() and dual.n_features + 2 < len(free) < 5000:
         from scipy.linalg import qr
 
         rows = dense(evaluator.rows(free))

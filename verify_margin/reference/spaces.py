@@ -10,7 +10,17 @@ from typing import Protocol
 
 import numpy as np
 
-from ..arrays import Array, Indices, Matrix, append_columns, blocks, dense, is_sparse, squared_norms
+from ..arrays import (
+    Array,
+    Indices,
+    Matrix,
+    append_columns,
+    blocks,
+    dense,
+    is_sparse,
+    squared_norms,
+    without_empty_columns,
+)
 from ..proof.evaluator import Evaluator
 from ..threads import spread
 
@@ -53,22 +63,22 @@ class Space(Protocol):
 
 def space_of(evaluator: Evaluator, rows: Indices, fixed: Array) -> Space:
     """K + lift on these rows, where the others have the multipliers `fixed`."""
-    problem, lift = evaluator.problem, evaluator.problem.lift
-    index = slice(None) if len(rows) == problem.n_rows else rows
+    dual, lift = evaluator.dual, evaluator.dual.lift
+    index = slice(None) if len(rows) == dual.n_rows else rows
     held = evaluator.expand(fixed) if fixed.any() else None
     base = held.values[rows] + lift * fixed.sum() if held else 0.0
-    if problem.is_linear and len(rows) > min(2 * problem.n_features + 50, MAX_STORED):
+    if dual.is_linear and len(rows) > min(2 * dual.n_features + 50, MAX_STORED):
         X = (
             append_columns(evaluator.rows(index), np.full(len(rows), lift**0.5))
             if lift
             else evaluator.rows(index)
         )
-        if problem.n_features > MAX_STORED:
+        if dual.n_features > MAX_STORED:
             return Wide(X, base)
-        w = np.zeros(problem.n_features) if held is None or held.w is None else held.w
+        w = np.zeros(dual.n_features) if held is None or held.w is None else held.w
         return Tall(X, np.append(w, lift**0.5 * fixed.sum()) if lift else w)
     gram = evaluator.gram() if isinstance(index, slice) else evaluator.block(rows, rows)
-    return Stored(gram + lift if lift else gram, base)
+    return WholeGram(gram + lift if lift else gram, base)
 
 
 class _ByMultipliers:
@@ -108,7 +118,7 @@ class _ByMultipliers:
         return 1e12 / (self.scale * (free + 10))
 
 
-class Stored(_ByMultipliers):
+class WholeGram(_ByMultipliers):
     def __init__(self, gram: Array, base: Array | float) -> None:
         self.gram, self.base = gram, base
         self.scale = float(gram.diagonal().mean()) or 1.0
@@ -125,7 +135,7 @@ class Stored(_ByMultipliers):
 
 class Wide(_ByMultipliers):
     def __init__(self, X: Matrix, base: Array | float) -> None:
-        self.X, self.base = X[:, np.unique(X.indices)] if is_sparse(X) else X, base
+        self.X, self.base = without_empty_columns(X) if is_sparse(X) else X, base
         self.scale = float(squared_norms(X).mean()) or 1.0
 
     def values(self, state: Array, rows: Indices | None = None) -> Array:

@@ -32,7 +32,7 @@ def primal(problem: Problem) -> Solution:
         objective += C @ (xi if problem.loss == "hinge" else cp.square(xi))
         margins = cp.multiply(y, X @ w + b) >= 1 - xi
 
-    _run(cp.Problem(cp.Minimize(objective), [margins]))
+    run(cp.Problem(cp.Minimize(objective), [margins]))
     return Solution(w.value if problem.is_linear else None, b.value, _per_row(margins.dual_value, used))
 
 
@@ -60,8 +60,8 @@ def dual(problem: Problem) -> Solution:
     elif problem.intercept == "penalised":
         objective -= cp.square(problem.intercept_scaling * (y @ alpha)) / 2
 
-    _run(cp.Problem(cp.Maximize(objective), constraints))
-    b = constraints[-1].dual_value if problem.intercept == "free" else problem.lift * (y @ alpha.value)
+    run(cp.Problem(cp.Maximize(objective), constraints))
+    b = constraints[-1].dual_value if problem.intercept == "free" else problem.dual.lift * (y @ alpha.value)
     return Solution(w.value if problem.is_linear else None, b, _per_row(alpha.value, used))
 
 
@@ -69,9 +69,10 @@ def features(problem: Problem) -> Matrix:
     """Rows whose dot products are the kernel's values: X itself, or a factor of the kernel matrix."""
     if problem.is_linear:
         return problem.X
-    evaluator = Evaluator(problem)
+    evaluator = Evaluator(problem.dual)
     definite_shift(evaluator)  # refuses a kernel that has no such factor
-    return factor(evaluator.gram())
+    used = problem.dual.used
+    return factor(evaluator.gram() * np.outer(used, used))
 
 
 def factor(gram: Array) -> Array:
@@ -82,7 +83,7 @@ def factor(gram: Array) -> Array:
     return np.asarray(vectors[:, kept] * np.sqrt(np.maximum(values[kept], 0)))
 
 
-def _run(program: Any) -> None:
+def run(program: Any) -> None:
     import cvxpy as cp
 
     try:

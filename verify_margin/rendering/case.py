@@ -10,7 +10,7 @@ from ..kernels import Precomputed
 from ..problem import Problem
 from ..results import Answer, Case, Row
 from ..solution import Solution
-from .function import Function
+from .function import DrawnFunction
 from .picture import draw
 
 MAX_ROWS = 1000
@@ -41,8 +41,8 @@ def describe_case(
     common to both hulls. Parts of an answer that have the wrong size or are not finite are left out.
     """
     with np.errstate(all="ignore"):
-        candidate = Function(problem, solution, margins) if solution else None
-        ideal = Function(problem, optimum, None if solution else margins) if optimum else None
+        candidate = DrawnFunction(problem, solution, margins) if solution else None
+        ideal = DrawnFunction(problem, optimum, None if solution else margins) if optimum else None
         shown = candidate or (None if error else ideal)
         alpha = shown.alpha if shown else None
         hull_weights = None if hull_weights is None else np.asarray(hull_weights, dtype=np.float64)
@@ -113,7 +113,7 @@ def _finite(values: Array | None, size: int) -> list[float | None]:
     return [value if math.isfinite(value) else None for value in values.tolist()]
 
 
-def _answer(function: Function, objective: float | None) -> Answer:
+def _answer(function: DrawnFunction, objective: float | None) -> Answer:
     w, norm = function.w, function.norm
     # Decision values alone do not show b.
     b = math.nan if w is None and function.alpha is None else function.b

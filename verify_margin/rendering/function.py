@@ -14,7 +14,7 @@ BUDGET = 1_500_000  # kernel values of short rows for one evaluation, some 10 ms
 SHORT = 50  # features
 
 
-class Function:
+class DrawnFunction:
     def __init__(self, problem: Problem, solution: Solution, margins: Array | None) -> None:
         self.problem, self.b = problem, solution.b
         self.alpha = _sized(solution.alpha, problem.n_rows)

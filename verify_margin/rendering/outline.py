@@ -26,15 +26,6 @@ Judged = TypeVar("Judged", bound=Check | Property)
 
 _ABOUT_PROOF = ("solve", "certificate")  # kinds of report that judge no candidate
 _PROOFS = {"exact": "exact", "bound": "two-sided bound", "not-separable": "not separable"}
-_CLUES = {
-    "alpha-bounds": "α leaves its bounds. In SMO, look at L and H, and at the clipping.",
-    "alpha-balance": "Σαy is not 0. In SMO, start from α = 0, and move α₁ by y₁y₂ times what α₂ loses.",
-    "stationarity": "α is feasible, but w is not Σαᵢyᵢxᵢ. Look at how w is built from α.",
-}
-_MODEL_CLUE = (
-    "A model does not show that it stopped early, or which rows and sample weights it had. Check that these "
-    "are the ones of training, or train again to a tighter tolerance."
-)
 
 
 def outline(findings: Findings, *, brief: bool = False) -> Document:
@@ -81,19 +72,14 @@ def causes(findings: Findings) -> list[Block]:
     if not blocks and findings.status == "fail" and findings.kind not in _ABOUT_PROOF:
         text = "No known mistake explains this failure, so start from what fails below."
         blocks.append(Paragraph(text, "Failed, cause unknown."))
-        failed = {check.name for check in findings.checks if check.status == "fail"}
-        clues = [clue for name, clue in _CLUES.items() if name in failed and findings.kind != "model"]
-        if clues and any(
-            check.name == "alpha-bounds" and check.status != "skipped" for check in findings.checks
-        ):
-            blocks.append(Paragraph(clues[0], "Clue:"))
-        elif findings.kind == "model":
-            blocks.append(Paragraph(_MODEL_CLUE, "Clue:"))
+        blocks += [Paragraph(findings.clue, "Clue:")] if findings.clue else []
     return blocks
 
 
 def commands(findings: Findings) -> list[Block]:
-    replay = findings.replay_file and f"verify-margin replay {shlex.quote(findings.replay_file)}"
+    replay = findings.replay_command or (
+        findings.replay_file and shlex.join(["verify-margin", "replay", findings.replay_file])
+    )
     given = {"Replay": replay, "Run again": "" if findings.command == replay else findings.command}
     return [Verbatim(label, command) for label, command in given.items() if command]
 

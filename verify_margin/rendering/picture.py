@@ -11,7 +11,7 @@ from ..kernels import Precomputed
 from ..problem import Problem
 from ..results import Boundary, Picture
 from . import geometry, words
-from .function import Function
+from .function import DrawnFunction
 from .geometry import Window
 
 GRID_POINTS = (900, 7500)  # fewer would make curves too coarse; more would not show
@@ -21,7 +21,7 @@ LANES = "class"  # the label of an axis that only keeps the two classes apart
 
 @dataclass(frozen=True)
 class _Drawn:
-    function: Function
+    function: DrawnFunction
     values: Array  # at the rows shown
 
 
@@ -38,8 +38,8 @@ class _Plane:
 def draw(
     problem: Problem,
     rows: Indices,
-    candidate: Function | None,
-    optimum: Function | None,
+    candidate: DrawnFunction | None,
+    optimum: DrawnFunction | None,
     hull_weights: Array | None,
 ) -> Picture | None:
     """The most direct view that is true, or None if there is none."""

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 Span = tuple[str, str]  # text and its style
-Line = list[Span]
+Spans = list[Span]
 
 MAX_WIDTH = 110
 LONG = 40  # lines. Past this the verdict may have scrolled away, so it is said again
@@ -67,11 +67,11 @@ class _Layout:
     def __init__(self, width: int, encoding: str) -> None:
         self.width, self.encoding = width, encoding
 
-    def lines(self, document: Document) -> list[Line]:
+    def lines(self, document: Document) -> list[Spans]:
         verdict = (document.verdict, f"bold {_STYLES[document.status]}")
         subject = (self._fit(document.subject), "bold")
         summary = self._wrap(document.summary, self.width)
-        headline: list[Line] = [[verdict, ("  ", ""), subject], *([(text, "")] for text in summary)]
+        headline: list[Spans] = [[verdict, ("  ", ""), subject], *([(text, "")] for text in summary)]
         if (
             len(summary) == 1
             and sum(_width(text) for text, _ in headline[0]) + 3 + _width(summary[0]) <= self.width
@@ -89,7 +89,7 @@ class _Layout:
                 lines += [[(indent, ""), *line] for line in self._block(block, self.width - len(indent))]
         return [*lines, [], *headline] if len(lines) > LONG else lines
 
-    def _block(self, block: Block, width: int) -> Iterator[Line]:
+    def _block(self, block: Block, width: int) -> Iterator[Spans]:
         match block:
             case Paragraph(text, lead):
                 for position, line in enumerate(self._wrap(f"{lead} {text}", width)):
@@ -110,7 +110,7 @@ class _Layout:
                 header = [Cell("", note=column.name) for column in columns]
                 yield from self._grid([header, *rows], [column.kind for column in columns], width)
 
-    def _grid(self, rows: list[list[Cell]], kinds: list[str], width: int, gap: int = 2) -> Iterator[Line]:
+    def _grid(self, rows: list[list[Cell]], kinds: list[str], width: int, gap: int = 2) -> Iterator[Spans]:
         widths = [
             max(_width(self._fit(text)) for cell in column for text in (cell.text, cell.note))
             for column in zip(*rows, strict=True)
@@ -141,8 +141,8 @@ class _Layout:
         return text.encode(self.encoding, "backslashreplace").decode(self.encoding)
 
 
-def _aligned(spans: tuple[Span, ...], widths: list[int], kinds: list[str], gap: int) -> Line:
-    line: Line = []
+def _aligned(spans: tuple[Span, ...], widths: list[int], kinds: list[str], gap: int) -> Spans:
+    line: Spans = []
     owed = 0  # spaces are written only before text, so that no line ends in them
     for (text, style), width, kind in zip(spans, widths, kinds, strict=True):
         spare = max(0, width - _width(text))

@@ -17,7 +17,7 @@ CHUNK = 256  # past that, it takes this many rows at a time
 CACHE_MB = 512
 
 
-class Form(ABC):
+class PerceptronForm(ABC):
     state: Array  # ends with b
     work: int  # about how many numbers one pass reads
 
@@ -27,7 +27,7 @@ class Form(ABC):
         self.floor = 0.0  # a row with y f(x) ≤ floor is a mistake
 
     @abstractmethod
-    def passes(self, orders: Indices, loss: Array, mistakes: Indices) -> tuple[int, int]:
+    def passes(self, orders: Indices, epochs: int, log: Array) -> tuple[int, int]:
         """As `_passes.passes`."""
 
     @abstractmethod
@@ -47,7 +47,7 @@ class Form(ABC):
         return self.batch_size, self.rate, intercept_rate, self.floor, dual
 
 
-class PrimalForm(Form):
+class PrimalForm(PerceptronForm):
     """The state is (w, b)."""
 
     def __init__(self, problem: Problem, batch_size: int, rate: float, w: Array, b: float) -> None:
@@ -55,9 +55,9 @@ class PrimalForm(Form):
         self.state, self.rows = np.append(w, b), _flat(problem.X)
         self.work = int(problem.X.size) + 20 * problem.n_rows + len(w)
 
-    def passes(self, orders: Indices, loss: Array, mistakes: Indices) -> tuple[int, int]:
+    def passes(self, orders: Indices, epochs: int, log: Array) -> tuple[int, int]:
         rule = self._rule(dual=False)
-        return passes(*self.rows, self.problem.y, orders, rule, self.state, self.counts, loss, mistakes)
+        return passes(*self.rows, self.problem.y, orders, rule, self.state, self.counts, epochs, log)
 
     def decisions(self) -> Array:
         return np.asarray(self.problem.X @ self.state[:-1] + self.state[-1])
@@ -71,13 +71,13 @@ class PrimalForm(Form):
         return self.state[:-1], None
 
 
-class DualForm(Form):
+class DualForm(PerceptronForm):
     """The state is (f − b at each row, b), and α follows from the counts."""
 
     def __init__(self, problem: Problem, batch_size: int, rate: float, alpha: Array, b: float) -> None:
         super().__init__(problem, batch_size, rate)
         n = problem.n_rows
-        self.first, self.gram = alpha, gram_of(problem, np.arange(n), CACHE_MB, centred=False)
+        self.first, self.gram = alpha, gram_of(problem.dual, np.arange(n), CACHE_MB, centred=False)
         self.state = np.append(self.gram.times(alpha * problem.y), b)
         self.rows = _flat(self.gram.whole()) if n <= WHOLE else None
         self.work = n * (n // 4 + 20)
@@ -86,21 +86,20 @@ class DualForm(Form):
     def alpha(self) -> Array:
         return self.first + self.rate * self.counts
 
-    def passes(self, orders: Indices, loss: Array, mistakes: Indices) -> tuple[int, int]:
+    def passes(self, orders: Indices, epochs: int, log: Array) -> tuple[int, int]:
         y, updates = self.problem.y, 0
         if self.rows is not None:
-            return passes(
-                *self.rows, y, orders, self._rule(dual=True), self.state, self.counts, loss, mistakes
-            )
+            return passes(*self.rows, y, orders, self._rule(dual=True), self.state, self.counts, epochs, log)
         step = self.batch_size * max(1, CHUNK // self.batch_size)
-        for epoch in range(len(loss)):
+        for epoch in range(epochs):
             order = orders[epoch % len(orders)]
-            loss[epoch], mistakes[epoch] = tally((y * (self.state[:-1] + self.state[-1]))[order], self.floor)
-            if mistakes[epoch] == 0:
+            loss, mistakes = tally((y * (self.state[:-1] + self.state[-1]))[order], self.floor)
+            log[epoch : epoch + 1] = loss, mistakes
+            if mistakes == 0:
                 return epoch, updates
             with own_threads(len(order)):
                 updates += sum(self._visit(order[at : at + step]) for at in range(0, len(order), step))
-        return len(loss), updates
+        return epochs, updates
 
     def _visit(self, chunk: Indices) -> int:
         """Pass over these rows alone, then bring f up to date at all rows. Return the updates made."""
@@ -110,8 +109,8 @@ class DualForm(Form):
             return 0
         # The rows of one batch do not see each other's updates, so they need no kernel values.
         K = self.gram.subset(chunk).whole() if len(chunk) > self.batch_size else np.empty((len(chunk), 0))
-        order, unused = np.arange(len(chunk))[None], (np.empty(1), np.empty(1, np.intp))
-        _, updates = passes(*_flat(K), y, order, self._rule(dual=True), state, counts, *unused)
+        order = np.arange(len(chunk))[None]
+        _, updates = passes(*_flat(K), y, order, self._rule(dual=True), state, counts, 1, np.empty((0, 2)))
         wrong = counts > 0
         self.counts[chunk] += counts
         self.state[:-1] += self.gram.combine(chunk[wrong], self.rate * y[wrong])

@@ -7,21 +7,21 @@ import numpy as np
 
 from .. import kernels
 from ..arrays import Array, Indices, blocks
+from ..dual import Dual
 from ..errors import InputError
-from ..problem import Problem
 from ..threads import spread
 from ._features import Features
 from ._jit import jit
 
 
-def gram_of(problem: Problem, rows: Indices, cache_mb: float, centred: bool) -> "Gram":
+def gram_of(dual: Dual, rows: Indices, cache_mb: float, centred: bool) -> "Gram":
     """K on these rows, in ascending order. `centred` lets a linear kernel move its origin into the data."""
     room = int(min(cache_mb, 2**40) * 2**20 / 8)
-    if not isinstance(problem.kernel, kernels.Linear | kernels.RBF):
-        return _AnyGram(problem, rows, room)
-    X = problem.X if len(rows) == problem.n_rows else problem.X[rows]
-    if isinstance(problem.kernel, kernels.RBF):
-        return _RBFGram(Features.of(X, centred=True), problem.kernel.gamma, room)
+    if not isinstance(dual.kernel, kernels.Linear | kernels.RBF):
+        return _AnyGram(dual, rows, room)
+    X = dual.X if len(rows) == dual.n_rows else dual.X[rows]
+    if isinstance(dual.kernel, kernels.RBF):
+        return _RBFGram(Features.of(X, centred=True), dual.kernel.gamma, room)
     return LinearGram(Features.of(X, centred))
 
 
@@ -121,7 +121,9 @@ class _RBFGram(Gram):
 
     def fill(self, rows: Indices, out: Array) -> None:
         X = self.X
-        if X.rare is None and self.gamma * X.norms.max() > 1e4:  # ‖x‖² + ‖z‖² − 2x·z would lose digits
+        if not X.norms.max() < 1e300:  # a distance would overflow, which no gamma makes up for
+            out[:] = np.nan
+        elif X.rare is None and self.gamma * X.norms.max() > 1e4:  # ‖x‖² + ‖z‖² − 2x·z would lose digits
             from scipy.spatial.distance import cdist
 
             np.exp(-self.gamma * cdist(X.common[rows], X.common, "sqeuclidean", out=out), out=out)
@@ -131,18 +133,18 @@ class _RBFGram(Gram):
 
 
 class _AnyGram(Gram):
-    def __init__(self, problem: Problem, members: Indices, room: int) -> None:
+    def __init__(self, dual: Dual, members: Indices, room: int) -> None:
         super().__init__(len(members), room)
-        self.problem, self.members = problem, members
-        self.thread_safe = not isinstance(problem.kernel, kernels.Custom)
+        self.dual, self.members = dual, members
+        self.thread_safe = not isinstance(dual.kernel, kernels.Custom)
 
     def subset(self, rows: Indices) -> Gram:
-        return _AnyGram(self.problem, self.members[rows], self.spare)
+        return _AnyGram(self.dual, self.members[rows], self.spare)
 
     def fill(self, rows: Indices, out: Array) -> None:
-        columns = slice(None) if self.size == self.problem.n_rows else self.members
-        for part in blocks(len(rows), self.problem.n_rows, 2**22):
-            out[part] = self.problem.gram(self.members[rows[part]], columns)
+        columns = slice(None) if self.size == self.dual.n_rows else self.members
+        for part in blocks(len(rows), self.dual.n_rows, 2**22):
+            out[part] = self.dual.gram(self.members[rows[part]], columns)
 
     def whole(self) -> Array:
         K = super().whole()

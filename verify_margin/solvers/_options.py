@@ -5,12 +5,6 @@ import numbers
 from typing import Any
 
 from ..errors import InputError
-from ..problem import Problem
-
-
-def require_problem(problem: Any) -> None:
-    if not isinstance(problem, Problem):
-        raise InputError(f"the first argument is a {type(problem).__name__}; pass Problem(X, y)")
 
 
 def positive(name: str, value: Any) -> float:

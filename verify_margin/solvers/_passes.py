@@ -1,11 +1,14 @@
-"""The perceptron's inner loop, for both forms and for dense and sparse rows."""
+"""The perceptron's inner loop, for both forms and for dense and sparse rows.
+
+Row i is values[starts[i]:starts[i + 1]], in the given `columns` if it is sparse. `state` is (w, b). In the
+dual form the rows are those of the kernel matrix and `state` is (f − b at each row, b), so that the update
+is the same.
+"""
 
 import numpy as np
 
 from ..arrays import Array, Indices
-from ._jit import jit, prefetch
-
-AHEAD = 16  # rows; a pass over large data is limited by memory, so it asks for them early
+from ._jit import inlined, jit
 
 
 @jit
@@ -18,61 +21,55 @@ def passes(
     rule: tuple[int, float, float, float, bool],
     state: Array,
     counts: Array,
-    loss: Array,
-    mistakes: Indices,
+    epochs: int,
+    log: Array,
 ) -> tuple[int, int]:
-    """Make up to len(loss) passes, ending at one that changes nothing. Return the passes and updates made.
+    """Make up to `epochs` passes, ending at one that changes nothing. Return the passes and updates made.
 
-    Row i is values[starts[i]:starts[i + 1]], in the given `columns` if it is sparse. `state` is (w, b).
-    In the dual form the rows are those of the kernel matrix and `state` is (f − b at each row, b), so that
-    the update is the same. A row with y f(x) ≤ floor is a mistake, and adds one to its entry in `counts`.
-
-    `loss` and `mistakes` describe the state at the *start* of each pass, so the data is read only once.
+    Each mistake adds one to its row's entry in `counts`. Unless `log` is empty, it gets the loss and the
+    number of mistakes at the start of each pass.
     """
     batch_size, rate, intercept_rate, floor, dual = rule
-    before, wrong = np.empty(len(state)), np.empty(batch_size, np.intp)
-    updates = 0
-    for epoch in range(len(loss)):
-        order = orders[epoch % len(orders)]
-        for k in range(len(state)):
-            before[k] = state[k]
-        total, missed, found, left, updates_before = 0.0, 0, 0, batch_size, updates
-        for position in range(len(order)):
-            i = order[position]
-            now, then = 0.0, 0.0
-            if dual:
-                now, then = state[i], before[i]
-            else:
-                soon = order[min(position + AHEAD, len(order) - 1)]
-                for entry in range(
-                    starts[soon], min(starts[soon + 1], starts[soon] + 128), 8
-                ):  # by cache line
-                    prefetch(np.intp(values.ctypes.data) + 8 * entry)
-                start = np.uintp(starts[i])  # unsigned indices need no test for wrapping around
-                for t in range(np.uintp(starts[i + 1] - starts[i])):
-                    c = np.uintp(t) if columns is None else np.uintp(columns[start + t])
-                    now += values[start + t] * state[c]
-                    then += values[start + t] * before[c]
-            margin = y[i] * (then + before[-1])
-            total -= min(margin, 0.0)
-            missed += not margin > floor
-            if not y[i] * (now + state[-1]) > floor:
-                wrong[found] = i
-                found += 1
+    mistakes, updates = np.empty(batch_size, np.intp), 0
+    for epoch in range(epochs):
+        order, before = orders[epoch % len(orders)], updates
+        if len(log):
+            for i in order:
+                margin = y[i] * ((state[i] if dual else _dot(values, columns, starts, i, state)) + state[-1])
+                log[epoch, 0] -= min(margin, 0.0)
+                log[epoch, 1] += not margin > floor
 
-            left -= 1
-            if left == 0 or position == len(order) - 1:
-                for k in range(found):
-                    i = wrong[k]
-                    start, step = np.uintp(starts[i]), rate * y[i]
-                    for t in range(np.uintp(starts[i + 1] - starts[i])):
-                        c = np.uintp(t) if columns is None else np.uintp(columns[start + t])
-                        state[c] += step * values[start + t]
-                    state[-1] += intercept_rate * y[i]
-                    counts[i] += 1
-                updates += found > 0
-                found, left = 0, batch_size
-        loss[epoch], mistakes[epoch] = total, missed
-        if updates == updates_before:
+        for first in range(0, len(order), batch_size):
+            found = 0
+            for position in range(first, min(first + batch_size, len(order))):
+                i = order[position]
+                f = (state[i] if dual else _dot(values, columns, starts, i, state)) + state[-1]
+                if not y[i] * f > floor:
+                    mistakes[found] = i
+                    found += 1
+            for k in range(found):
+                i = mistakes[k]
+                _add(values, columns, starts, i, rate * y[i], state)  # w += ρyx
+                state[-1] += intercept_rate * y[i]  # b += ρy
+                counts[i] += 1
+            updates += found > 0
+        if updates == before:
             return epoch, updates
-    return len(loss), updates
+    return epochs, updates
+
+
+@inlined
+def _dot(values: Array, columns: Indices | None, starts: Indices, i: int, w: Array) -> float:
+    """w·xᵢ. Unsigned indices need no test for wrapping around."""
+    start, total = np.uintp(starts[i]), 0.0
+    for t in range(np.uintp(starts[i + 1] - starts[i])):
+        total += values[start + t] * w[np.uintp(t) if columns is None else np.uintp(columns[start + t])]
+    return total
+
+
+@inlined
+def _add(values: Array, columns: Indices | None, starts: Indices, i: int, step: float, w: Array) -> None:
+    """w += step·xᵢ"""
+    start = np.uintp(starts[i])
+    for t in range(np.uintp(starts[i + 1] - starts[i])):
+        w[np.uintp(t) if columns is None else np.uintp(columns[start + t])] += step * values[start + t]

@@ -6,6 +6,9 @@ A row is a mistake when y f(x) ≤ 0. Each batch of rows is judged with one f, a
     dual form     αᵢ += ρ           b += ρ Σ yᵢ     f(x) = Σ αᵢyᵢ k(xᵢ, x) + b
 """
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -13,15 +16,14 @@ import numpy as np
 from .. import progress
 from ..arrays import Array
 from ..errors import InputError
-from ..problem import Problem
+from ..problem import Problem, require_problem
 from ..solution import History, Solution
-from ._forms import DualForm, PrimalForm, tally
-from ._options import positive, require_problem, whole
+from ._forms import DualForm, PerceptronForm, PrimalForm, tally
+from ._options import positive, whole
 
 WORK = 2_000_000_000  # numbers read in a run of the default length
 
 
-@np.errstate(all="ignore")  # overflow is reported in the message
 def perceptron(
     problem: Problem,
     *,
@@ -42,62 +44,80 @@ def perceptron(
     the smaller the data.
     """
     require_problem(problem)
-    rows = np.flatnonzero(problem.costs)
-    batch_size = len(rows) if batch_size is None else min(whole("batch_size", batch_size), len(rows))
-    seed = whole("seed", seed, lowest=0)
-    dual = dual or not problem.is_linear
+    rows = int(np.count_nonzero(problem.costs))
+    batch_size = rows if batch_size is None else min(whole("batch_size", batch_size), rows)
+    seed, dual = whole("seed", seed, lowest=0), dual or not problem.is_linear
     rate, first = positive("learning_rate", learning_rate), _start(problem, start, seed, dual)
-    run = (DualForm if dual else PrimalForm)(problem, batch_size, rate, *first)
-    limit = min(max(WORK // run.work, 5), 10**6) if max_epochs is None else whole("max_epochs", max_epochs)
-    shuffler = np.random.default_rng([seed, 1]) if shuffle else None
-
-    losses, mistakes, epochs, updates = [], [], 0, 0
-    while True:
-        count = max(1, min(limit - epochs, epochs + 16, WORK // 100 // run.work))
-        orders = shuffler.permuted(np.tile(rows, (count, 1)), axis=1) if shuffler else rows[None]
-        loss, wrong = np.empty(count), np.empty(count, np.intp)
-        made, changes = run.passes(orders, loss, wrong)
-        losses.append(loss[:made])
-        mistakes.append(wrong[:made])
-        epochs, updates = epochs + made, updates + changes
-        progress.advance("Perceptron passes", epochs, limit)
-        finite = np.isfinite(run.state).all()
-        if made < count or epochs == limit or not finite:
-            margins = (problem.y * run.decisions())[rows]
-            looks_done = made < count or margins.min() > 0
-            doubt = run.rounding()[rows] if looks_done else np.zeros(1)
-            last_loss, left = tally(margins, doubt)
-            finite = finite and np.isfinite(margins).all() and np.isfinite(doubt).all()
-            if left == 0 or epochs == limit or not finite:
-                break
-            # A margin within rounding of 0 may really be negative. From now on it counts as a mistake.
-            run.floor = max(2 * run.floor, 2 * doubt[margins <= doubt].max(), 1e-300)
-
-    message = ""
-    if not finite:
-        message = "the numbers overflowed; scale the features or the learning rate down"
-    elif left:
-        message = (
-            f"{left} of {len(rows)} rows are still mistakes after {epochs} passes; "
-            "the data is not separable, or it needs a larger max_epochs"
-        )
-    skip = min(epochs, 1)  # each pass recorded the state before it
-    history = History(
-        loss=np.concatenate([*losses, [last_loss]])[skip:],
-        mistakes=np.concatenate([*mistakes, [left]])[skip:],
-        updates=updates,
-        novikoff=start == "zero" and batch_size == 1,
+    training = _Training(
+        partial(DualForm if dual else PrimalForm, problem, batch_size, rate, *first),
+        None if max_epochs is None else whole("max_epochs", max_epochs),
+        seed if shuffle else None,
     )
-    w, alpha = run.weights()
+    form, epochs, updates, message = training.run()
+    w, alpha = form.weights()
+    history = History(updates, novikoff=start == "zero" and batch_size == 1, replay=training.log)
     return Solution(
         w,
-        run.state[-1],
+        form.state[-1],
         alpha,
         converged=not message,
-        iterations=len(history.loss),
+        iterations=max(epochs, 1),
         message=message,
         history=history,
     )
+
+
+@dataclass(frozen=True)
+class _Training:
+    """It runs the same way each time, so its log can wait until it is asked for."""
+
+    start: Callable[[], PerceptronForm]
+    max_epochs: int | None
+    shuffle_seed: int | None
+
+    def log(self) -> Array:
+        """The loss and the mistakes after each pass."""
+        parts: list[Array] = []
+        epochs = self.run(parts)[1]
+        return np.vstack(parts)[min(epochs, 1) :]  # each pass recorded the state before it
+
+    @np.errstate(all="ignore")  # overflow is reported in the message
+    def run(self, logs: list[Array] | None = None) -> tuple[PerceptronForm, int, int, str]:
+        """The last state, the passes and updates made, and why it did not converge."""
+        form, epochs, updates = self.start(), 0, 0
+        y, rows = form.problem.y, np.flatnonzero(form.problem.costs)
+        limit = self.max_epochs or min(max(WORK // form.work, 5), 10**6)
+        shuffler = None if self.shuffle_seed is None else np.random.default_rng([self.shuffle_seed, 1])
+        while True:
+            count = max(1, min(limit - epochs, epochs + 16, WORK // 100 // form.work))
+            orders = shuffler.permuted(np.tile(rows, (count, 1)), axis=1) if shuffler else rows[None]
+            log = np.zeros((0 if logs is None else count, 2))
+            made, changes = form.passes(orders, count, log)
+            if logs is not None:
+                logs.append(log[:made])
+            epochs, updates = epochs + made, updates + changes
+            progress.advance("Perceptron passes", epochs, limit)
+            finite = np.isfinite(form.state).all()
+            if made < count or epochs == limit or not finite:
+                margins = (y * form.decisions())[rows]
+                error = form.rounding()[rows] if made < count or margins.min() > 0 else np.zeros(1)
+                loss, left = tally(margins, error)
+                finite = finite and np.isfinite(margins).all() and np.isfinite(error).all()
+                if left == 0 or epochs == limit or not finite:
+                    break
+                # A margin within rounding of 0 may really be negative. From now on it counts as a mistake.
+                form.floor = max(2 * form.floor, 2 * error[margins <= error].max(), 1e-300)
+        if logs is not None:
+            logs.append(np.array([[loss, left]]))
+        message = ""
+        if not finite:
+            message = "the numbers overflowed; scale the features or the learning rate down"
+        elif left:
+            message = (
+                f"{left} of {len(rows)} rows are still mistakes after {epochs} passes; "
+                "the data is not separable, or it needs a larger max_epochs"
+            )
+        return form, epochs, updates, message
 
 
 def _start(problem: Problem, start: Any, seed: int, dual: bool) -> tuple[Array, float]:
@@ -118,4 +138,4 @@ def _start(problem: Problem, start: Any, seed: int, dual: bool) -> tuple[Array, 
         vector, b = np.abs(drawn[:-1]) if dual else drawn[:-1], drawn[-1]
     else:
         vector, b = np.zeros(size), 0.0
-    return vector * (problem.costs > 0) if dual else vector, 0.0 if problem.intercept == "none" else b
+    return vector * (problem.costs > 0) if dual else vector.copy(), 0.0 if problem.intercept == "none" else b

@@ -12,14 +12,14 @@ from ..adapters.code.errors import unclear
 from ..adapters.code.inference import NeverRanError, infer
 from ..adapters.code.mapping import Mapping
 from ..adapters.code.settings import Options
-from ..checks import Judge
-from ..diagnosis import cause, diagnose_run
-from ..diagnosis.intercept import NEGATED
+from ..diagnosis import cause
+from ..diagnosis.mixtures import diagnose_run
 from ..diagnosis.perceptron import diagnose_perceptron
 from ..problem import Problem
+from ..reference.solving import optimum_of
 from ..results import Cause, Reach
 from . import envelope
-from .cases import OPTIMALITY, OWN_DATA, Case, cases_for
+from .cases import OPTIMALITY, OWN_DATA, Exercise, cases_for
 from .patience import part_way, with_more_time
 from .relations import RELATIONS
 from .shrinking import shrink
@@ -45,7 +45,7 @@ class Plan:
 
 
 @dataclass
-class Run:
+class Campaign:
     plan: Plan
     mapping: Mapping
     outcomes: list[Outcome] = field(default_factory=list)  # those that decide the verdict
@@ -55,7 +55,7 @@ class Run:
     smallest: Outcome | None = None
 
 
-def run_campaign(plan: Plan, only: Case | None = None) -> Run:
+def run_campaign(plan: Plan, only: Exercise | None = None) -> Campaign:
     """With `only`, that one case is run as it is."""
     fit_method = plan.options.overrides.get("fit")
     progress.advance("Loading the target", 0)
@@ -69,7 +69,9 @@ def run_campaign(plan: Plan, only: Case | None = None) -> Run:
         campaign = _Campaign(plan, bench, worker)
         if stuck:
             name = "separates" if mapping.kind == "perceptron" else "hard-margin"
-            campaign.run.outcomes.append(bench.outcome(Case(name, "first case", stuck[0].problem), *stuck))
+            campaign.run.outcomes.append(
+                bench.outcome(Exercise(name, "first case", stuck[0].problem), *stuck)
+            )
             campaign.run.not_tested.append("everything else: it never gave an answer")
         elif only:
             campaign.try_own(only)
@@ -82,7 +84,7 @@ def run_campaign(plan: Plan, only: Case | None = None) -> Run:
 class _Campaign:
     def __init__(self, plan: Plan, bench: Bench, worker: Worker) -> None:
         self.plan, self.bench, self.worker, self.mapping = plan, bench, worker, bench.mapping
-        self.run = Run(plan, bench.mapping, not_tested=list(bench.mapping.not_tested))
+        self.run = Campaign(plan, bench.mapping, not_tested=list(bench.mapping.not_tested))
 
     def try_all(self) -> None:
         plan, run = self.plan, self.run
@@ -103,7 +105,7 @@ class _Campaign:
                 if self.mapping.kernels.keys() >= {plan.data.kernel.name}
                 else next(iter(self.mapping.kernels))
             )
-            self.try_own(Case(OWN_DATA, "your data", plan.data.replace(kernel=kernel)))
+            self.try_own(Exercise(OWN_DATA, "your data", plan.data.replace(kernel=kernel)))
         if self.mapping.kind != "svm" or not plan.explore:
             return
         if any(outcome.status == "fail" for outcome in run.outcomes):
@@ -119,9 +121,9 @@ class _Campaign:
             run.envelope.append(reach)
             run.outcomes += outcomes if plan.strict else []
 
-    def try_own(self, case: Case) -> None:
+    def try_own(self, case: Exercise) -> None:
         problem = self.mapping.adapt(case.problem)
-        if problem and problem.C is None and self.mapping.kind == "svm" and Judge(problem).solve() is None:
+        if problem and problem.C is None and self.mapping.kind == "svm" and optimum_of(problem) is None:
             self.run.not_tested.append(
                 f"{case.family}: it is not separable, and the target has only a hard margin"
             )
@@ -130,7 +132,7 @@ class _Campaign:
         else:
             self.run.outcomes.append(self.bench.run_one(self.worker, replace(case, problem=problem)))
 
-    def _try(self, task: str, cases: list[Case]) -> bool:
+    def _try(self, task: str, cases: list[Exercise]) -> bool:
         """Whether all the cases were run. The outcomes are the same however the work is shared out."""
         timeouts = 0
         for done, outcome in enumerate(self._outcomes(cases), 1):
@@ -143,7 +145,7 @@ class _Campaign:
                 return False
         return True
 
-    def _outcomes(self, cases: list[Case]) -> Iterator[Outcome]:
+    def _outcomes(self, cases: list[Exercise]) -> Iterator[Outcome]:
         if self.plan.executor is None:
             yield from self.bench.run(self.worker, cases)
             return
@@ -159,14 +161,14 @@ class _Campaign:
             for task in tasks:
                 task.cancel()
 
-    def _images(self) -> Iterator[Case]:
+    def _images(self) -> Iterator[Exercise]:
         """Cases that it got right, changed in ways that keep the optimum."""
         right = [o.case for o in self.run.outcomes if o.status == "pass" and o.case.property in OPTIMALITY]
         each = max(1, self.plan.examples // 40)
         for offset, (name, (relation, _)) in enumerate(RELATIONS.items()):
             spread = right[offset :: max(1, len(right) // (2 * each))]
             images = (
-                Case(name, case.family, image)
+                Exercise(name, case.family, image)
                 for case in spread[::2] + spread[1::2]
                 if (image := relation(case.problem))
             )
@@ -193,7 +195,7 @@ class _Campaign:
         ):
             self.run.causes = [one for one in self.run.causes if one.id != "predict-mismatch"]
 
-    def _run_one(self, case: Case) -> Outcome:
+    def _run_one(self, case: Exercise) -> Outcome:
         return self.bench.run_one(self.worker, case)
 
     def _diagnosis(self, group: list[Outcome]) -> tuple[list[Cause], list[Outcome]]:
@@ -205,10 +207,11 @@ class _Campaign:
 
         if self.mapping.kind == "perceptron":
             return diagnose_perceptron(failures, improves), group
-        causes, typical = diagnose_run(failures, improves)
+        diagnosis, typical = diagnose_run(failures, improves)
+        causes = diagnosis.causes
         if not causes or causes[0].id == "not-converged":
             causes = self._no_intercept() + self._one_kernel(group, causes)
-        if causes and NEGATED in causes[0].summary and not self.mapping.sign_confirmed:
+        if diagnosis.ids[:2] == ["wrong-intercept", "flipped-sign"] and not self.mapping.sign_confirmed:
             b = next(iter(self.mapping.kernels.values())).reading.b
             raise unclear(f"no prediction shows whether f is w·x + b or w·x − b (--map b={b} or b=-{b})")
         return causes, [outcome for outcome in group if outcome.failure in typical]

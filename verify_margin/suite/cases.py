@@ -11,6 +11,7 @@ import numpy as np
 
 from ..adapters.code.mapping import Mapping
 from ..arrays import squared_norms
+from ..checks import agreement
 from ..checks.perceptron import CONTRACT
 from ..kernels import RBF, Polynomial
 from ..problem import Problem
@@ -26,6 +27,7 @@ OPTIMALITY = {
 PROPERTIES = {
     "svm": {
         **OPTIMALITY,
+        agreement.NAME: agreement.STATEMENT,
         "predict": "its predictions at new points are those of its own parameters",
         **{name: statement for name, (_, statement) in RELATIONS.items()},
     },
@@ -58,13 +60,13 @@ NOT_SEPARABLE = ("conflicting duplicates", "exclusive or")
 
 
 @dataclass(frozen=True)
-class Case:
+class Exercise:
     property: str
     family: str
     problem: Problem
 
 
-def cases_for(mapping: Mapping, examples: int, seed: int) -> list[Case]:
+def cases_for(mapping: Mapping, examples: int, seed: int) -> list[Exercise]:
     """The fixed cases, and `examples` generated ones, as this target can be asked them."""
     # In a thread of its own, Hypothesis does not see a test of the user's that may be running around us.
     with ThreadPoolExecutor(1) as pool:
@@ -89,10 +91,10 @@ def _takes_overlap(mapping: Mapping) -> bool:
     return mapping.cost.soft and (mapping.cost.fixed_C(20) or 1) <= LARGE_C
 
 
-def _adapted(mapping: Mapping, problems: Iterator[tuple[str, Problem]]) -> Iterator[Case]:
+def _adapted(mapping: Mapping, problems: Iterator[tuple[str, Problem]]) -> Iterator[Exercise]:
     for family, problem in problems:
         if adapted := mapping.adapt(_tamed(mapping, family, problem)):
-            yield Case(_property(mapping, problem), family, adapted)
+            yield Exercise(_property(mapping, problem), family, adapted)
 
 
 def _tamed(mapping: Mapping, family: str, problem: Problem) -> Problem:
@@ -163,7 +165,7 @@ def _families(mapping: Mapping) -> dict[str, tuple[int, Any]]:
     return families
 
 
-def _generated(mapping: Mapping, examples: int, seed: int) -> Iterator[Case]:
+def _generated(mapping: Mapping, examples: int, seed: int) -> Iterator[Exercise]:
     families = _families(mapping)
     shares = np.cumsum([0, *(share for share, _ in families.values())])
     counts = np.diff(np.round(shares / shares[-1] * examples).astype(int))

@@ -10,7 +10,7 @@ from ..adapters.code.mapping import Mapping
 from ..kernels import RBF
 from ..problem import Problem
 from ..results import Reach
-from .cases import Case
+from .cases import Exercise
 from .relations import rescale
 from .trials import Outcome
 
@@ -18,7 +18,7 @@ PROPERTY = "envelope"
 
 
 @dataclass(frozen=True)
-class Axis:
+class Direction:
     words: str  # "up to an offset of"
     exponents: tuple[int, ...]
     build: Callable[[Problem, float], Problem | None]
@@ -33,24 +33,24 @@ def _thinned(problem: Problem, gap: float) -> Problem | None:
 
 
 AXES = {
-    "large scale": Axis("up to a scale of", (1, 2, 4, 6), rescale),
-    "small scale": Axis("down to a scale of", (-1, -2, -4, -6), rescale),
-    "offset": Axis(
+    "large scale": Direction("up to a scale of", (1, 2, 4, 6), rescale),
+    "small scale": Direction("down to a scale of", (-1, -2, -4, -6), rescale),
+    "offset": Direction(
         "up to an offset of", (1, 2, 3, 4, 6), lambda problem, value: problem.replace(X=problem.X + value)
     ),
-    "thin margin": Axis("down to a margin of", (-1, -2, -3, -4), _thinned),
-    "large C": Axis("up to C =", (2, 3, 4, 5), lambda problem, value: problem.replace(C=value)),
+    "thin margin": Direction("down to a margin of", (-1, -2, -3, -4), _thinned),
+    "large C": Direction("up to C =", (2, 3, 4, 5), lambda problem, value: problem.replace(C=value)),
 }
 
 
-def explore(mapping: Mapping, run: Callable[[Case], Outcome]) -> Iterator[tuple[Reach, list[Outcome]]]:
+def explore(mapping: Mapping, run: Callable[[Exercise], Outcome]) -> Iterator[tuple[Reach, list[Outcome]]]:
     """Each axis that applies, with the outcomes along it. It stops at the first step that does not pass."""
     for done, (name, axis) in enumerate(AXES.items()):
         progress.advance("Finding the envelope", done, len(AXES))
         reached, outcomes = None, list[Outcome]()
         for exponent in axis.exponents:
             cases = [
-                Case(PROPERTY, f"{name} 1e{exponent}", problem)
+                Exercise(PROPERTY, f"{name} 1e{exponent}", problem)
                 for problem in _problems(mapping, axis, 10.0**exponent)
             ]
             for case in cases:
@@ -78,7 +78,7 @@ def explore(mapping: Mapping, run: Callable[[Case], Outcome]) -> Iterator[tuple[
             yield reach, outcomes
 
 
-def _problems(mapping: Mapping, axis: Axis, value: float) -> Iterator[Problem]:
+def _problems(mapping: Mapping, axis: Direction, value: float) -> Iterator[Problem]:
     """Two problems with entries of about 1, moved along the axis, as far as the target can be asked them."""
     free_C = mapping.cost.soft and mapping.cost.fixed is None
     kernel = "linear" if "linear" in mapping.kernels else RBF(0.5)

@@ -4,7 +4,6 @@ import math
 from statistics import median
 
 from .. import progress
-from ..diagnosis.failure import excess_objective
 from .trials import Bench, Outcome
 from .worker import Worker
 
@@ -13,8 +12,8 @@ def part_way(group: list[Outcome], tried: int) -> str:
     """A descent that was cut short misses on most cases, and is most of the way there."""
     shares = []
     for outcome in group:
-        optimum, verdict = outcome.judge.optimum, outcome.verdict
-        start = float(outcome.judge.problem.costs.sum())  # the objective at w = 0, b = 0
+        optimum, verdict = outcome.verdict and outcome.verdict.optimum, outcome.verdict
+        start = float(outcome.problem.costs.sum())  # the objective at w = 0, b = 0
         if (
             optimum
             and verdict
@@ -56,7 +55,7 @@ def _error_left(before: Outcome, after: Outcome) -> float:
     if after.status == "pass" or not (before.verdict and after.verdict):
         return float(after.status != "pass")
     pairs = [(before.verdict.residual, after.verdict.residual)]
-    excess = excess_objective(before.judge, before.verdict) or 0
-    if excess > before.judge.tol / 5:  # a gain on less does not explain a failure
-        pairs.append((excess, excess_objective(after.judge, after.verdict) or math.inf))
+    excess = before.verdict.gap or 0
+    if excess > before.tol / 5:  # a gain on less does not explain a failure
+        pairs.append((excess, math.inf if after.verdict.gap is None else after.verdict.gap))
     return min((new / old for old, new in pairs if 0 < old < math.inf), default=1.0)

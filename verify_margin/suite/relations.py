@@ -9,9 +9,11 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Array
-from ..checks import Judge
+from ..checks.function import optimal_function
 from ..kernels import RBF
 from ..problem import Problem
+from ..proof.evaluator import Evaluator
+from ..reference.solving import optimum_of
 
 
 def _random(problem: Problem) -> np.random.Generator:
@@ -54,10 +56,10 @@ def duplicate_rows(problem: Problem) -> Problem | None:
 
 
 def drop_row(problem: Problem) -> Problem | None:
-    judge = Judge(problem)
-    if judge.solve() is None:
+    optimum = optimum_of(problem)
+    if optimum is None:
         return None
-    margins = np.where(problem.costs > 0, judge.ideal.margins, 0)
+    margins = np.where(problem.costs > 0, problem.y * optimal_function(Evaluator(problem.dual), optimum).f, 0)
     return (
         problem.subset(np.delete(np.arange(problem.n_rows), margins.argmax()))
         if margins.max() > 1.01

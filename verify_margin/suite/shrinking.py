@@ -12,16 +12,16 @@ import numpy as np
 from .. import progress
 from ..adapters.code.mapping import Mapping
 from ..arrays import dense
-from ..checks import Judge
 from ..errors import InputError
 from ..problem import Problem
-from .cases import Case
+from ..reference.solving import optimum_of
+from .cases import Exercise
 from .trials import MAX_TIMEOUTS, Outcome
 
 ATTEMPTS = 150
 
 
-def shrink(outcomes: list[Outcome], mapping: Mapping, run: Callable[[Case], Outcome]) -> Outcome:
+def shrink(outcomes: list[Outcome], mapping: Mapping, run: Callable[[Exercise], Outcome]) -> Outcome:
     """The smallest case found that fails as these do, and is no harder to read."""
     outcome = min(
         outcomes, key=lambda o: (_obscurity(o), not o.case.problem.is_linear, o.case.problem.X.shape)
@@ -52,8 +52,8 @@ def _obscurity(outcome: Outcome) -> int:
     """A miss just past the tolerance teaches little, and so does an optimum with no boundary to draw."""
     if outcome.verdict is None or outcome.symptom != "wrong":
         return 0
-    optimum = outcome.judge.optimum
-    return (outcome.verdict.residual < 4 * outcome.judge.tol) + (optimum is not None and optimum.margin > 100)
+    optimum = outcome.verdict.optimum
+    return (outcome.verdict.residual < 4 * outcome.tol) + (optimum is not None and optimum.margin > 100)
 
 
 def _smaller(problem: Problem, mapping: Mapping) -> Iterator[Problem]:
@@ -95,7 +95,7 @@ def _as_easy(smaller: Problem, original: Problem, mapping: Mapping) -> bool:
     """A right solver must not be blamed for a case that shrinking made hard."""
     if smaller.C is not None and mapping.cost.fixed is None:
         return True
-    after, before = Judge(smaller).solve(), Judge(original).solve()
+    after, before = optimum_of(smaller), optimum_of(original)
     if before is None or after is None:
         return before is after
     return after.margin >= min(before.margin, 0.5)

@@ -7,7 +7,7 @@ from msgspec import structs
 from ..checks.perceptron import CONTRACT
 from ..results import Check, CheckStatus, Property, Trial, overall
 from . import envelope
-from .campaign import Run
+from .campaign import Campaign
 from .cases import OWN_DATA, PROPERTIES
 from .relations import RELATIONS
 from .trials import Outcome
@@ -30,7 +30,7 @@ def residual_of(outcome: Outcome) -> float | None:
     return finite(outcome.verdict.residual) if outcome.verdict else None
 
 
-def properties(run: Run) -> list[Property]:
+def properties(run: Campaign) -> list[Property]:
     found = []
     for name, statement in (PROPERTIES[run.mapping.kind] | _OPTIONAL).items():
         results = [result for outcome in run.outcomes if (result := _result(name, outcome))]
@@ -54,9 +54,9 @@ def properties(run: Run) -> list[Property]:
 def _result(name: str, outcome: Outcome) -> tuple[CheckStatus, float | None] | None:
     """What one outcome says about one property."""
     checks = outcome.verdict.checks if outcome.verdict else []
-    if name == "predict" or name in CONTRACT:
+    if name in ("predict", "cvxpy-agreement") or name in CONTRACT:
         for check in checks:
-            if check.name == name:
+            if check.name == name and check.status != "skipped":
                 return check.status, check.residual if name == "predict" else None
     if outcome.case.property != name:
         return None
@@ -65,7 +65,7 @@ def _result(name: str, outcome: Outcome) -> tuple[CheckStatus, float | None] | N
     ) if checks else "fail", residual_of(outcome)
 
 
-def _why_not(name: str, run: Run) -> str:
+def _why_not(name: str, run: Campaign) -> str:
     for line in run.not_tested:
         if line.startswith((f"the {name.replace('-', ' ')}:", "everything else")):
             return line.partition(": ")[2]
@@ -74,7 +74,7 @@ def _why_not(name: str, run: Run) -> str:
     )
 
 
-def conditions(run: Run) -> list[Check]:
+def conditions(run: Campaign) -> list[Check]:
     """Each condition at its worst."""
     worst: dict[str, Check] = {}
     for outcome in run.outcomes:
@@ -92,7 +92,7 @@ def _badness(check: Check) -> tuple[int, float]:
     return _SEVERITY[check.status], check.residual or 0.0
 
 
-def trials(run: Run) -> list[Trial]:
+def trials(run: Campaign) -> list[Trial]:
     return [
         Trial(
             property=o.case.property,

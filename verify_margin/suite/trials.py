@@ -10,14 +10,16 @@ import numpy as np
 from ..adapters.code.driving import Call, Observation
 from ..adapters.code.mapping import Mapping
 from ..adapters.code.reading import AmbiguousRowError, UnreadableError, gives_labels, values_at
-from ..checks import Judge, Verdict
+from ..checks import Verdict, agreement, examine
 from ..checks.perceptron import judge_perceptron
 from ..checks.predictions import check_predictions
 from ..diagnosis import Failure
 from ..errors import InputError
+from ..problem import Problem
+from ..reference.solving import optimum_of, truth_of
 from ..results import Check, Status
 from ..solution import Solution
-from .cases import Case
+from .cases import Exercise
 from .target import Target
 from .worker import Worker
 
@@ -27,8 +29,9 @@ USUAL_ROWS = 200  # the time limit grows in proportion beyond this
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    case: Case
-    judge: Judge  # of the problem that the target claims to have solved
+    case: Exercise
+    problem: Problem  # the one that the target claims to have solved
+    tol: float
     solution: Solution | None = None
     verdict: Verdict | None = None
     trouble: str = ""  # "crash" or "timeout", where there is no solution
@@ -53,7 +56,7 @@ class Outcome:
     def failure(self) -> Failure:
         assert self.solution
         assert self.verdict
-        return Failure(self.judge, self.solution, self.verdict)
+        return Failure(self.problem, self.solution, self.verdict, self.tol)
 
 
 @dataclass(frozen=True)
@@ -67,12 +70,12 @@ class Bench:
     tol: float
     timeout: float
 
-    def run_alone(self, cases: list[Case]) -> list[Outcome]:
+    def run_alone(self, cases: list[Exercise]) -> list[Outcome]:
         """In a worker of its own: one task for an executor."""
         with Worker(self.target, self.fit_method, self.timeout) as worker:
             return list(self.run(worker, cases))
 
-    def run(self, worker: Worker, cases: list[Case]) -> Iterator[Outcome]:
+    def run(self, worker: Worker, cases: list[Exercise]) -> Iterator[Outcome]:
         """The worker fits each case while the one before it is judged."""
         timeouts, waiting = 0, None
         for case in cases:
@@ -87,14 +90,14 @@ class Bench:
         if waiting:
             yield self.outcome(*waiting)
 
-    def run_one(self, worker: Worker, case: Case) -> Outcome:
+    def run_one(self, worker: Worker, case: Exercise) -> Outcome:
         (outcome,) = self.run(worker, [case])
         return outcome
 
     def with_arguments(self, arguments: dict[str, Any]) -> "Bench":
         return replace(self, mapping=replace(self.mapping, arguments=self.mapping.arguments | arguments))
 
-    def outcome(self, case: Case, call: Call, seen: Observation) -> Outcome:
+    def outcome(self, case: Exercise, call: Call, seen: Observation) -> Outcome:
         if seen.trouble == "set-up":
             raise InputError(seen.error)
         trouble, error = "timeout" if seen.trouble == "timeout" else "crash", seen.error
@@ -102,26 +105,37 @@ class Bench:
             try:
                 with np.errstate(all="ignore"):
                     return self._judged(case, call, seen)
-            except AmbiguousRowError as doubt:
+            except AmbiguousRowError as ambiguity:
                 check = Check(
-                    name="readable", formula="each α has a row", status="inconclusive", note=str(doubt)
+                    name="readable", formula="each α has a row", status="inconclusive", note=str(ambiguity)
                 )
-                return Outcome(case, Judge(case.problem, self.tol), None, Verdict([check]))
+                return Outcome(case, case.problem, self.tol, None, Verdict([check]))
             except UnreadableError as unreadable:
                 error = str(unreadable)
-        return Outcome(case, Judge(case.problem, self.tol), None, None, trouble, error, seen.printed)
+        return Outcome(case, case.problem, self.tol, None, None, trouble, error, seen.printed)
 
-    def _judged(self, case: Case, call: Call, seen: Observation) -> Outcome:
+    def _judged(self, case: Exercise, call: Call, seen: Observation) -> Outcome:
         mapping = self.mapping
         problem, solution = mapping.answer(call, seen)
-        judge = Judge(problem, self.tol)
         if mapping.kind == "perceptron":
             extras = {
                 key: seen.fields[name].item() for key, name in mapping.extras.items() if name in seen.fields
             }
-            verdict = judge_perceptron(judge, solution, extras.get("converged"), extras.get("updates"))
+            verdict = judge_perceptron(
+                problem, truth_of(problem), solution, extras.get("converged"), extras.get("updates")
+            )
         else:
-            verdict = judge(solution)
+            verdict = examine(problem, solution, self.tol)
+            if (
+                case.property == "hard-margin"
+                and verdict.margins is not None
+                and (best := optimum_of(hard := problem.replace(C=None)))
+            ):
+                verdict = (
+                    verdict.plus(agreement.check_against_cvxpy(hard, best, solution, self.tol))
+                    if problem.C is None or (problem.loss == "hinge" and best.alpha.max() <= problem.C)
+                    else verdict
+                )
         reading = mapping.kernels[problem.kernel.name].reading
         if seen.outputs and not verdict.failed("finite"):
             if reading.decision and not problem.is_linear:
@@ -133,4 +147,4 @@ class Bench:
             if outputs:
                 kinds = {name: (values, gives_labels(name, values)) for name, values in outputs.items()}
                 verdict = verdict.plus(check_predictions(expected, kinds, self.tol))
-        return Outcome(case, judge, solution, verdict, printed=seen.printed)
+        return Outcome(case, problem, self.tol, solution, verdict, printed=seen.printed)

@@ -8,8 +8,9 @@ from functools import partial
 
 import numpy as np
 
-from ...checks import Judge
+from ... import checks
 from ...problem import Problem
+from ...reference.solving import optimum_of
 from .candidates import gives
 from .mapping import KernelUse
 from .probes import accuracy, fits
@@ -35,7 +36,7 @@ def is_misread(reading: Reading, probes: list[Probe], method: str, kind: str) ->
     if kind == "perceptron":
         return accuracy(probes) > 0.95 and not fits(reading, probes)
     for call, seen in probes:
-        optimum = Judge(call.problem).solve()
+        optimum = optimum_of(call.problem)
         right = None if optimum is None else values_at(call.problem, optimum, call.queries) > 0
         if right is None or np.mean(right != (seen.outputs[method] > 0)) > 0.01:
             return False
@@ -68,7 +69,7 @@ def without_own_terms(
 def _is_in_own_terms(alpha: Multipliers, probes: list[Probe]) -> bool:
     """Whether these are the right multipliers in an order, or on a scale, of the target's own."""
     for call, seen in probes:
-        optimum, theirs = Judge(call.problem).solve(), alpha.read(call.problem, seen.fields)
+        optimum, theirs = optimum_of(call.problem), alpha.read(call.problem, seen.fields)
         if optimum is None or not np.abs(theirs).max() > 0:
             return False
         near = partial(np.allclose, b=0, atol=0.05 * optimum.alpha.max())
@@ -82,7 +83,7 @@ def _is_in_own_terms(alpha: Multipliers, probes: list[Probe]) -> bool:
 
 def is_optimal(reading: Reading, probes: list[Probe]) -> bool:
     try:
-        return all(Judge(call.problem, 0.05).accepts(reading.claim(call, seen)) for call, seen in probes)
+        return all(checks.is_optimal(call.problem, reading.claim(call, seen), 0.05) for call, seen in probes)
     except UnreadableError:
         return False
 
@@ -93,7 +94,7 @@ def _is_curved(probes: list[Probe], method: str) -> bool:
         finite = all(np.isfinite(seen.outputs[method]).all() for _, seen in probes)
         return finite and disagreement(Reading(decision=method), probes, method) > 0
     sides = [(call.queries, seen.outputs[method] > 0) for call, seen in probes]
-    return any(0 < y.mean() < 1 and Judge(Problem(X, y)).solve() is None for X, y in sides)
+    return any(0 < y.mean() < 1 and optimum_of(Problem(X, y)) is None for X, y in sides)
 
 
 def _is_distance(reading: Reading, probes: list[Probe], method: str) -> bool:

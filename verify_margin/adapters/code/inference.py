@@ -27,7 +27,7 @@ from .reading import ENDS, Probe, Reading, disagreement, gives_labels, gives_val
 from .refinements import oriented, with_extras, with_lambda_rule
 from .settings import SKLEARN_SGD, Options, Settings
 
-Run = Callable[[Call], Observation]
+Runner = Callable[[Call], Observation]
 CURVED = "its predictions are not those of a plane"
 
 
@@ -38,12 +38,12 @@ class NeverRanError(Exception):
         self.mapping, self.probe = mapping, probe
 
 
-def infer(interface: Interface, options: Options, run: Run, seed: int) -> Mapping:
+def infer(interface: Interface, options: Options, run: Runner, seed: int) -> Mapping:
     return _Inference(interface, options, run, seed).mapping()
 
 
 class _Inference:
-    def __init__(self, interface: Interface, options: Options, run: Run, seed: int) -> None:
+    def __init__(self, interface: Interface, options: Options, run: Runner, seed: int) -> None:
         self.interface, self.options, self.run, self.seed = interface, options, run, seed
         self.settings = Settings(interface, options, {})
         self.base = self.settings.mapping()

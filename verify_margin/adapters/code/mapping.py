@@ -10,8 +10,8 @@ import numpy as np
 
 from ... import kernels
 from ...arrays import Array, Indices, dense
-from ...checks import Judge
 from ...problem import Intercept, Loss, Problem
+from ...reference.solving import optimum_of
 from ...solution import Solution
 from .driving import Call, Form, KernelFunction, Observation, Style
 from .reading import Reading, anchors
@@ -150,7 +150,7 @@ class Mapping:
         if any(getattr(problem, name) != value for name, value in changes.items()):
             problem = problem.replace(**changes)
         if problem.C is None and self.kind == "svm" and (not cost.hard or problem.intercept == "none"):
-            optimum = Judge(problem).solve()
+            optimum = optimum_of(problem)
             if optimum is None:
                 return None
             if not cost.hard:  # no fixed C, however large, is a hard margin at every scale
@@ -193,10 +193,10 @@ class Mapping:
             return None
         if self.cost.fixed is not None:
             return _fixed_nu(problem, self.cost.fixed)
-        optimum = Judge(problem).solve()
+        optimum = optimum_of(problem)
         if optimum is None or optimum.margin > 10:
             return None
-        free = (optimum.alpha > 1e-3 * problem.upper) & (optimum.alpha < 0.999 * problem.upper)
+        free = (optimum.alpha > 1e-3 * problem.dual.upper) & (optimum.alpha < 0.999 * problem.dual.upper)
         return float(optimum.alpha.sum() / problem.costs.sum()) if len(set(problem.y[free])) == 2 else None
 
     def understood(self) -> dict[str, str]:
@@ -220,7 +220,7 @@ class Mapping:
 def _fixed_nu(problem: Problem, nu: float) -> float | None:
     """`nu`, if its equivalent C is at most 2: Σα/ΣC falls as C grows."""
     weights = problem.costs / problem.costs.sum()
-    optimum = Judge(widest := problem.replace(C=2.0)).solve()
+    optimum = optimum_of(widest := problem.replace(C=2.0))
     feasible = nu < 1.9 * min(weights[problem.y > 0].sum(), weights[problem.y < 0].sum())
     return nu if optimum and feasible and optimum.alpha.sum() / widest.costs.sum() < 0.95 * nu else None
 

@@ -217,7 +217,7 @@ def _locate(problem: Problem, support: Array, values: Array, signs: Array | None
 
 def _shared(problem: Problem, alpha: Array, kept: Indices) -> Array:
     """A target may merge equal rows of one class. An α past its bound is then that of them all."""
-    for row in np.flatnonzero(alpha > 1.001 * problem.upper).tolist():
+    for row in np.flatnonzero(alpha > 1.001 * problem.dual.upper).tolist():
         X = dense(problem.X)
         merged = (X[row] == X).all(axis=1) & (problem.y == problem.y[row])
         merged[kept[kept != row]] = False

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...checks import Judge
+from ...checks import examine
 from ...problem import Problem
 from . import names
 from .errors import unclear
@@ -53,10 +53,10 @@ def with_lambda_rule(ask: Ask, mapping: Mapping) -> Mapping:
                 solution = mapping.answer(call, seen)[1]
             except (UnreadableError, KeyError):
                 break
-            judge = Judge(problem)
-            margins, best = judge(solution).margins, judge.solve()
+            verdict = examine(problem, solution)
+            margins, best = verdict.margins, verdict.optimum
             if margins is not None and best:
-                misfit[rule] += float(np.std(problem.y * (margins - judge.ideal.margins)))
+                misfit[rule] += float(np.std(problem.y * (margins - examine(problem, best).margins)))
     return replace(mapping, cost=replace(mapping.cost, rule=min(misfit, key=misfit.__getitem__)))
 
 

@@ -12,8 +12,8 @@ import numpy as np
 
 from ...errors import InputError
 from .cells import as_cell, fold
-from .dataset import Options, listed, quoted
-from .grid import Block, Grid, Row
+from .dataset import ReadOptions, listed, quoted
+from .grid import Grid, TextBlock, TextRow
 from .labels import Contents, Labels, label_fault
 
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ def sheet_grid(path: Path, choice: str | None) -> Grid:
     tables = tables or [name for name in names if sheets[name]] or names
     if len(tables) > 1:
         raise InputError(f"sheets {listed(map(quoted, tables))} each hold data; choose one with --sheet")
-    rows = (Row(line, list(map(as_cell, row))) for line, row in enumerate(sheets[tables[0]], 1))
+    rows = (TextRow(line, list(map(as_cell, row))) for line, row in enumerate(sheets[tables[0]], 1))
     return Grid(f"spreadsheet, sheet {quoted(tables[0])}", [row for row in rows if any(row.cells)])
 
 
@@ -91,20 +91,20 @@ def parquet_grid(path: Path) -> Grid:
         frame = scan.with_columns(pl.col(pl.Categorical, pl.Enum).cast(pl.String)).collect()
     head, step = (max(20, cells // max(1, frame.width)) for cells in (HEAD_CELLS, BLOCK_CELLS))
 
-    def block(start: int) -> Block:
+    def block(start: int) -> TextBlock:
         part = frame.slice(start, step)
         end = start + len(part)
-        return Block(partial(_frame_rows, part, start + 1), lambda *_: part, end, end / len(frame))
+        return TextBlock(partial(_frame_rows, part, start + 1), lambda *_: part, end, end / len(frame))
 
     rest = map(block, range(head, len(frame), step))
     return Grid("Parquet", _frame_rows(frame.head(head), 1), rest, names=frame.columns, index=index)
 
 
-def _frame_rows(frame: "DataFrame", first: int) -> list[Row]:
-    return [Row(line, list(map(as_cell, row))) for line, row in enumerate(frame.iter_rows(), first)]
+def _frame_rows(frame: "DataFrame", first: int) -> list[TextRow]:
+    return [TextRow(line, list(map(as_cell, row))) for line, row in enumerate(frame.iter_rows(), first)]
 
 
-def read_npz(path: Path, options: Options) -> Contents:
+def read_npz(path: Path, options: ReadOptions) -> Contents:
     options.refuse("features", "drop", kind="an npz file")
     with _opening("npz"), np.load(path, allow_pickle=False) as archive:
         label = options.label or "y"

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from ...errors import InputError
 from .cells import fold, is_number
-from .dataset import Options, listed, quoted
+from .dataset import ReadOptions, listed, quoted
 from .layout import LABEL_NAMES, Layout
 
 _UNNAMED = re.compile(r"|unnamed: 0(\.\d+)?|\.\.\.1|__index_level_\d+__")
@@ -16,7 +16,7 @@ _IDENTIFIER = re.compile(r"(?i:(.*[ _.])?id|index|idx|row|row[ _.]?names?|no\.?|
 class Columns:
     """The role of each column, by position from 0."""
 
-    def __init__(self, layout: Layout, options: Options, index: Sequence[str]) -> None:
+    def __init__(self, layout: Layout, options: ReadOptions, index: Sequence[str]) -> None:
         self.names = layout.names or [""] * layout.width
         self.width = layout.width
         self._index = index

@@ -25,7 +25,7 @@ class Dataset:
 
 
 @dataclass(frozen=True)
-class Options:
+class ReadOptions:
     """The arguments of `read_data`, each named after its flag."""
 
     label: str | None

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from polars import DataFrame
 
 
-class Row(NamedTuple):
+class TextRow(NamedTuple):
     line: int  # as an editor or a spreadsheet numbers it
     cells: list[str]  # without surrounding spaces
 
@@ -28,10 +28,10 @@ class Row(NamedTuple):
         return quoted(" ".join(self.filled))
 
 
-class Block(NamedTuple):
+class TextBlock(NamedTuple):
     """A run of rows, to be had cell by cell or, if it is clean, all at once."""
 
-    rows: Callable[[], list[Row]]
+    rows: Callable[[], list[TextRow]]
     # Given the row width, the numeric columns and the decimal mark. None if the block is not clean.
     frame: Callable[[int, list[int], str | None], "DataFrame | None"]
     last_line: int
@@ -41,8 +41,8 @@ class Block(NamedTuple):
 @dataclass(frozen=True)
 class Grid:
     format: str
-    head: list[Row]  # enough rows to show the layout; a small file has no others
-    rest: Iterable[Block] = ()
+    head: list[TextRow]  # enough rows to show the layout; a small file has no others
+    rest: Iterable[TextBlock] = ()
     delimiter: str | None = None  # None unless the file is text
     names: list[str] | None = None  # if the format stores them apart from the rows
     index: Sequence[str] = ()  # those of them that the file says only name the rows

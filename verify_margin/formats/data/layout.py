@@ -6,8 +6,8 @@ from itertools import takewhile
 
 from ...errors import InputError
 from .cells import fold, is_infinite, is_missing, is_number
-from .dataset import Options, quoted
-from .grid import Grid, Row
+from .dataset import ReadOptions, quoted
+from .grid import Grid, TextRow
 
 LABEL_NAMES = ("label", "class", "target", "y")
 SAMPLE_CELLS = 4000
@@ -18,18 +18,18 @@ MAX_TITLES = 200
 class Layout:
     names: list[str] | None  # one for each column; "" where the header has none
     width: int
-    titles: list[Row]
-    body: list[Row]  # the rest of the grid's head
+    titles: list[TextRow]
+    body: list[TextRow]  # the rest of the grid's head
 
 
-def find_layout(grid: Grid, options: Options) -> Layout:
+def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     if grid.names is not None:
         return Layout(grid.names, len(grid.names), [], grid.head)
     return _Finder(grid, options).layout()
 
 
 class _Finder:
-    def __init__(self, grid: Grid, options: Options) -> None:
+    def __init__(self, grid: Grid, options: ReadOptions) -> None:
         self.rows, self.unit, self.delimiter = grid.head, grid.unit, grid.delimiter
         self.choice = fold(options.header or "")
         self.label_names = set(LABEL_NAMES)
@@ -60,13 +60,13 @@ class _Finder:
         named = self.choice == "yes" if self.choice else self._numbers_are_names(first)
         return self._from(first, named=named)
 
-    def _chosen_line(self) -> Row:
+    def _chosen_line(self) -> TextRow:
         for row in self.rows:
             if row.line == int(self.choice):
                 return row
         raise InputError(f"--header {self.choice} is not a {self.unit} with names; pass its number, or no")
 
-    def _from(self, first: Row, *, named: bool) -> Layout:
+    def _from(self, first: TextRow, *, named: bool) -> Layout:
         """The table that begins at `first`."""
         start = self.rows.index(first)
         titles, body = self.rows[:start], self.rows[start + named :]
@@ -79,7 +79,7 @@ class _Finder:
             )
         return Layout(names, self.width, titles, body)
 
-    def _names(self, row: Row) -> list[str] | None:
+    def _names(self, row: TextRow) -> list[str] | None:
         """The row's cells as one name for each column, if they fit."""
         names = [row.cells[0].lstrip("# ") or row.cells[0], *row.cells[1:]]  # numpy.savetxt adds a #
         if row.is_comment and len(names) == 1 and self.delimiter == " ":
@@ -93,15 +93,15 @@ class _Finder:
             return ["", *names]  # R's write.table
         return None
 
-    def _below(self, row: Row) -> list[list[str]]:
+    def _below(self, row: TextRow) -> list[list[str]]:
         return [other.cells for other in self.rows if other.line > row.line and not other.is_comment]
 
-    def _is_data(self, row: Row) -> bool:
+    def _is_data(self, row: TextRow) -> bool:
         cells = [row.cells[column] for column in self.numeric if column < len(row.cells)]
         mostly_numbers = 2 * sum(map(is_number, cells)) > len(self.numeric)
         return mostly_numbers and all(map(_is_value, cells)) and not row.is_comment
 
-    def _is_header(self, row: Row) -> bool:
+    def _is_header(self, row: TextRow) -> bool:
         """Whether the row is wide enough to name the columns, and all words, none of them a class."""
         cells = self._names(row) or []
         names = [name for name in cells if not is_missing(name)]
@@ -113,13 +113,13 @@ class _Finder:
             for name, cell in zip(cells, other.cells, strict=True)
         )
 
-    def _merit(self, row: Row) -> tuple[bool, bool, int, int]:
+    def _merit(self, row: TextRow) -> tuple[bool, bool, int, int]:
         """Ranks headers. Of equals the first wins, lest data be skipped; of comments, the last."""
         names = set(map(fold, self._names(row) or ())) - {""}
         order = row.line if row.is_comment else -row.line
         return not row.is_comment, bool(names & self.label_names), len(names), order
 
-    def _is_title(self, row: Row) -> bool:
+    def _is_title(self, row: TextRow) -> bool:
         """Whether a row above a table without a header of words can be skipped."""
         cells = row.filled
         if row.is_comment or self._is_data(row):
@@ -130,7 +130,7 @@ class _Finder:
             return False  # a row of data with its features missing
         return self.choice == "no" or (len(cells) == 1 and not cells[0][0].isdecimal())
 
-    def _numbers_are_names(self, row: Row) -> bool:
+    def _numbers_are_names(self, row: TextRow) -> bool:
         """Whether a first row that is not plainly a header is one."""
         if not any(map(_is_value, row.filled)) and len(row.cells) != self.width:
             return True
@@ -160,7 +160,7 @@ class _Finder:
         )
 
 
-def _typical(rows: list[Row]) -> list[Row]:
+def _typical(rows: list[TextRow]) -> list[TextRow]:
     """Some rows of equal width that are surely data: late ones, well filled, with numbers."""
     count = max(8, SAMPLE_CELLS // max((len(row.cells) for row in rows), default=1))
     sample = [row for row in rows[-count:] if not row.is_comment and any(map(is_number, row.cells))]

@@ -6,9 +6,9 @@ from pathlib import Path
 from ...errors import InputError
 from ...files import PathLike, existing
 from . import binary, svmlight
-from .dataset import Dataset, Options
+from .dataset import Dataset, ReadOptions
 from .labels import Contents
-from .table import Table
+from .table import DataTable
 from .text import decode, text_grid
 
 MAX_BYTES = 2_000_000_000
@@ -37,7 +37,7 @@ def read_data(
     """
     features, drop = ([choice] if isinstance(choice, str) else choice for choice in (features, drop))
     classes = classes.split(",") if isinstance(classes, str) else classes
-    options = Options(
+    options = ReadOptions(
         label, features, drop, classes or None, weight, header, delimiter, decimal, sheet, encoding
     )
     path = existing(path, limit=MAX_BYTES)
@@ -47,17 +47,17 @@ def read_data(
         raise InputError(f"{path}: {error}") from None
 
 
-def _contents(path: Path, options: Options) -> Contents:
+def _contents(path: Path, options: ReadOptions) -> Contents:
     raw = path.read_bytes()
     is_zip = raw.startswith(b"PK\x03\x04")
     is_npz = is_zip and binary.is_npz(path)
     if (is_zip and not is_npz) or raw.startswith(b"\xd0\xcf\x11\xe0"):  # the latter is xls
-        return Table(binary.sheet_grid(path, options.sheet), options).read()
+        return DataTable(binary.sheet_grid(path, options.sheet), options).read()
     options.refuse("sheet", kind="a file that is not a spreadsheet")
     if is_npz:
         return binary.read_npz(path, options)
     if raw.startswith(b"PAR1\x15"):
-        return Table(binary.parquet_grid(path), options).read()
+        return DataTable(binary.parquet_grid(path), options).read()
     if raw.startswith((b"svm_type ", b"solver_type ")):
         raise InputError("it is a model, not data; the order is check-model MODEL DATA")
     raw, encoding = decode(raw, options.encoding)
@@ -65,4 +65,4 @@ def _contents(path: Path, options: Options) -> Contents:
         raise InputError("it is empty; give each row numeric features and a label")
     if svmlight.is_svmlight(raw) or (path.suffix.lower() in svmlight.SUFFIXES and b":" in raw):
         return svmlight.read_svmlight(raw, options)
-    return Table(text_grid(raw, encoding, options.delimiter), options).read()
+    return DataTable(text_grid(raw, encoding, options.delimiter), options).read()

@@ -9,7 +9,7 @@ from ... import progress
 from ...arrays import Mask
 from ...errors import InputError
 from .cells import is_infinite, is_missing
-from .dataset import Options, quoted
+from .dataset import ReadOptions, quoted
 from .labels import Contents, Labels, label_fault
 
 SUFFIXES = (".svm", ".libsvm", ".svmlight")
@@ -30,7 +30,7 @@ def is_svmlight(text: bytes) -> bool:
     return False
 
 
-def read_svmlight(text: bytes, options: Options) -> Contents:
+def read_svmlight(text: bytes, options: ReadOptions) -> Contents:
     options.refuse("label", "features", "drop", "weight", kind="an svmlight file")
     from scipy.sparse import csr_array
 

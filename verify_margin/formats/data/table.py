@@ -12,8 +12,8 @@ from ...arrays import Array, Mask
 from ...errors import InputError
 from .cells import as_cell, decimal_mark, fold, is_infinite, is_missing, is_number, number, readings
 from .columns import Columns
-from .dataset import Options, listed, quoted
-from .grid import Grid, Row
+from .dataset import ReadOptions, listed, quoted
+from .grid import Grid, TextRow
 from .labels import Classes, Contents, Labels, label_fault
 from .layout import find_layout
 
@@ -25,10 +25,10 @@ _PLAIN = {mark: re.compile(rf"[0-9eE+\n{mark or ''}-]*") for mark in (".", ",", 
 _SUMMARY = re.compile(r"((grand|sub) ?)?(totals?|sum|summe|gesamt|mean|average|итого|合計|合计):?")
 
 
-class Table:
+class DataTable:
     """Reads a grid block by block. A block that is not clean is read cell by cell, which finds the fault."""
 
-    def __init__(self, grid: Grid, options: Options) -> None:
+    def __init__(self, grid: Grid, options: ReadOptions) -> None:
         self.grid = grid
         self.layout = find_layout(grid, options)
         if not self.layout.body:
@@ -103,10 +103,10 @@ class Table:
             return False
         self.parts.append(values)
         self.labels.extend(spellings, distinct.search_sorted(label).to_numpy())
-        self.last = Row(last_line, [as_cell(value) for value in frame.row(-1)])
+        self.last = TextRow(last_line, [as_cell(value) for value in frame.row(-1)])
         return True
 
-    def _add_rows(self, rows: list[Row]) -> None:
+    def _add_rows(self, rows: list[TextRow]) -> None:
         self.skipped += [row for row in rows if row.is_comment]
         if not (rows := [row for row in rows if not row.is_comment]):
             return
@@ -140,7 +140,7 @@ class Table:
             sound[:, -1] &= values[:, -1] >= 0
         return sound
 
-    def _shape_fault(self, row: Row) -> str | None:
+    def _shape_fault(self, row: TextRow) -> str | None:
         cells, width, blank = row.cells, self.columns.width, self.columns.blank
         if len(cells) == width and not blank:
             return None
@@ -151,7 +151,7 @@ class Table:
                 return f"has a value in the empty column {column + 1}; delete it, or pass --drop {column + 1}"
         return None
 
-    def _fault(self, row: Row) -> InputError:
+    def _fault(self, row: TextRow) -> InputError:
         columns = self.columns
         place = f"{self.grid.unit} {row.line}"
         numeric = [row.cells[column] for column in columns.numeric if column < len(row.cells)]
@@ -172,7 +172,7 @@ class Table:
                 return InputError(f"{place}, {columns.show(column)}: {self._cell_fault(row, column)}")
         return InputError(f"{place}, {columns.show(columns.label)}: {label_fault(row.cells[columns.label])}")
 
-    def _cell_fault(self, row: Row, column: int) -> str:
+    def _cell_fault(self, row: TextRow, column: int) -> str:
         cell, name = row.cells[column], self.columns.argument(column)
         if is_missing(cell):
             return f"the value is missing ({quoted(cell)}); fill it in, delete the row, or pass --drop {name}"
@@ -202,7 +202,7 @@ class Table:
             if alone and len(X) > 4 and X[-1].any() and np.allclose(X[:-1].sum(axis=0), X[-1], 1e-6, 0):
                 raise self._totals(self.last)
 
-    def _totals(self, row: Row) -> InputError:
+    def _totals(self, row: TextRow) -> InputError:
         return InputError(f"{self.grid.unit} {row.line} ({row}) looks like a row of totals; delete it")
 
     def _notes(self, X: Array) -> dict[str, str]:

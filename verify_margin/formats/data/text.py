@@ -11,7 +11,7 @@ import numpy as np
 
 from ...errors import InputError
 from .dataset import quoted
-from .grid import Block, Grid, Row
+from .grid import Grid, TextBlock, TextRow
 
 if TYPE_CHECKING:
     from polars import DataFrame
@@ -103,14 +103,14 @@ def _row_end(text: bytes, start: int, least: int) -> int:
     return end
 
 
-def _blocks(text: bytes, start: int, line: int, delimiter: str) -> Iterator[Block]:
+def _blocks(text: bytes, start: int, line: int, delimiter: str) -> Iterator[TextBlock]:
     while start < len(text):
         end = _row_end(text, start, start + BLOCK_BYTES)
         block = text[start:end]
         frame = partial(_frame, block, delimiter) if len(text) > SMALL_BYTES else lambda *_: None
         following = line + _count(block, "\n")
         last_line = following - (len(block) - len(block.rstrip(b"\n")))
-        yield Block(partial(_rows, block, line, delimiter), frame, last_line, end / len(text))
+        yield TextBlock(partial(_rows, block, line, delimiter), frame, last_line, end / len(text))
         start, line = end, following
 
 
@@ -118,7 +118,7 @@ def _count(block: bytes, character: str) -> int:
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))  # faster than bytes.count
 
 
-def _rows(block: bytes, line: int, delimiter: str) -> list[Row]:
+def _rows(block: bytes, line: int, delimiter: str) -> list[TextRow]:
     """The rows that are not empty, numbered from `line`."""
     lines: Iterator[str] = io.StringIO(block.decode())
     if delimiter == " ":
@@ -130,7 +130,7 @@ def _rows(block: bytes, line: int, delimiter: str) -> list[Row]:
             if any(cells := list(map(str.strip, cells))):
                 if delimiter == " " and cells[0] == "#":
                     cells = [" ".join(cells)]
-                rows.append(Row(line, cells))
+                rows.append(TextRow(line, cells))
             line = first + reader.line_num
     except csv.Error as error:
         raise InputError(f"line {line} cannot be split into cells ({error}); check its quotes") from None

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ... import kernels
-from ...arrays import Indices, Matrix, dense
-from ...errors import InputError
-from ...formats.models import LibsvmModel
-from ...problem import as_matrix
-from ...solution import Solution
+from .. import kernels
+from ..arrays import Indices, Matrix, dense
+from ..errors import InputError
+from ..formats.models import LibsvmModel
+from ..problem import as_matrix
+from ..solution import Solution
 from .dual import Costs, DualModel, nu_or_C
 from .inference import infer_costs
 from .labels import class_factors, with_whole_numbers
@@ -18,6 +18,7 @@ from .matching import Match, Matcher, by_position
 from .request import Request
 from .training import Claims, Training
 
+ADVICE = "Train again with a smaller -e, on features scaled as by svm-scale."
 Matching = Callable[[Indices, Indices], Match]
 
 
@@ -59,7 +60,7 @@ def libsvm_claims(model: LibsvmModel, request: Request, first_index: int) -> Cla
             )
         else:
             costs, understood["C"] = infer_costs(dual, costs.factors, is_nu)
-    return Claims(len(dual.pairs), lambda pair: dual.claim(pair, costs, understood=understood))
+    return Claims(len(dual.pairs), lambda pair: dual.claim(pair, costs, understood=understood, advice=ADVICE))
 
 
 def _is_finite(model: LibsvmModel) -> bool:

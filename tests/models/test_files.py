@@ -9,15 +9,15 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
-from verify_margin.adapters.models import claims
 from verify_margin.errors import InputError
+from verify_margin.models import claims
 
 from .kkt import TOL, blobs, passing, worst
 
 liblinearutil = pytest.importorskip("liblinear.liblinearutil")
 svmutil = pytest.importorskip("libsvm.svmutil")
 
-MODELS = Path(__file__).parents[2] / "data" / "models"
+MODELS = Path(__file__).parents[1] / "data" / "models"
 MANIFEST = [json.loads(line) for line in (MODELS / "manifest.jsonl").read_text().splitlines()]
 
 

@@ -14,8 +14,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
-from verify_margin.adapters.models import claims
 from verify_margin.errors import InputError
+from verify_margin.models import claims
 
 from .kkt import blobs, passing, weights, worst
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Array, Indices, Matrix
-from ...errors import InputError
-from ...kernels import Precomputed
-from ...problem import Problem
-from ...solution import Solution
-from ..claim import Claim
+from ..arrays import Array, Indices, Mask, Matrix
+from ..errors import InputError
+from ..kernels import Precomputed
+from ..problem import Problem
+from ..solution import Solution
+from .claim import Claim
 from .labels import distinct, listed, positions, shown
 from .request import Request
 
@@ -25,6 +25,7 @@ class Claims:
 
     count: int
     build: Callable[[int], Claim]
+    predicts_own_label: Callable[[Indices], Mask] | None = None  # asks the model itself, at these rows
 
     def __len__(self) -> int:
         return self.count
@@ -120,7 +121,7 @@ class Training:
 
 
 @dataclass(frozen=True, eq=False)
-class Probe:
+class OwnValues:
     """The model's own decision values at some rows: a column for each part, positive for its first class."""
 
     rows: Indices

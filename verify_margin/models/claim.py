@@ -17,8 +17,10 @@ class Claim:
     rows: Indices  # the problem's rows, as positions in the user's data
     mismatch: str = ""  # evidence that the model was trained on other data
     flipped: bool = False  # the mismatch goes away if the two labels are swapped
-    doubt: str = ""  # a sign of other data that would explain a failure but does not make one
+    other_data: str = ""  # a sign of other data that would explain a failure but does not make one
     probe_rows: Indices | None = None  # positions in the problem at which the model itself was asked
     probe_values: Array | None = None  # its own decision values there, positive for y = +1
     stopped_early: str = ""  # the library's own word that it reached an iteration limit
+    advice: str = "Train again with a tighter tolerance, on scaled features."  # in its own library's terms
+    nu: float | None = None
     understood: dict[str, str] = field(default_factory=dict)  # e.g. {"C": "4, inferred from ..."}

@@ -8,9 +8,8 @@ from sklearn.linear_model import LogisticRegression, Perceptron, SGDClassifier
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC, SVR, LinearSVC, NuSVC, OneClassSVM
 
-from verify_margin import problem as problem_module
-from verify_margin.adapters.models import claims
 from verify_margin.errors import InputError
+from verify_margin.models import claims
 
 from .kkt import blobs, decision, passing, residual, weights, worst
 
@@ -60,11 +59,9 @@ def test_digits_has_45_pairs_and_the_model_is_left_alone():
     assert pickle.dumps(model) == before
 
 
-def test_large_data_is_used_in_place_and_probed_lightly(monkeypatch):
-    monkeypatch.setattr(problem_module, "COPY_LIMIT", 100)
+def test_large_data_is_probed_lightly():
     X, y = blobs(n_rows=600)
     (claim,) = passing(SVC().fit(X, y), X, y)
-    assert np.shares_memory(claim.problem.X, X)
     assert len(claim.probe_rows) == 200
 
 
@@ -203,7 +200,7 @@ def test_dropping_a_row_beyond_the_margin_matters_only_to_gamma_scale():
         keep = np.arange(60) != np.setdiff1d(np.arange(60), model.support_)[0]
         (claim,) = claims(model, X[keep], y[keep])
         assert claim.mismatch[:13] == evidence
-        assert bool(evidence) or claim.doubt == "the model was fitted on 60 rows but the data has 59"
+        assert bool(evidence) or claim.other_data == "the model was fitted on 60 rows but the data has 59"
 
 
 @pytest.mark.parametrize("kind", [SVC, LinearSVC, SGDClassifier])

@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ...formats.models import LiblinearModel, LibsvmModel, PlainModel, read_model
-from ...problem import Intercept
+from ..formats.models import LiblinearModel, LibsvmModel, PlainModel, read_model
+from ..problem import Intercept
 from .libsvm import libsvm_claims
 from .primal import liblinear_claims, plain_claims
 from .request import Request

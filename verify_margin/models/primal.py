@@ -6,16 +6,16 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from ... import kernels
-from ...arrays import Array, Matrix, dense, is_sparse
-from ...errors import InputError
-from ...formats.models import LiblinearModel, PlainModel
-from ...problem import as_matrix
-from ...solution import Solution
-from ..claim import Claim
+from .. import kernels
+from ..arrays import Array, Matrix, dense, is_sparse
+from ..errors import InputError
+from ..formats.models import LiblinearModel, PlainModel
+from ..problem import as_matrix
+from ..solution import Solution
+from .claim import Claim
 from .labels import class_factors, distinct, listed, positions, shown, with_whole_numbers
 from .request import Request
-from .training import Claims, Probe, Training
+from .training import Claims, OwnValues, Training
 
 
 def against_the_rest(
@@ -25,7 +25,7 @@ def against_the_rest(
     w: Matrix,
     b: Array,
     objective: dict[str, Any],
-    probe: Probe | None = None,
+    probe: OwnValues | None = None,
     **more: Any,
 ) -> Claims:
     """Row k of `w` and `b` is positive for class `firsts[k]`. `objective` goes to `Training.problem`."""
@@ -65,7 +65,15 @@ def liblinear_claims(model: LiblinearModel, request: Request, first_index: int) 
         "intercept": request.intercept or ("penalised" if model.bias > 0 else "none"),
         "intercept_scaling": model.bias if model.bias > 0 else 1.0,
     }
-    return against_the_rest(training, X, list(range(len(w))), w, model.b, objective, mismatch=mismatch)
+    advice = "Train again with a smaller -e, on scaled features. LIBLINEAR's limit on passes is fixed"
+    advice += (
+        ", so if it warns of that, lower -c."
+        if model.loss == "hinge"
+        else "; -s 2 is the least troubled by it."
+    )
+    return against_the_rest(
+        training, X, list(range(len(w))), w, model.b, objective, mismatch=mismatch, advice=advice
+    )
 
 
 def _aligned(X: Matrix, w: Array, skipped: int = 0) -> tuple[Matrix, Array, str]:

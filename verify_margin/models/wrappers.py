@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,13 @@ from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
 
-from ...arrays import is_sparse
-from ...errors import InputError
-from ..claim import Claim
-from .estimators import require_covered, svm_claims
+from ..arrays import Indices, Mask, is_sparse
+from ..errors import InputError
+from .claim import Claim
+from .estimators import acceptable, require_covered, svm_claims
 from .features import in_fitted_order, transformed
-from .foreign import name_of
-from .labels import class_factors
+from .foreign import calling, name_of
+from .labels import class_factors, distinct, positions
 from .request import Request
 from .training import Claims, Training
 
@@ -32,7 +33,18 @@ def estimator_claims(model: Any, request: Request, feature_names: Sequence[str] 
     request = request.noting(model=" in ".join(map(name_of, reversed(layers))))
     has_steps = any(isinstance(layer, Pipeline) for layer in layers)
     named = next((layer for layer in layers if hasattr(layer, "feature_names_in_")), None)
-    return _peeled(model, in_fitted_order(named, request, feature_names, as_frame=has_steps))
+    request = in_fitted_order(named, request, feature_names, as_frame=has_steps)
+    return replace(
+        _peeled(model, request), predicts_own_label=partial(_predicts_own_label, model, layers[-1], request)
+    )
+
+
+def _predicts_own_label(model: Any, svm: Any, request: Request, rows: Indices) -> Mask:
+    X = _safe_indexing(request.X.tocsr() if is_sparse(request.X) else request.X, rows)
+    with calling(model, "predict"):
+        predicted = np.asarray(model.predict(acceptable(svm, X) if model is svm else X)).ravel().tolist()
+    labels, codes = distinct(request.y)
+    return np.asarray(np.array(positions(predicted, labels)) == codes[rows])
 
 
 def _inner(model: Any) -> Any:

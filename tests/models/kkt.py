@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.optimize import lsq_linear
 
-from verify_margin.adapters.models import claims
 from verify_margin.arrays import dense
+from verify_margin.models import claims
 
 TOL = 5e-3
 
@@ -45,7 +45,7 @@ def _stationarity(problem, solution, margins):
     columns, target = dense(problem.X) * problem.y[:, None], solution.w
     if problem.intercept != "none":
         columns = np.column_stack([columns, problem.y])
-        target = np.append(target, solution.b / problem.lift if problem.lift else 0)
+        target = np.append(target, solution.b / problem.dual.lift if problem.dual.lift else 0)
     if problem.loss == "squared_hinge":
         gap = target - 2 * problem.costs * np.maximum(1 - margins, 0) @ columns
     else:

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Array
-from ...errors import InputError
-from ...problem import Intercept
+from ..arrays import Array
+from ..errors import InputError
+from ..problem import Intercept
 
 FLAGS = {"C": "-C", "nu": "--nu", "intercept": "--intercept"}
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Array, Indices, Matrix, dense
-from ...errors import InputError
-from ...kernels import Kernel
-from ...solution import Solution
-from ..claim import Claim
+from ..arrays import Array, Indices, Matrix, dense
+from ..errors import InputError
+from ..kernels import Kernel
+from ..solution import Solution
+from .claim import Claim
 from .matching import Match
 from .training import Part, Training
 
@@ -80,6 +80,7 @@ class DualModel:
         if self.mismatch:
             evidence = {"mismatch": self.mismatch, "flipped": self.flipped}
             return self.training.claim(part, problem, None, understood=understood, **evidence)
+        more["nu"] = costs.nu
         alpha = np.zeros(len(part.rows))
         alpha[np.searchsorted(part.rows, rows)] = values
         w = None if w is None else part.sign * dense(w)

@@ -4,6 +4,7 @@ import copy
 import inspect
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -13,18 +14,18 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.svm import SVC, LinearSVC, NuSVC
 from sklearn.utils import compute_class_weight
 
-from ... import kernels
-from ...arrays import Array, Indices, Matrix, blocks, dense, is_sparse
-from ...errors import InputError
-from ...problem import as_matrix
-from ..claim import Claim
+from .. import kernels
+from ..arrays import Array, Indices, Matrix, blocks, dense, is_sparse
+from ..errors import InputError
+from ..problem import as_matrix
+from .claim import Claim
 from .dual import Costs, DualModel, nu_or_C
 from .foreign import calling, name_of
-from .labels import class_factors, positions
+from .labels import class_factors, distinct, positions
 from .matching import Match, Matcher, by_position
 from .primal import against_the_rest
 from .request import Request
-from .training import Claims, Probe, Training
+from .training import Claims, OwnValues, Training
 
 COVERED = "SVC, NuSVC, LinearSVC or SGDClassifier, with a hinge or squared hinge loss and an L2 penalty"
 PENALTIES = {"l1": "an L1 penalty", "elasticnet": "an elastic net penalty", None: "no penalty"}
@@ -60,6 +61,8 @@ def svm_claims(model: Any, request: Request) -> Claims:
     request.refuse(f"{name_of(model)}, which records its own", "intercept")
     if not isinstance(model, NuSVC):
         request.refuse(name_of(model), "nu")
+    if isinstance(model, SVC | NuSVC) and len(model.n_support_) < len(model.classes_):
+        return _without_lost_classes(model, request)
     X, training = as_matrix(request.X), Training(request, model.classes_.tolist())
     if X.shape[1] != getattr(model, "n_features_in_", X.shape[1]):
         hint = " (an svmlight file hides a first or last column of zeros; write one of them, as INDEX:0)"
@@ -70,6 +73,31 @@ def svm_claims(model: Any, request: Request) -> Claims:
     if training.mismatch:
         return training.other_labels(X)
     return (_dual_claims if isinstance(model, SVC | NuSVC) else _linear_claims)(model, training, X)
+
+
+def _without_lost_classes(model: Any, request: Request) -> Claims:
+    """LIBSVM leaves out a class whose rows all have weight 0, and numbers the others afresh."""
+    rows = np.flatnonzero(np.ones(len(request.y)) if request.sample_weight is None else request.sample_weight)
+    kept = np.sort(positions(distinct(request.y[rows])[0], request.classes or model.classes_.tolist()))
+    if (
+        len(kept) != len(model.n_support_)
+        or kept[0] < 0
+        or model.kernel == "precomputed"
+        or request.sample_weight is None
+    ):
+        raise InputError(
+            f"the {name_of(model)} lost a class whose rows all had weight 0; pass the sample_weight of training, "
+            "or train and check without those rows"
+        )
+    X, smaller = as_matrix(request.X), copy.copy(model)
+    smaller.classes_, smaller.shape_fit_ = model.classes_[kept], (len(rows), X.shape[1])
+    smaller.class_weight_, smaller.gamma = model.class_weight_[kept], model._gamma
+    if len(kept) == 2:  # for two classes, scikit-learn negates LIBSVM's numbers
+        smaller.dual_coef_, smaller.intercept_ = -model._dual_coef_, -model._intercept_
+    inner = svm_claims(
+        smaller, replace(request, X=X[rows], y=request.y[rows], sample_weight=request.sample_weight[rows])
+    )
+    return Claims(len(inner), lambda k: replace(claim := inner.build(k), rows=rows[claim.rows]))
 
 
 def _linear_claims(model: Any, training: Training, X: Matrix) -> Claims:
@@ -90,9 +118,13 @@ def _linear_claims(model: Any, training: Training, X: Matrix) -> Claims:
     stopped = _at_limit(model) if getattr(model, "n_iter_", 0) >= model.max_iter else ""
     if getattr(model, "early_stopping", False):
         stopped = "early_stopping=True holds some rows out and stops by their score"
+    advice = f"Train again with {'a smaller tol' if isinstance(model, LinearSVC) else 'tol=None'}"
+    advice += ", a larger max_iter and scaled features."
     b = np.broadcast_to(model.intercept_, len(firsts))
     probe = _probe(model, training, X)
-    return against_the_rest(training, X, firsts, model.coef_, b, objective, probe, stopped_early=stopped)
+    return against_the_rest(
+        training, X, firsts, model.coef_, b, objective, probe, stopped_early=stopped, advice=advice
+    )
 
 
 def _dual_claims(model: Any, training: Training, X: Matrix) -> Claims:
@@ -115,15 +147,19 @@ def _dual_claims(model: Any, training: Training, X: Matrix) -> Claims:
     w = model.coef_ if model.kernel == "linear" else None
     w = w.tocsr() if w is not None and is_sparse(w) else w
     n_rows = model.shape_fit_[0]
-    doubt = f"the model was fitted on {n_rows:,} rows but the data has {X.shape[0]:,}" * (
+    other_data = f"the model was fitted on {n_rows:,} rows but the data has {X.shape[0]:,}" * (
         n_rows != X.shape[0]
     )
+
+    advice = "Train again with a smaller tol, max_iter=-1 and scaled features."
 
     def build(pair: int) -> Claim:
         stopped = _at_limit(model) if model.fit_status_ and model.n_iter_[pair] >= model.max_iter else ""
         asked = probe.within(dual.part(pair), pair)
         own_w = None if w is None else sign * w[[pair]]
-        return dual.claim(pair, costs, own_w, doubt=doubt, stopped_early=stopped, **asked)
+        return dual.claim(
+            pair, costs, own_w, other_data=other_data, stopped_early=stopped, advice=advice, **asked
+        )
 
     return Claims(len(dual.pairs), build)
 
@@ -139,17 +175,12 @@ def _vector_codes(model: Any) -> Indices:
 def _require_whole(model: Any) -> None:
     """LIBSVM's C code trusts these shapes."""
     n_classes, n_vectors = len(model.classes_), len(model.support_)
-    if len(model.n_support_) != n_classes:
-        raise InputError(
-            f"the {name_of(model)} lost a class whose rows all had weight 0, and may predict wrong labels; "
-            "train and check without those rows"
-        )
     for prefix in ("", "_"):
         shapes = [np.shape(getattr(model, prefix + name)) for name in ("dual_coef_", "intercept_")]
-        if (
-            shapes != [(n_classes - 1, n_vectors), (math.comb(n_classes, 2),)]
-            or sum(model.n_support_) != n_vectors
-        ):
+        if shapes != [(n_classes - 1, n_vectors), (math.comb(n_classes, 2),)] or (
+            len(model.n_support_),
+            sum(model.n_support_),
+        ) != (n_classes, n_vectors):
             raise InputError(f"the {name_of(model)}'s coefficients do not fit its vectors; fit it again")
 
 
@@ -218,17 +249,22 @@ def _factors(model: Any, training: Training) -> Array:
     return np.asarray(totals.mean() / totals)
 
 
-def _probe(model: Any, training: Training, X: Matrix, sign: int = 1) -> Probe:
+def _probe(model: Any, training: Training, X: Matrix, sign: int = 1) -> OwnValues:
     rows = training.probe_rows()
-    sample = X[rows]
-    if isinstance(model, SVC | NuSVC) and is_sparse(sample):
-        if model._sparse or callable(model.kernel):  # LIBSVM takes only 32-bit indices
-            sample.indices, sample.indptr = sample.indices.astype(np.int32), sample.indptr.astype(np.int32)
-        else:
-            sample = dense(sample)
     with calling(model, "decision_function"):
-        values = np.asarray(model.decision_function(sample), dtype=np.float64)
-        return Probe(rows, sign * values.reshape(len(rows), -1))
+        values = np.asarray(model.decision_function(acceptable(model, X[rows])), dtype=np.float64)
+        return OwnValues(rows, sign * values.reshape(len(rows), -1))
+
+
+def acceptable(model: Any, rows: Any) -> Any:
+    """LIBSVM takes sparse rows only if it was trained on such, and only with 32-bit indices."""
+    if not (isinstance(model, SVC | NuSVC) and is_sparse(rows)):
+        return rows
+    if not (model._sparse or callable(model.kernel)):
+        return dense(rows)
+    rows = rows.copy()
+    rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
+    return rows
 
 
 def _at_limit(model: Any) -> str:

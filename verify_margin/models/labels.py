@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Array, Indices
-from ...errors import InputError
+from ..arrays import Array, Indices
+from ..errors import InputError
 
 
 def distinct(y: Any) -> tuple[list[Any], Indices]:

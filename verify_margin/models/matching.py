@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ... import progress
-from ...arrays import Array, Indices, Mask, Matrix, blocks, dense, is_sparse
+from .. import progress
+from ..arrays import Array, Indices, Mask, Matrix, blocks, dense, is_sparse
 
 ROUNDING = 2e-7  # of a column's largest value: LIBSVM's 8 digits, after a trip through float32
 SKETCH_WIDTH = 6

@@ -7,9 +7,9 @@ margin may be the very fault that is sought, which a C made to fit would excuse.
 
 import numpy as np
 
-from ...arrays import Array, Indices, blocks, dense
-from ...errors import InputError
-from ...kernels import Precomputed
+from ..arrays import Array, Indices, blocks, dense
+from ..errors import InputError
+from ..kernels import Precomputed
 from .dual import Costs, DualModel
 from .labels import shown
 

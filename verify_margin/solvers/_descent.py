@@ -28,7 +28,7 @@ OVERFLOWED = "the numbers overflowed; scale the features or C down"
 
 
 @dataclass
-class Run:
+class Effort:
     """What the parts of one problem share."""
 
     max_iter: int
@@ -44,10 +44,10 @@ class Run:
 
 
 @dataclass
-class Dual:
+class Subproblem:
     """Some rows' multipliers. The other rows are held fixed, and act only through `score`."""
 
-    run: Run
+    effort: Effort
     gram: Gram
     ridge: Array
     low: Array
@@ -69,23 +69,23 @@ class Dual:
         if len(self.beta) <= WHOLE:
             return self._descend_whole(goal)
         rows, since_shrunk, best_gap, since_halved = np.arange(0), 0, np.inf, 0
-        while not self.run.is_over:
+        while not self.effort.is_over:
             up, down = self.candidates()
             m, M = float(up.max()), float(down.min())
-            if not m - M > max(goal, 2 * self.run.noise):
+            if not m - M > max(goal, 2 * self.effort.noise):
                 break
             since_halved += 1
             if m - M < best_gap / 2:
                 best_gap, since_halved = m - M, 0
             elif since_halved % PATIENCE == 0:
-                self.run.kept = min(2 * self.run.kept, MOST_KEPT)
+                self.effort.kept = min(2 * self.effort.kept, MOST_KEPT)
             active = (up >= M) | (down <= m)  # the others are in no violating pair
             if since_shrunk >= 4 and 2 * np.count_nonzero(active) <= len(active):
                 rows, since_shrunk = np.flatnonzero(active), 0
                 part = self._part(rows)
                 part.descend(max(goal, (m - M) / 10))
             else:
-                kept = rows[self.free[rows]][-self.run.kept :]
+                kept = rows[self.free[rows]][-self.effort.kept :]
                 b = np.clip(self.score[kept].mean(), M, m) if len(kept) else (m + M) / 2
                 rows, since_shrunk = self._working_set(kept, up - b, b - down), since_shrunk + 1
                 part = self._part(rows)
@@ -102,14 +102,14 @@ class Dual:
             violation[kept] = -np.inf
             rows = np.flatnonzero(violation >= 0)
             if (stride := len(rows) // third) >= 3:
-                new.append(rows[self.run.steps % stride :: stride][:third])
+                new.append(rows[self.effort.steps % stride :: stride][:third])
                 rows = rows[np.argpartition(violation[rows], -2 * third)[-2 * third :]]
             new.append(rows)
         return np.concatenate([kept, np.unique(np.concatenate(new))])
 
-    def _part(self, rows: Indices) -> "Dual":
+    def _part(self, rows: Indices) -> "Subproblem":
         vectors = (self.ridge, self.low, self.high, self.beta, self.score)
-        return Dual(self.run, self.gram.subset(rows), *(vector[rows] for vector in vectors))
+        return Subproblem(self.effort, self.gram.subset(rows), *(vector[rows] for vector in vectors))
 
     def _accept(self, rows: Indices, beta: Array) -> None:
         change = beta - self.beta[rows]
@@ -119,24 +119,24 @@ class Dual:
 
     def _descend_whole(self, goal: float) -> None:
         """Bursts of pair steps. Newton steps follow a burst that fell short, or any if they cost little."""
-        run, size = self.run, len(self.beta)
+        effort, size = self.effort, len(self.beta)
         K = self.gram.whole()
         K.flat[:: size + 1] += self.ridge
         if not np.isfinite(K).all():
-            run.failure = OVERFLOWED
+            effort.failure = OVERFLOWED
         state = (K, self.beta, self.score, self.low, self.high)
-        while not run.is_over:
+        while not effort.is_over:
             before = self.beta.copy()
-            burst = min(8 * size, run.max_iter - run.steps)
-            steps = pair_steps(*state, max(goal, run.noise), burst)
-            run.steps += max(steps, 1)
-            if not run.is_over and (steps == burst or size <= 64):
+            burst = min(8 * size, effort.max_iter - effort.steps)
+            steps = pair_steps(*state, max(goal, effort.noise), burst)
+            effort.steps += max(steps, 1)
+            if not effort.is_over and (steps == burst or size <= 64):
                 face_steps(*state)
-            run.noise = rounding(K, self.beta)
-            progress.advance("SMO steps", run.steps)
+            effort.noise = rounding(K, self.beta)
+            progress.advance("SMO steps", effort.steps)
             # Without a separator β grows for ever. Once rounding drowns the margins, nothing can be learnt.
-            drowned = not run.noise < 0.1 and (run.hard_margin or steps == burst)
+            drowned = not effort.noise < 0.1 and (effort.hard_margin or steps == burst)
             if drowned or not np.abs(self.beta).max() < HUGE:
-                self.beta[:], run.failure = before, NOT_SEPARABLE if run.hard_margin else TOO_LARGE
+                self.beta[:], effort.failure = before, NOT_SEPARABLE if effort.hard_margin else TOO_LARGE
             if steps < burst:
                 break

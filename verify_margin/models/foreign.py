@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ...errors import InputError
+from ..errors import InputError
 
 
 def name_of(model: Any) -> str:
