@@ -68,3 +68,22 @@ def test_importing_loads_nothing_heavy():
     assert not {"numpy", "cvxpy", "numba", "sklearn", "hypothesis"} & set(
         python("-c", code, check=True).stdout.split()
     )
+
+
+@pytest.mark.parametrize("storage", [np.array, scipy.sparse.csr_array])
+def test_a_problem_cannot_go_stale(storage):
+    X, weight = storage([[3.0, 3], [4, 3], [1, 1]]), np.ones(3)
+    problem = vm.Problem(X, [1, 1, -1], C=1, sample_weight=weight)
+    X *= 2
+    weight *= 0.01
+    with pytest.raises(AttributeError):
+        problem.C = 0.01
+    for numbers in (
+        getattr(problem.X, "indices", problem.X),
+        problem.y,
+        problem.sample_weight,
+        problem.costs,
+    ):
+        with pytest.raises(ValueError, match="read-only"):
+            numbers[0] = 0
+    assert list(vm.solve(problem).w) == [0.5, 0.5]

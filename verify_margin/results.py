@@ -11,8 +11,8 @@ from msgspec import Struct
 
 REPORT_VERSION = 2
 
-Status = Literal["pass", "fail", "inconclusive"]
-CheckStatus = Literal["pass", "fail", "inconclusive", "skipped"]
+Status = Literal["pass", "approximate", "fail", "inconclusive"]
+CheckStatus = Literal["pass", "approximate", "fail", "inconclusive", "skipped"]
 Point = tuple[float, float]
 Line = list[Point]
 Interval = tuple[float | None, float | None]
@@ -36,6 +36,15 @@ class Cause(Struct, kw_only=True):
     id: str
     summary: str
     fix: str
+
+
+class Location(Struct, kw_only=True, frozen=True):
+    """A line of the target's own code. In a notebook, `file` names the cell too."""
+
+    file: str
+    line: int
+    function: str = ""
+    code: str = ""
 
 
 class Answer(Struct, kw_only=True):
@@ -149,6 +158,8 @@ class Findings(Struct, kw_only=True):
     summary: str  # one line: "41 of 200 cases fail"
     causes: list[str] = []  # cause ids, likeliest first
     explanations: list[Cause] = []  # the same causes in words
+    locations: list[Location] = []  # the lines at fault, likeliest first
+    warnings: list[str] = []  # what callers should know, though it is no failure
     clue: str = ""  # where to start if no cause is known
     residual: float | None = None  # the worst KKT residual, in units of functional margin
     objective_gap: float | None = None  # objective / optimum − 1, unstretched; at most this without a proof
@@ -202,8 +213,10 @@ def finite(value: float | None) -> float | None:
 
 
 def overall(statuses: Iterable[CheckStatus]) -> Status:
-    """One failure fails all; a pass needs a pass and nothing inconclusive."""
+    """One failure fails all; a pass needs a pass and nothing less."""
     seen = set(statuses)
     if "fail" in seen:
         return "fail"
-    return "pass" if "pass" in seen and "inconclusive" not in seen else "inconclusive"
+    if "inconclusive" in seen or not seen & {"pass", "approximate"}:
+        return "inconclusive"
+    return "approximate" if "approximate" in seen else "pass"

@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 from sklearn.datasets import load_wine, make_classification
-from sklearn.svm import SVC, LinearSVC
+from sklearn.svm import SVC, LinearSVC, NuSVC
 
 import verify_margin as vm
-from tests.samples import clouds
+from tests.samples import DATA, clouds
+from verify_margin.formats.data import read_data
+from verify_margin.scalings import SCALINGS
 
 X, y = clouds(60)
 ASKED = vm.Problem(X, y, C=0.5)
@@ -123,3 +125,61 @@ def test_another_C_on_many_rows_without_alpha():
     assert cause.id == "wrong-c"
     named = float(cause.summary.split()[-1].rstrip("."))  # one w is optimal over a short range of C
     assert vm.solve(problem.replace(C=named)).w == pytest.approx(best.w, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("standardised", "standardised"),
+        ("standardised-n-1", "standardised"),
+        ("min-max", "0..1"),
+        ("symmetric", "−1..1"),
+    ],
+)
+def test_rescaled_features_with_w_in_either_units(name, words):
+    scale = SCALINGS[name].of(X * [1, 3, 9])
+    asked = ASKED.replace(X=X * [1, 3, 9])
+    best = vm.solve(asked.replace(X=scale(asked.X)))
+    b = scale(np.zeros(3)) @ best.w + best.b
+    w = scale(np.eye(3)) @ best.w + best.b - b
+    for answer in (
+        best,
+        vm.Solution(best.w, best.b),
+        vm.Solution(None, best.b, best.alpha),
+        vm.Solution(w, b),
+        vm.Solution(w, b, best.alpha),
+    ):
+        report = vm.check_solution(asked, answer)
+        assert (report.causes, words in report.explanations[0].summary) == (
+            ["wrong-data"],
+            True,
+        )
+
+
+def test_the_optimum_written_down_in_another_way():
+    best = vm.solve(ASKED)
+    for answer, causes in [
+        (vm.Solution(None, best.b, best.alpha * y), ["signed-alpha"]),
+        (vm.Solution(best.w, -best.b), ["wrong-intercept", "flipped-sign"]),
+        (vm.Solution(best.w.round(1), round(best.b, 1)), ["rounded-output"]),
+    ]:
+        assert vm.check_solution(ASKED, answer).causes == causes
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_feasible_alpha_is_no_evidence_of_stopping_early(seed):
+    alpha = np.random.default_rng(seed).random(60)
+    alpha /= np.where(y > 0, alpha[y > 0].sum(), alpha[y < 0].sum()) / 3
+    report = vm.check_solution(ASKED, vm.Solution(None, 0.1, alpha))
+    assert (report.status, report.causes) == ("fail", [])
+
+
+def test_a_nu_too_small_for_any_margin():
+    X, y = clouds(60, apart=0.3)
+    assert vm.check_model(NuSVC(kernel="linear", nu=0.3).fit(X, y), X, y).causes == ["nu-too-small"]
+
+
+def test_the_advice_is_what_the_library_offers():
+    data = read_data(DATA / "models" / "binary.svm")
+    (cause,) = vm.check_model(DATA / "models" / "bad_early_stop.model", data.X, data.y, C=4).explanations
+    assert (cause.id, "smaller -e" in cause.fix, "iterations" in cause.fix) == ("not-converged", True, False)

@@ -52,9 +52,8 @@ def stationarity(function: DecisionFunction, implied: DecisionFunction) -> Resid
     """How far a function is from the one that some β implies: at the rows, in b and in w."""
     dual, evaluator, reach = function.dual, function.evaluator, _reach(function)
     at_rows, errors, in_b = differences(function, implied)
-    typical = Residual.within(
-        *(math.sqrt(np.mean(part[dual.used] ** 2)) / reach for part in (at_rows, errors))
-    )
+    mean_square, its_error = (float(np.mean((part[dual.used] / reach) ** 2)) for part in (at_rows, errors))
+    typical = Residual.within(math.sqrt(mean_square), math.sqrt(its_error))
     worst = squared(Residual.of_rows(at_rows / reach, errors / reach), CONDITIONS["reference-f"][1])
     parts = [typical, worst, in_b]
     if function.w is not None and implied.w is not None:  # no row sees a part of w orthogonal to them all

@@ -19,7 +19,7 @@ from ..errors import InputError, UndecidedError
 if TYPE_CHECKING:
     from ..results import Findings, Scoreboard
 
-EXIT_CODES = {"pass": 0, "fail": 1, "error": 2, "inconclusive": 3}
+EXIT_CODES = {"pass": 0, "fail": 1, "error": 2, "inconclusive": 3, "approximate": 4}
 
 
 class Commands(click.Group):
@@ -53,13 +53,10 @@ class Commands(click.Group):
 def _leave(status: str, message: str, arguments: list[str]) -> NoReturn:
     import json
 
-    from ..adapters.code.errors import ADAPTER
-
-    line, adapter, _ = message.partition(ADAPTER)
     line = "".join(
-        char if char.isprintable() else " " if char.isspace() else ascii(char)[1:-1] for char in line
+        char if char.isprintable() else " " if char.isspace() else ascii(char)[1:-1] for char in message
     )
-    click.echo(f"{status.capitalize()}: {line}{adapter}", err=True)
+    click.echo(f"{status.capitalize()}: {line}", err=True)
     if "--json" in arguments:
         click.echo(json.dumps({"status": status, "causes": [], "error": message}))
     sys.exit(EXIT_CODES[status])

@@ -119,7 +119,7 @@ def _describe(
 ) -> list[Cause]:
     if rival == Rival(refit_b=True) and not tol:
         return wrong_intercept([failure for failure, _ in found], count)
-    causes = []
+    causes: list[Cause] = []
     for name in rival.causes:
         words: tuple[str, str] | None
         if name == "wrong-c":

@@ -101,7 +101,7 @@ class ExactDual:
     def rows(self, rows: list[int], features: "np.ndarray | slice") -> fmpq_mat:
         part = self.floats.X[rows][:, features]
         _require_room(math.prod(part.shape), 0)
-        return fmpq_mat(*part.shape, list(map(rational, dense(part).ravel().tolist())))
+        return fmpq_mat(len(rows), int(part.shape[1]), list(map(rational, dense(part).ravel().tolist())))
 
 
 def _require_room(entries: int, length: int) -> None:

@@ -69,7 +69,7 @@ def _maximise(dual: Dual, tol: float, max_iter: int, cache_mb: float) -> Solutio
     if isinstance(gram, LinearGram):
         support, X = np.flatnonzero(part.beta), gram.X
         w = X.combine(support, part.beta[support])
-        w, b = w[X.order], b - w[: len(X.centre)] @ X.centre
+        w, b = w[X.order], b - float(w[: len(X.centre)] @ X.centre)
     message = "" if converged else _why_not(effort, m - M, tol)
     return Solution(w, b, np.abs(beta), converged=converged, iterations=effort.steps, message=message)
 

@@ -1,0 +1,128 @@
+"""The commands that run someone's code."""
+
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..errors import InputError
+from . import options
+from .console import finish
+from .datasets import problem_of, read, without_none
+
+if TYPE_CHECKING:
+    from ..results import Findings, Scoreboard
+
+
+@click.command("check-solver")
+@click.argument("targets", nargs=-1, metavar="TARGET...")
+@click.option(
+    "--command", "commands", multiple=True, metavar="COMMAND", help="Check a program that speaks JSON lines."
+)
+@click.option("--examples", default=200, show_default=True, help="How many cases to generate.")
+@click.option("--seed", default=0, show_default=True, help="The same seed gives the same report.")
+@click.option(
+    "--param",
+    "params",
+    multiple=True,
+    metavar="NAME=VALUE",
+    callback=options.pairs(options.literal),
+    help="Fix one of the target's arguments. Repeatable.",
+)
+@click.option(
+    "--map",
+    "mapping",
+    multiple=True,
+    metavar="PART=VALUE",
+    callback=options.pairs(str),
+    help="Override a part of the mapping, as in b=-rho. Repeatable.",
+)
+@click.option(
+    "--kind", type=click.Choice(["svm", "perceptron"]), help="Where the target's name does not make it plain."
+)
+@click.option(
+    "--timeout", default=10.0, show_default=True, metavar="SECONDS", help="The time limit for one case."
+)
+@click.option("--strict", is_flag=True, help="Let the envelope count towards the verdict.")
+@click.option(
+    "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Run the cases on this many cores."
+)
+@options.tol
+@options.output
+@click.option("--data", metavar="FILE", help="Also run it on this data, at C = 1 unless -C is given.")
+@options.cost
+@options.data
+def check_solver(
+    targets: tuple[str, ...],
+    commands: tuple[str, ...],
+    jobs: int,
+    as_json: bool,
+    reports: tuple[str, ...],
+    data: str | None,
+    C: float | None,
+    **given: Any,
+) -> int:
+    """Check an implementation on generated cases, and say what is wrong with it.
+
+    TARGET is smo, perceptron, package.module:Name, path/file.py:Name or notebook.ipynb:Name. Several give a
+    scoreboard. This runs the target's code and is no sandbox. Without --report, the reports go to
+    verify-margin-reports/.
+    """
+    from ..api.solvers import OUTPUT_FOLDER, check_solver, file_stem, prepare_folder
+    from ..results import Scoreboard, overall
+    from ..suite.target import Target
+
+    names = ("examples", "seed", "params", "mapping", "kind", "timeout", "strict", "tol")
+    settings = without_none({name: given.pop(name) for name in names})
+    if not targets and not commands:
+        raise InputError("there is nothing to check; name a TARGET, such as smo or my_svm.py:SVM")
+    if data is None and (C is not None or any(given.values())):
+        raise InputError(
+            "-C and the column options go with --data; to fix the target's C, pass --param C=VALUE"
+        )
+    subjects = [*map(Target.of, targets), *map(Target.of_command, commands)]
+    paths = [Path(path) for path in reports]
+    if not paths:
+        prepare_folder(OUTPUT_FOLDER)
+        stem = file_stem(subjects[0].label) if len(subjects) == 1 else "scoreboard"
+        paths = [OUTPUT_FOLDER / f"{stem}.{suffix}" for suffix in ("html", "md", "json")]
+
+    def work() -> "Findings | Scoreboard":
+        understood = {}
+        if data is not None:
+            dataset = read(data, given)
+            settings["data"], understood = problem_of(dataset, C=1.0 if C is None else C), dataset.understood
+        found: list[Findings] = []
+        with ExitStack() as stack:
+            if jobs > 1:
+                from concurrent.futures import ProcessPoolExecutor
+                from multiprocessing import get_context
+
+                settings["executor"] = stack.enter_context(ProcessPoolExecutor(jobs, get_context("spawn")))
+            for subject in subjects:
+                started = time.perf_counter()
+                found.append(check_solver(subject, failures=paths[0].parent / "failures", **settings))
+                found[-1].understood |= {f"data: {name}": text for name, text in understood.items()}
+                found[-1].seconds = time.perf_counter() - started if len(subjects) > 1 else None
+        return (
+            found[0]
+            if len(found) == 1
+            else Scoreboard(status=overall(r.status for r in found), reports=found)
+        )
+
+    return finish(work, as_json, paths, [data])
+
+
+@click.command()
+@click.argument("file")
+@click.option("--target", metavar="TARGET", help="Run this in place of the target that FILE names.")
+@click.option("--saved-output", is_flag=True, help="Judge the output in FILE, and run nothing.")
+@options.tol
+@options.output
+def replay(file: str, as_json: bool, reports: tuple[str, ...], **settings: Any) -> int:
+    """Run a saved failure again. This runs the code or the command that FILE names."""
+    from ..api.solvers import replay
+
+    return finish(lambda: replay(file, **settings), as_json, reports, [file])
