@@ -15,11 +15,14 @@ import numpy as np
 
 import verify_margin as vm
 from tests.zoo import RIGHT, WRONG
-from verify_margin.adapters.code.driving import observe
-from verify_margin.adapters.code.inference import NeverRanError, infer
-from verify_margin.adapters.code.interface import describe, shape_of
-from verify_margin.adapters.code.reading import anchors, values_at
-from verify_margin.adapters.code.settings import Options
+from verify_margin.suite.posing import posed
+from verify_margin.suite.settling import with_settled_cost
+from verify_margin.targets.describing import Options
+from verify_margin.targets.driving import observe
+from verify_margin.targets.finding import find_spec
+from verify_margin.targets.probes import Prober
+from verify_margin.targets.reading import values_at
+from verify_margin.targets.signature import signature_of
 
 SPAWN = multiprocessing.get_context("spawn")
 PEER_SECONDS = 60
@@ -42,16 +45,15 @@ def reports(entries, seeds, **options):
 
 def as_estimator(entry):
     """The solver behind a well-behaved scikit-learn interface, so that only its mathematics is on trial."""
-    from dataclasses import replace
-
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils.multiclass import check_classification_targets, type_of_target
     from sklearn.utils.validation import check_is_fitted, validate_data
 
-    shape = shape_of(entry.target, None)
-    mapping = infer(
-        describe(entry.target, shape), Options(), lambda call: observe(entry.target, shape, call), 0
+    signature, probe = (
+        signature_of(entry.target, None, {}),
+        Prober(lambda call: observe(entry.target, call), 0),
     )
+    spec = with_settled_cost(find_spec(signature, Options(), probe), signature, probe)
 
     class Wrapped(ClassifierMixin, BaseEstimator):
         def __init__(self, kernel="linear"):
@@ -70,24 +72,21 @@ def as_estimator(entry):
             self.classes_ = np.unique(y)
             if len(self.classes_) < 2:
                 raise ValueError("It cannot train on one class.")
-            self.problem_ = mapping.adapt(vm.Problem(X, y, 1.0, self.kernel))
+            self.problem_ = posed(spec, vm.Problem(X, y, 1.0, self.kernel))
             return self
 
         def predict(self, X):
             check_is_fitted(self)
             X, problem = validate_data(self, X, reset=False), self.problem_
-            lead = anchors(problem)
-            call = replace(mapping.call(problem, 0), queries=np.vstack([lead, X]))
-            seen = observe(entry.target, shape, call)
+            seen = observe(entry.target, call := spec.call(problem, X, 0))
             if seen.trouble:
                 raise RuntimeError(seen.error)
-            values = seen.outputs.get("predict", next(iter(seen.outputs.values()), None))
-            values = (
-                values_at(problem, mapping.answer(call, seen)[1], call.queries) if values is None else values
-            )
-            return self.classes_[(values[len(lead) :] > 0).astype(int)]
+            *_, values = seen.outputs.values() or [
+                values_at(problem, spec.kernels[problem.kernel.name].reading.solution(call, seen), X)
+            ]
+            return self.classes_[(values > 0).astype(int)]
 
-    return Wrapped, mapping
+    return Wrapped, spec
 
 
 def fails_check_estimator(entry):
@@ -104,11 +103,11 @@ def differs_from_svc(entry):
     from sklearn.datasets import make_blobs
     from sklearn.svm import SVC
 
-    wrapped, mapping = as_estimator(entry)
-    for kernel in {"linear", "rbf"} & mapping.kernels.keys():
+    wrapped, spec = as_estimator(entry)
+    for kernel in {"linear", "rbf"} & spec.kernels.keys():
         for seed in range(3):
             X, y = make_blobs(
-                60, centers=[[0, 0], [3, 3]], cluster_std=1.2 if mapping.cost.soft else 0.5, random_state=seed
+                60, centers=[[0, 0], [3, 3]], cluster_std=1.2 if spec.cost.soft else 0.5, random_state=seed
             )
             model = wrapped(kernel).fit(X, y)
             svc = SVC(C=model.problem_.C or 1e6, kernel=kernel, tol=1e-6).fit(X, y)
@@ -121,7 +120,7 @@ def _exit_with(peer, entry):
     warnings.simplefilter("ignore")
     try:
         rejected = peer(entry)
-    except (RuntimeError, ValueError, NeverRanError):
+    except (RuntimeError, ValueError):
         rejected = True
     sys.exit(10 + rejected)
 

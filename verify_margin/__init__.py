@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from . import strategies as strategies
     from .api.certificates import check_certificate as check_certificate
     from .api.models import check_model as check_model
+    from .api.replaying import replay as replay
     from .api.solutions import check_solution as check_solution
     from .api.solvers import check_solver as check_solver
-    from .api.solvers import replay as replay
     from .errors import InputError as InputError
     from .errors import NotSeparableError as NotSeparableError
     from .errors import UndecidedError as UndecidedError
@@ -44,7 +44,7 @@ _HOMES = {
     "check_solver": "api.solvers",
     "parametrize_with_checks": "pytest_plugin",
     "perceptron": "solvers",
-    "replay": "api.solvers",
+    "replay": "api.replaying",
     "smo": "solvers",
     "solve": "reference",
 }

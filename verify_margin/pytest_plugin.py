@@ -68,8 +68,8 @@ def parametrize_with_checks(
 
 def _kind(solver: Any) -> str:
     """The items must be known before the target is run."""
-    from .adapters.code.interface import lineage_of, parameters_of
-    from .adapters.code.settings import kind_of
+    from .targets.describing import kind_of
+    from .targets.signature import lineage_of, parameters_of
 
     if isinstance(solver, str):
         return kind_of([solver.replace(".py:", ".").replace(":", ".")], {})
@@ -91,6 +91,8 @@ def _check(run: Callable[[], "Report"], name: str, solver: object = None) -> Non
     __tracebackhide__ = True
     report = run()
     result = next((one for one in report.properties if one.name == name), None)
+    if report.status == "inconclusive" and (result is None or result.status in ("pass", "skipped")):
+        raise AssertionError(f"{name}: the run is inconclusive\n\n{report}")
     if result is None or result.status == "skipped":
         pytest.skip(result.note if result else "it was not run")
     if result.status != "pass":

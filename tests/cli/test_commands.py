@@ -45,7 +45,9 @@ def test_a_wrong_b_is_found_shrunk_replayed_and_fixed(scratch, monkeypatch):
     assert report["case"]["n_rows"] <= 4
     saved = scratch / report["replay_file"]
 
-    monkeypatch.chdir(scratch / "out")  # the file knows where its run began
+    monkeypatch.chdir(scratch / "out")  # the source is no longer under the working folder
+    assert "--target my_svm.py:SVM" in run("replay", saved).stderr
+    monkeypatch.chdir(scratch.parent)  # the file knows where its run began
     code, again = run_json("replay", saved)
     assert (code, again["causes"], again["case"]["rows"]) == (1, ["wrong-intercept"], report["case"]["rows"])
     source = scratch / "my_svm.py"

@@ -123,7 +123,7 @@ def test_a_polynomial_written_in_the_code_is_tested():
     assert "degree fixed at 2" in report.understood["polynomial kernel"]
 
 
-def test_no_b_is_named_in_a_solver_that_also_stops_early():
+def test_a_solver_with_no_b_is_judged_without_one():
     class Descent:
         def __init__(self, C=1.0, steps=20):
             self.C, self.steps = C, steps
@@ -136,4 +136,5 @@ def test_no_b_is_named_in_a_solver_that_also_stops_early():
         def predict(self, X):
             return np.sign(X @ self.w)
 
-    assert check(Descent).causes[0] == "no-intercept"
+    report = check(Descent)
+    assert (report.causes, "no intercept" in report.summary) == (["not-converged"], True)

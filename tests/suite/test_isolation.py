@@ -91,7 +91,7 @@ def test_no_process_is_left_behind(scratch, ending):
     if ending:
         run.send_signal(getattr(signal, ending))
     assert b"Traceback" not in run.communicate(timeout=60)[1]
-    assert run.returncode == {"SIGINT": 130, "SIGTERM": -15, "SIGKILL": -9, None: 1}[ending]
+    assert run.returncode == {"SIGINT": 130, "SIGTERM": -15, "SIGKILL": -9, None: 2}[ending]
     pids, deadline = set(map(int, (scratch / "pids").read_text().split())), time.monotonic() + 5
     while alive := [
         p for p in psutil.process_iter(["status"]) if p.pid in pids and p.info["status"] != "zombie"

@@ -1,41 +1,46 @@
-"""Checking an implementation, and running a saved failure again."""
+"""Checking an implementation."""
 
 import hashlib
+import math
 import os
 import re
 import shlex
 from collections.abc import Mapping
 from concurrent.futures import Executor
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from .. import files
-from ..adapters.code.mapping import Kind
-from ..adapters.code.settings import Options
-from ..checks import DEFAULT_TOL, Verdict, examine
+from ..checks import DEFAULT_TOL
 from ..checks.judge import require_tol
-from ..checks.perceptron import judge_perceptron
-from ..diagnosis.answers import clue, diagnose_answer
+from ..diagnosis.answers import clue
+from ..diagnosis.runs import ranked_causes
 from ..errors import InputError
-from ..formats.failure import Output, SavedFailure, read_failure
+from ..formats.failure import Output, SavedFailure
 from ..formats.stored import StoredProblem
 from ..problem import Problem
-from ..reference.solving import truth_of
 from ..report import Report
-from ..results import overall
 from ..suite import summary
 from ..suite.campaign import Campaign, Plan, run_campaign
-from ..suite.cases import Exercise
 from ..suite.target import Target
+from ..targets.describing import Options
+from ..targets.spec import Kind
 from .provenance import versions
-from .solutions import case_of, findings, proof_of
+from .solutions import case_of, proof_of
 
 OUTPUT_FOLDER = Path("verify-margin-reports")
 MAX_EXAMPLES = 1_000_000
+
+
+class InterruptedCheck(KeyboardInterrupt):
+    """Ctrl-C, with the `report` on what was found until then."""
+
+    def __init__(self, report: Report) -> None:
+        super().__init__(report.summary)
+        self.report = report
 
 
 def check_solver(
@@ -45,6 +50,7 @@ def check_solver(
     seed: int = 0,
     tol: float = DEFAULT_TOL,
     timeout: float = 10.0,
+    budget: float | None = None,
     params: Mapping[str, Any] | None = None,
     mapping: Mapping[str, str] | None = None,
     kind: Kind | None = None,
@@ -59,7 +65,8 @@ def check_solver(
 
     This runs the target's code, in a worker process that is no sandbox. `params` fixes its arguments,
     `mapping` overrides how it is driven, and `command` checks a program in its place. `data` adds a
-    problem of your own. `timeout` is the seconds for one case. With `strict`, the envelope counts towards
+    problem of your own. `timeout` is the seconds for one case, and `budget` for the whole run, which
+    then ends with a partial report that is never a pass. With `strict`, the envelope counts towards
     the verdict. The smallest failure is saved in the folder `failures`, unless that is None.
     """
     if (target is None) == (command is None):
@@ -70,8 +77,9 @@ def check_solver(
         )
     if not (isinstance(seed, int) and 0 <= seed < 2**63):
         raise InputError(f"seed={seed!r} is not valid; pass a whole number from 0 to 2**63 − 1")
-    if not (isinstance(timeout, int | float) and 0 < timeout < 1e6):
-        raise InputError(f"timeout={timeout!r} is not valid; pass a positive number of seconds")
+    for name, seconds in (("timeout", timeout), ("budget", 1 if budget is None else budget)):
+        if not (isinstance(seconds, int | float) and 0 < seconds < 1e6):
+            raise InputError(f"{name}={seconds!r} is not valid; pass a positive number of seconds")
     if not isinstance(data, Problem | None):
         raise InputError(f"data is a {type(data).__name__}; pass vm.Problem(X, y, C=...)")
     options = Options(dict(params or {}), {key: str(value) for key, value in (mapping or {}).items()}, kind)
@@ -87,51 +95,17 @@ def check_solver(
         envelope or strict,
         data,
         executor,
+        budget or math.inf,
     )
     run = run_campaign(plan)
-    report = _report(run)
+    report = report_of(run)
     if failures is not None and run.smallest:
         with suppress(InputError):  # a folder that cannot be written must not cost the verdict
             report.replay_file = _save(run, report, Path(failures))
+            report.replay_command = _replay_command(subject, report.replay_file)
+    if run.interrupted:
+        raise InterruptedCheck(report)
     return report
-
-
-def replay(
-    path: files.PathLike, *, target: Any = None, saved_output: bool = False, tol: float | None = None
-) -> Report:
-    """Run a saved failure's case again, on the target that the file names or on `target`.
-
-    This runs code that the file names. With `saved_output`, only the output in the file is judged.
-    """
-    saved = read_failure(path)
-    problem, tol = saved.problem.problem(), require_tol(saved.tol if tol is None else tol)
-    if saved_output or (target is None and saved.target is None):
-        return _judge_saved(saved, problem, tol)
-    if target is not None:
-        subject = Target.of(target)
-    else:
-        subject = (Target.of_command if saved.is_command else Target.of)(str(saved.target))
-        origin = Path(path).resolve().parent / saved.directory
-        subject = replace(subject, directory=str(origin)) if origin.is_dir() else subject
-    plan = Plan(
-        subject, Options(saved.params, saved.overrides, saved.kind), 1, saved.seed, tol, saved.timeout
-    )
-    report = _report(run_campaign(plan, Exercise(saved.property, "the saved case", problem)))
-    outcome = {"pass": "now passes", "fail": "still fails", "inconclusive": "could not be decided"}[
-        report.status
-    ]
-    tried = [one for one in report.properties if one.cases]
-    not_tested = [line for line in report.not_tested if line.startswith("the saved case")]
-    changes = {
-        "kind": "replay",
-        "summary": f"the saved case {outcome}",
-        "properties": tried,
-        "not_tested": not_tested,
-        "command": "",
-    }
-    if report.status == "fail" and not report.causes and saved.causes:
-        report.understood["causes when it was saved"] = ", ".join(saved.causes)
-    return msgspec.structs.replace(report, **changes)
 
 
 def prepare_folder(folder: Path) -> None:
@@ -144,50 +118,33 @@ def file_stem(subject: str) -> str:
     return re.sub(r"[^\w.]+", "-", re.split(r"[/\\]", subject)[-1]).strip("-.")[:60] or "solver"
 
 
-def _report(run: Campaign) -> Report:
-    plan, outcomes, smallest = run.plan, run.outcomes, run.smallest
-    statuses = [outcome.status for outcome in outcomes]
-    status = overall(statuses)
-    count = f"all {len(outcomes)} cases pass"
-    if run.mapping.missed_kernels:
-        count += f", but its {' and '.join(run.mapping.missed_kernels)} option could not be tested"
-    if status != "pass":
-        count = (
-            f"{statuses.count(status)} of {len(outcomes)} cases "
-            f"{'fail' if status == 'fail' else 'are undecided'}"
-        )
-    if len(outcomes) == 1:
-        count = "its one case " + {"pass": "passes", "fail": "fails", "inconclusive": "is undecided"}[status]
-    properties = summary.properties(run)
-    skipped = [
-        f"{one.name}: {one.note}"
-        for one in properties
-        if one.status == "skipped" and not one.name.endswith("-kernel")
-    ]
-    is_svm = run.mapping.kind == "svm"
-    shown = smallest and (smallest.verdict or Verdict([], truth_of(smallest.problem)))
+def report_of(run: Campaign) -> Report:
+    plan, smallest, causes = run.plan, run.smallest, ranked_causes(run.explanations)
+    (status, line), properties, trials = summary.headline(run), summary.properties(run), summary.trials(run)
+    residuals = [trial.residual for trial in trials if trial.residual is not None]
+    is_svm = bool(run.spec and run.spec.kind == "svm")
     return Report(
         kind="solver",
         subject=plan.target.label,
         status=status,
-        summary=count,
-        causes=list(dict.fromkeys(one.id for one in run.causes)),
-        explanations=run.causes,
-        residual=max(filter(None, map(summary.residual_of, outcomes)), default=0.0)
-        if is_svm and any(o.verdict for o in outcomes)
-        else None,
+        summary=line,
+        causes=list(dict.fromkeys(one.id for one in causes)),
+        explanations=causes,
+        locations=list(dict.fromkeys(one for each in run.explanations[:1] for one in each.locations)),
+        warnings=summary.warnings(run),
+        clue=clue(smallest.solution, smallest.verdict) if smallest and not causes else "",
+        residual=max(residuals, default=None) if is_svm else None,
         tol=plan.tol if is_svm else None,
-        understood=run.mapping.understood(),
+        understood=run.spec.understood() if run.spec else {},
         checks=summary.conditions(run),
         properties=properties,
-        trials=summary.trials(run),
+        trials=trials,
         envelope=run.envelope,
-        not_tested=run.not_tested + (skipped if len(outcomes) > 1 else []),
-        case=case_of(smallest.problem, smallest.solution, shown, smallest.error, smallest.printed)
-        if smallest and shown
-        else None,
-        proof=proof_of(shown) if shown else None,
-        clue=clue(smallest.solution, shown) if smallest and not run.causes else "",
+        not_tested=summary.not_tested(run, properties),
+        case=None
+        if smallest is None
+        else case_of(smallest.problem, smallest.solution, smallest.verdict, smallest.error, smallest.printed),
+        proof=proof_of(smallest.verdict) if smallest else None,
         seed=plan.seed,
         command=_command(plan),
         versions=versions("hypothesis", "scikit-learn"),
@@ -205,13 +162,24 @@ def _command(plan: Plan) -> str:
         options.kind
     )
     words += [word for name, value in options.params.items() for word in ("--param", f"{name}={value!r}")]
-    words += [word for name, value in options.overrides.items() for word in ("--map", f"{name}={value}")]
+    words += [word for name, value in options.mapping.items() for word in ("--map", f"{name}={value}")]
     return shlex.join(words)
+
+
+def _replay_command(target: Target, file: str) -> str:
+    """The file alone may choose only a source file of the user's."""
+    choice = (
+        []
+        if target.source is None or target.is_local()
+        else ["--command" if target.is_command else "--target", target.source]
+    )
+    return shlex.join(["verify-margin", "replay", file, *choice])
 
 
 def _save(run: Campaign, report: Report, folder: Path) -> str:
     plan, outcome = run.plan, run.smallest
-    assert outcome is not None
+    assert outcome
+    assert run.spec
     params = plan.options.params
     try:  # an argument that JSON would change, like a function or inf, cannot be given again
         storable = msgspec.json.decode(msgspec.json.encode(params)) == params
@@ -223,12 +191,12 @@ def _save(run: Campaign, report: Report, folder: Path) -> str:
         is_command=plan.target.is_command,
         directory=Path(os.path.relpath(plan.target.directory, folder.resolve())).as_posix(),
         params=params if storable else {},
-        overrides=plan.options.overrides,
-        kind=run.mapping.kind,
+        overrides=plan.options.mapping,
+        kind=run.spec.kind,
         seed=plan.seed,
         tol=plan.tol,
         timeout=plan.timeout,
-        property=outcome.case.property,
+        property=outcome.exercise.property,
         causes=report.causes,
         problem=StoredProblem.of(outcome.problem),
         output=Output.of(outcome.solution) if outcome.solution else None,
@@ -240,32 +208,3 @@ def _save(run: Campaign, report: Report, folder: Path) -> str:
     prepare_folder(folder)
     files.write(folder / name, content)
     return str(folder / name)
-
-
-def _judge_saved(saved: SavedFailure, problem: Problem, tol: float) -> Report:
-    common: dict[str, Any] = {
-        "kind": "replay",
-        "subject": saved.subject,
-        "seed": saved.seed,
-        "versions": versions(),
-    }
-    common["understood"] = {
-        "judged": "the saved output; the target was not run",
-        "problem": problem.describe(),
-    }
-    if saved.output is None:
-        case = case_of(problem, None, Verdict([]), saved.error)
-        return Report(
-            status="fail", summary="it gave no answer", causes=saved.causes[:1], case=case, **common
-        )
-    solution = saved.output.solution()
-    if saved.kind == "perceptron":
-        verdict = judge_perceptron(problem, truth_of(problem), solution)
-        found = findings(problem, solution, verdict, [], tol)
-        found.update(summary="judged by the perceptron's contract", residual=None)
-    else:
-        verdict = examine(problem, solution, tol)
-        found = findings(problem, solution, verdict, diagnose_answer(problem, solution, verdict, tol), tol)
-    if verdict.status == "pass" and tol == saved.tol:  # the fault was in its predictions, or its own claims
-        found.update(status="inconclusive", summary="its saved parameters are right; run it to see the fault")
-    return Report(**found, **common)

@@ -1,5 +1,7 @@
 """The commands that run someone's code."""
 
+import re
+import signal
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -45,6 +47,9 @@ if TYPE_CHECKING:
 @click.option(
     "--timeout", default=10.0, show_default=True, metavar="SECONDS", help="The time limit for one case."
 )
+@click.option(
+    "--budget", type=float, metavar="SECONDS", help="End by then, with a partial report that is no pass."
+)
 @click.option("--strict", is_flag=True, help="Let the envelope count towards the verdict.")
 @click.option(
     "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Run the cases on this many cores."
@@ -70,12 +75,15 @@ def check_solver(
     scoreboard. This runs the target's code and is no sandbox. Without --report, the reports go to
     verify-margin-reports/.
     """
-    from ..api.solvers import OUTPUT_FOLDER, check_solver, file_stem, prepare_folder
+    from ..api.solvers import OUTPUT_FOLDER, InterruptedCheck, check_solver, file_stem, prepare_folder
     from ..results import Scoreboard, overall
-    from ..suite.target import Target
+    from ..suite.target import Loaded, Target
 
-    names = ("examples", "seed", "params", "mapping", "kind", "timeout", "strict", "tol")
+    names = ("examples", "seed", "params", "mapping", "kind", "timeout", "budget", "strict", "tol")
     settings = without_none({name: given.pop(name) for name in names})
+    for name, value in settings["params"].items():
+        if isinstance(value, str) and re.search(r"\.(py|ipynb):\w", value):
+            settings["params"][name] = Loaded(value)
     if not targets and not commands:
         raise InputError("there is nothing to check; name a TARGET, such as smo or my_svm.py:SVM")
     if data is None and (C is not None or any(given.values())):
@@ -89,6 +97,8 @@ def check_solver(
         stem = file_stem(subjects[0].label) if len(subjects) == 1 else "scoreboard"
         paths = [OUTPUT_FOLDER / f"{stem}.{suffix}" for suffix in ("html", "md", "json")]
 
+    interruptions: list[InterruptedCheck] = []
+
     def work() -> "Findings | Scoreboard":
         understood = {}
         if data is not None:
@@ -97,13 +107,17 @@ def check_solver(
         found: list[Findings] = []
         with ExitStack() as stack:
             if jobs > 1:
-                from concurrent.futures import ProcessPoolExecutor
-                from multiprocessing import get_context
+                from ..suite.pool import local_pool
 
-                settings["executor"] = stack.enter_context(ProcessPoolExecutor(jobs, get_context("spawn")))
+                settings["executor"] = stack.enter_context(local_pool(jobs))
             for subject in subjects:
                 started = time.perf_counter()
-                found.append(check_solver(subject, failures=paths[0].parent / "failures", **settings))
+                try:
+                    found.append(check_solver(subject, failures=paths[0].parent / "failures", **settings))
+                except InterruptedCheck as interruption:
+                    found.append(interruption.report)
+                    interruptions.append(interruption)
+                    break
                 found[-1].understood |= {f"data: {name}": text for name, text in understood.items()}
                 found[-1].seconds = time.perf_counter() - started if len(subjects) > 1 else None
         return (
@@ -112,17 +126,22 @@ def check_solver(
             else Scoreboard(status=overall(r.status for r in found), reports=found)
         )
 
-    return finish(work, as_json, paths, [data])
+    code = finish(work, as_json, paths, [data])
+    return 128 + signal.SIGINT if interruptions else code
 
 
 @click.command()
 @click.argument("file")
-@click.option("--target", metavar="TARGET", help="Run this in place of the target that FILE names.")
+@click.option("--target", metavar="TARGET", help="Run this.")
+@click.option("--command", metavar="COMMAND", help="Run this program, which speaks JSON lines.")
 @click.option("--saved-output", is_flag=True, help="Judge the output in FILE, and run nothing.")
 @options.tol
 @options.output
 def replay(file: str, as_json: bool, reports: tuple[str, ...], **settings: Any) -> int:
-    """Run a saved failure again. This runs the code or the command that FILE names."""
-    from ..api.solvers import replay
+    """Run a saved failure again.
+
+    FILE alone runs only a source file under the working folder. Other code takes --target or --command.
+    """
+    from ..api.replaying import replay
 
     return finish(lambda: replay(file, **settings), as_json, reports, [file])

@@ -14,7 +14,10 @@ SHARE = 0.75  # of them that it must explain
 FIXES = {
     "wrong-intercept": "Compute b from the support vectors with 0 < alpha < C.",
     "wrong-c": "Make C the upper bound of each α.",
-    "wrong-loss": "Use the loss that is claimed: the hinge bounds α by C, the squared hinge does not.",
+    "wrong-loss": (
+        "Use the loss that is claimed: the hinge bounds α by C, the squared hinge does not. If a squared hinge is "
+        "meant, pass --map loss=squared_hinge."
+    ),
     "wrong-kernel": "Use exp(−gamma‖x − z‖²) or (gamma x·z + coef0)^degree, with the parameters passed in.",
     "penalised-intercept": (
         "Keep b out of the penalty: no constant feature, and Σαy = 0 in the dual. If it is meant, pass "
@@ -35,6 +38,9 @@ FIXES = {
     ),
     "float32-precision": "Centre and scale the features (a StandardScaler), or keep the kernel in float64.",
     "predict-mismatch": "Predict with the same w or α, b and kernel that training produced.",
+    "input-dependent": "Convert X and y first, as np.array(X, dtype=float, order='C') does, or refuse them.",
+    "stale-state": "Set everything that training uses at the start of fit, and on the object, not its class.",
+    "unexplained": "Start from the smallest failing case.",
     "crash": "Make it handle the case shown. If it was called wrongly, set the call with --map or --param.",
     "timeout": (
         "Give its loops a limit, and check that each step makes progress; if it is only slow, raise "

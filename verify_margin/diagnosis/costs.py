@@ -1,33 +1,31 @@
 """Which other C an answer may be the optimum for, and the rule that gives that C in every case."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
 from ..arrays import dense
 from ..checks.judge import is_small
+from ..cost_rules import C_RULES, CostRule
 from ..problem import Problem
+from ..results import Cause
+from .causes import cause
 from .failure import Failure
 
 DISTINCT = 1.1  # without α to show the bound, a stall can suit a C this near the one that was asked
 
-# C′ as a function of C and n, with what to do about it.
-C_RULES: dict[str, tuple[Callable[[float, int], float], str]] = {
-    "C/n": (
-        lambda C, n: C / n,
-        "Sum the losses instead of averaging them; with λ‖w‖² and a mean loss, pass λ = 1/(2nC).",
-    ),
-    "C/(2n)": (lambda C, n: C / (2 * n), "Sum the losses instead of averaging them, and halve ‖w‖²."),
-    "C/2": (lambda C, n: C / 2, "The penalty is ½‖w‖², whose gradient is w, not 2w."),
-    "2C": (lambda C, n: 2 * C, "Bound each α by C itself."),
-    "nC": (
-        lambda C, n: C * n,
-        "Apply the penalty once for each pass over the data, and C to each row's loss.",
-    ),
-    "1/C": (lambda C, n: 1 / C, "C multiplies the loss, not ‖w‖²."),
-    "1/(nC)": (lambda C, n: 1 / (n * C), "C is used as a λ; pass λ = 1/(nC) to (λ/2)‖w‖² with a mean loss."),
-    "1/(2nC)": (lambda C, n: 0.5 / (n * C), "C is used as a λ; pass λ = 1/(2nC) to λ‖w‖² with a mean loss."),
+_FIXES = {
+    "C/n": "Sum the losses instead of averaging them.",
+    "C/2n": "Sum the losses instead of averaging them, and halve ‖w‖².",
+    "C/2": "The penalty is ½‖w‖², whose gradient is w, not 2w, and the loss has no ½.",
+    "nC": "Apply the penalty once for each pass over the data, and C to each row's loss.",
+    **dict.fromkeys(("1/C", "1/2C", "1/nC", "1/2nC"), "C multiplies the loss, not ‖w‖²."),
 }
+
+
+def other_rule(name: str) -> Cause:
+    fix = f"{_FIXES.get(name, 'Bound each α by C itself.')} If it is meant, pass --map C-rule={name}."
+    return cause("wrong-c", f"It solves {name} in place of C.", fix)
 
 
 def with_likely_C(failure: Failure, problem: Problem, thorough: bool) -> Iterator[Problem]:
@@ -46,7 +44,11 @@ def with_likely_C(failure: Failure, problem: Problem, thorough: bool) -> Iterato
     if problem.C is not None and (failure.margins[problem.costs > 0] > 0.9).all():
         yield problem.replace(C=None)
     if thorough and problem.C is not None and failure.solution.alpha is None and is_small(problem):
-        yield from (problem.replace(C=rule(problem.C, problem.n_rows)) for rule, _ in C_RULES.values())
+        yield from (
+            problem.replace(C=rule.C(problem.C, problem.n_rows))
+            for name, rule in C_RULES.items()
+            if name != "C"
+        )
 
 
 def _estimate_C(failure: Failure, problem: Problem, band: float) -> float | None:
@@ -111,7 +113,10 @@ def describe_C(explained: list[tuple[Failure, Problem]], refit_b: bool) -> tuple
             "Train with the C that is claimed, or claim the C that was used.",
         )
     if holds([None] * len(explained)):
-        return "It solves a hard margin whatever C is.", "Bound each α by C."
+        return (
+            "It solves a hard margin whatever C is.",
+            "Bound each α by C. If it is meant, pass --map C=none.",
+        )
     typical = float(f"{np.median([C for C in found if C] or [1]):.3g}")
     if holds([typical] * len(explained)):
         return (
@@ -122,11 +127,11 @@ def describe_C(explained: list[tuple[Failure, Problem]], refit_b: bool) -> tuple
         ratio = float(
             f"{np.median([(C or 1e30) / given for C, given in zip(found, asked, strict=True)]):.3g}"
         )
-        for name, (rule, fix) in (
-            C_RULES | {f"{ratio:g}·C": (lambda C, n: ratio * C, "Bound each α by C itself.")}
-        ).items():
-            if holds([rule(C, failure.problem.n_rows) for C, failure in zip(asked, failures, strict=True)]):
-                return f"It solves {name} in place of C.", fix
+        for name, rule in (C_RULES | {f"{ratio:g}C": CostRule(ratio)}).items():
+            if name != "C" and holds(
+                [rule.C(C, failure.problem.n_rows) for C, failure in zip(asked, failures, strict=True)]
+            ):
+                return other_rule(name).summary, other_rule(name).fix
     if any(failure.solution.alpha is None for failure in failures):
         return None  # on small cases, most answers suit some C
     return (

@@ -65,6 +65,12 @@ def other_data(failures: list[Failure]) -> Diagnosis:
     if not (enough and (words := likeliest(failures, dict(tests)))):
         return Diagnosis()
     fix = "Train on every row as it is given, or check against the data that training really used."
+    declared = {scaling.words: name for name, scaling in SCALINGS.items()}
+    fix += (
+        f" If it is meant, pass --map features={declared[words]}."
+        if words in declared and len(failures) > 1
+        else ""
+    )
     return Diagnosis([cause("wrong-data", f"It is the optimum for {words}.", fix)], tests[words])
 
 

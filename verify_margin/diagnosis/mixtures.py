@@ -16,7 +16,7 @@ SORTED = 200  # failures that are sorted into groups
 Group = tuple[Diagnosis, list[Failure]]
 
 
-def diagnose_run(failures: list[Failure], improves: Callable[[], str]) -> Group:
+def diagnose_mixture(failures: list[Failure], improves: Callable[[], str]) -> Group:
     """The causes, the one with most failures first, and failures that are typical of that one."""
     improves = cache(improves)
     with np.errstate(all="ignore"):

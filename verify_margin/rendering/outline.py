@@ -33,6 +33,7 @@ def outline(findings: Findings, *, brief: bool = False) -> Document:
     proof = Section("proof", "Proof", _proof(findings))
     sections = [
         Section("causes", "", causes(findings)),
+        Section("warnings", "Warnings", [Bullets(findings.warnings)] if findings.warnings else []),
         Section("answer", "Answer", _answer(findings, 12 if brief else 200)),
         *([proof] if about_proof else []),
         Section("understood", "Understood as", [Facts(findings.understood)] if findings.understood else []),
@@ -67,6 +68,8 @@ def causes(findings: Findings) -> list[Block]:
     for name in dict.fromkeys([*findings.causes, *explained]):
         cause = explained.get(name)
         blocks.append(Paragraph(cause.summary if cause else "", f"Cause: {name}."))
+        if len(blocks) == 1:
+            blocks += locations(findings)
         if cause and cause.fix:
             blocks.append(Paragraph(cause.fix, "Fix:"))
     if not blocks and findings.status == "fail" and findings.kind not in _ABOUT_PROOF:
@@ -74,6 +77,13 @@ def causes(findings: Findings) -> list[Block]:
         blocks.append(Paragraph(text, "Failed, cause unknown."))
         blocks += [Paragraph(findings.clue, "Clue:")] if findings.clue else []
     return blocks
+
+
+def locations(findings: Findings) -> list[Block]:
+    return [
+        Verbatim(f"{'Or at' if index else 'At'} {one.file}:{one.line}, in {one.function}", one.code)
+        for index, one in enumerate(findings.locations[:3])
+    ]
 
 
 def commands(findings: Findings) -> list[Block]:

@@ -4,17 +4,20 @@ import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from ..adapters.code.mapping import Mapping
 from ..arrays import squared_norms
 from ..checks import agreement
 from ..checks.perceptron import CONTRACT
+from ..diagnosis.outcome import Exercise
 from ..kernels import RBF, Polynomial
 from ..problem import Problem
+from ..targets.probes import KERNELS
+from ..targets.spec import Spec
+from .callers import HABITS, whole_numbers
+from .posing import posed, resized
 from .relations import RELATIONS
 
 OPTIMALITY = {
@@ -24,14 +27,20 @@ OPTIMALITY = {
     "polynomial-kernel": "optimal under the polynomial kernel",
     "sample-weights": "optimal with weights on the rows",
 }
+_OF_ANY_KIND = {
+    "predict": "its predictions at new points are those of its own parameters",
+    "many-rows": "right on some hundred rows",
+    "many-features": "right on dozens of features",
+    **{name: f"right {habit.words}" for name, habit in HABITS.items()},
+}
 PROPERTIES = {
     "svm": {
         **OPTIMALITY,
         agreement.NAME: agreement.STATEMENT,
-        "predict": "its predictions at new points are those of its own parameters",
         **{name: statement for name, (_, statement) in RELATIONS.items()},
+        **_OF_ANY_KIND,
     },
-    "perceptron": {**CONTRACT, "predict": "its predictions at new points are those of its own parameters"},
+    "perceptron": CONTRACT | _OF_ANY_KIND,
 }
 OWN_DATA = "your-data"
 MAX_STIFFNESS = 100  # C‖x‖² of a linear soft-margin case
@@ -59,61 +68,90 @@ FIXED: dict[str, tuple[list[list[float]], list[list[float]], float | None]] = {
 NOT_SEPARABLE = ("conflicting duplicates", "exclusive or")
 
 
-@dataclass(frozen=True)
-class Exercise:
-    property: str
-    family: str
-    problem: Problem
-
-
-def cases_for(mapping: Mapping, examples: int, seed: int) -> list[Exercise]:
+def exercises_for(spec: Spec, examples: int, seed: int) -> list[Exercise]:
     """The fixed cases, and `examples` generated ones, as this target can be asked them."""
     # In a thread of its own, Hypothesis does not see a test of the user's that may be running around us.
     with ThreadPoolExecutor(1) as pool:
-        generated = pool.submit(lambda: list(_generated(mapping, examples, seed))).result()
-    return [*_adapted(mapping, _fixed(mapping)), *generated]
+        generated = pool.submit(lambda: list(_generated(spec, examples, seed))).result()
+    # Any first part of them is a fair sample, in case the run is cut short.
+    return [
+        *_adapted(spec, _fixed(spec)),
+        *(generated[index] for index in np.random.default_rng(0).permutation(len(generated))),
+    ]
 
 
-def _fixed(mapping: Mapping) -> Iterator[tuple[str, Problem]]:
+def plain_cases(spec: Spec) -> list[Exercise]:
+    """A few in whole numbers, to be put to it in each way that callers have."""
+    kernel, C = (
+        KERNELS[next(iter(spec.kernels))],
+        0.25 if spec.kind == "svm" and _takes_overlap(spec) else None,
+    )
+    shapes = ((spec.least_rows + 7, 2, None), (spec.least_rows + 14, 3, C))
+    problems = (
+        whole_numbers(rows, spec.n_features or features, C).replace(kernel=kernel)
+        for rows, features, C in shapes
+    )
+    found = (posed(spec, resized(spec, problem)) for problem in problems)
+    return [Exercise("", "whole numbers", problem) for problem in found if problem]
+
+
+def larger(spec: Spec) -> Iterator[Exercise]:
+    kernel, overlap = KERNELS[next(iter(spec.kernels))], spec.kind == "svm" and _takes_overlap(spec)
+    for name, rows, features in (("many-features", 60, 36), ("many-rows", 150, 3), ("many-rows", 300, 8)):
+        features = spec.n_features if spec.n_features and name == "many-rows" else features
+        random, y = np.random.default_rng(rows), np.resize([1.0, -1.0, -1.0], rows)
+        X, direction = (
+            random.normal(size=(rows, features)) * min(1, 2 / features**0.5),
+            random.normal(size=features),
+        )
+        direction /= np.linalg.norm(direction)
+        along = X @ direction
+        X += np.outer(y / 2 if overlap else y * (np.abs(along) + 1) - along, direction) + 0.25
+        problem = resized(spec, Problem(X, y, 0.5 if overlap else None, kernel))
+        if asked := posed(spec, _tamed(spec, name, problem)):
+            yield Exercise(name, f"{rows} rows of {features} features", asked)
+
+
+def _fixed(spec: Spec) -> Iterator[tuple[str, Problem]]:
     for name, (positive, negative, C) in FIXED.items():
         problem = Problem([*positive, *negative], [1] * len(positive) + [-1] * len(negative), C)
-        if C is None or (name in NOT_SEPARABLE if mapping.kind == "perceptron" else _takes_overlap(mapping)):
+        if C is None or (name in NOT_SEPARABLE if spec.kind == "perceptron" else _takes_overlap(spec)):
             yield name, problem
             yield name, problem.replace(kernel=RBF(0.4))
-    if mapping.kind == "svm" and _takes_overlap(mapping):  # short numbers hide a loss of precision
+    if spec.kind == "svm" and _takes_overlap(spec):  # short numbers hide a loss of precision
         y = np.resize([1.0, -1.0], 24)
         X = np.random.default_rng(0).normal(size=(24, 3)) + y[:, None] / 3
         yield "numbers with all their digits", Problem(X, y, 6.0)
         yield "numbers with all their digits", Problem(X, y, 6.0, RBF(0.1))
 
 
-def _takes_overlap(mapping: Mapping) -> bool:
-    return mapping.cost.soft and (mapping.cost.fixed_C(20) or 1) <= LARGE_C
+def _takes_overlap(spec: Spec) -> bool:
+    return spec.cost.soft and (spec.cost.fixed_C(20) or 1) <= LARGE_C
 
 
-def _adapted(mapping: Mapping, problems: Iterator[tuple[str, Problem]]) -> Iterator[Exercise]:
+def _adapted(spec: Spec, problems: Iterator[tuple[str, Problem]]) -> Iterator[Exercise]:
     for family, problem in problems:
-        if adapted := mapping.adapt(_tamed(mapping, family, problem)):
-            yield Exercise(_property(mapping, problem), family, adapted)
+        if adapted := posed(spec, _tamed(spec, family, resized(spec, problem))):
+            yield Exercise(_property(spec, problem), family, adapted)
 
 
-def _tamed(mapping: Mapping, family: str, problem: Problem) -> Problem:
+def _tamed(spec: Spec, family: str, problem: Problem) -> Problem:
     """Well-conditioned means that C times the largest kernel value is modest."""
     if isinstance(problem.kernel, Polynomial):
         return problem.replace(X=problem.X / 4, C=problem.C and min(problem.C, 2.0))
-    if problem.C is None and mapping.loss == "squared_hinge" and not mapping.cost.hard:
+    if problem.C is None and spec.loss == "squared_hinge" and not spec.cost.hard:
         problem = problem.replace(C=1.0)  # under this loss no C, however large, is a hard margin
-    if problem.C is None or not problem.is_linear or mapping.kind != "svm":
+    if problem.C is None or not problem.is_linear or spec.kind != "svm":
         return problem
-    C = mapping.cost.fixed_C(problem.n_rows) or problem.C
+    C = spec.cost.fixed_C(problem.n_rows) or problem.C
     room = MAX_STIFFNESS / (C * float(squared_norms(problem.X).max()) or 1)
     if family == "no free support vector":  # it stays so at the target's own C
         room = min(room, problem.C / C)
     return problem if room >= 1 else problem.replace(X=problem.X * 2.0 ** math.floor(math.log2(room) / 2))
 
 
-def _property(mapping: Mapping, problem: Problem) -> str:
-    if mapping.kind == "perceptron":
+def _property(spec: Spec, problem: Problem) -> str:
+    if spec.kind == "perceptron":
         return "separates" if problem.C is None else "stops"
     if problem.sample_weight is not None:
         return "sample-weights"
@@ -122,7 +160,7 @@ def _property(mapping: Mapping, problem: Problem) -> str:
     return "hard-margin" if problem.C is None else "soft-margin"
 
 
-def _families(mapping: Mapping) -> dict[str, tuple[int, Any]]:
+def _families(spec: Spec) -> dict[str, tuple[int, Any]]:
     """name: (share of the examples, strategy)"""
     from hypothesis import strategies as st
 
@@ -130,48 +168,58 @@ def _families(mapping: Mapping) -> dict[str, tuple[int, Any]]:
 
     rbf = st.sampled_from([RBF(0.75), RBF(0.125), RBF(2.0)])
     polynomial = st.sampled_from([Polynomial(2, 1.0, 1.0), Polynomial(3, 0.5, 1.0), Polynomial(2, 0.5, 2.0)])
-    separable = of.separable_problems(margin=st.sampled_from([1.0, 0.5]) if mapping.kind == "svm" else 1.0)
-    kernel: Any = st.just("linear") if "linear" in mapping.kernels else rbf
+    width: dict[str, Any] = {"features": spec.n_features} if spec.n_features else {}
+    separable = of.separable_problems(
+        margin=st.sampled_from([1.0, 0.5]) if spec.kind == "svm" else 1.0, **width
+    )
+    kernel: Any = (
+        st.just("linear") if "linear" in spec.kernels else rbf if "rbf" in spec.kernels else polynomial
+    )
     families: dict[str, tuple[int, Any]] = {}
-    if "linear" in mapping.kernels:
+    if "linear" in spec.kernels:
         families |= {
             "separable": (4, separable),
-            "planted": (1, of.planted_problems().map(lambda pair: pair[0])),
+            "planted": (1, of.planted_problems(**width).map(lambda pair: pair[0])),
         }
-    if mapping.kind == "perceptron":
-        families = families or {
-            "separable": (5, st.builds(lambda p, k: p.replace(kernel=k), separable, kernel))
-        }
+    if spec.kind == "perceptron":
+        for name, curved in (("rbf", rbf), ("polynomial", polynomial)):
+            if name in spec.kernels:
+                families[f"separable, {name}"] = (
+                    2,
+                    st.builds(lambda p, k: p.replace(kernel=k), separable, curved),
+                )
         return {name: (12 * share, strategy) for name, (share, strategy) in families.items()} | {
-            "conflicting duplicates": (1, of.conflicting_problems(rows=(2, 12), kernel=kernel))
+            "conflicting duplicates": (1, of.conflicting_problems(rows=(2, 12), kernel=kernel, **width))
         }
-    overlap = _takes_overlap(mapping)
-    if overlap and "linear" in mapping.kernels:
+    overlap = _takes_overlap(spec)
+    if overlap and "linear" in spec.kernels:
         families |= {
-            "overlapping": (6, of.overlapping_problems()),
-            "conflicting duplicates": (1, of.conflicting_problems()),
-            "imbalanced": (2, of.imbalanced_problems()),
-            "no free support vector": (2, of.all_bounded_problems()),
-            "w = 0": (1, of.zero_w_problems()),
+            "overlapping": (6, of.overlapping_problems(**width)),
+            "conflicting duplicates": (1, of.conflicting_problems(**width)),
+            "imbalanced": (2, of.imbalanced_problems(**width)),
+            "no free support vector": (2, of.all_bounded_problems(**width)),
+            "w = 0": (1, of.zero_w_problems(**width)),
         }
     for name, share, curved in (("rbf", 4, rbf), ("polynomial", 2, polynomial)):
-        if name in mapping.kernels and overlap:
-            families[f"overlapping, {name}"] = (share, of.overlapping_problems(kernel=curved))
-        if name in mapping.kernels and (not overlap or (name == "rbf" and mapping.cost.hard)):
-            wide = st.builds(lambda p, k: p.replace(kernel=k), of.separable_problems(margin=1.0), curved)
+        if name in spec.kernels and overlap:
+            families[f"overlapping, {name}"] = (share, of.overlapping_problems(kernel=curved, **width))
+        if name in spec.kernels and (not overlap or (name == "rbf" and spec.cost.hard)):
+            wide = st.builds(
+                lambda p, k: p.replace(kernel=k), of.separable_problems(margin=1.0, **width), curved
+            )
             families[f"separable, {name}"] = (1 if overlap else share, wide)
-    if mapping.weighted and overlap:
-        families["weighted"] = (2, of.weighted_problems(kernel=kernel))
+    if spec.weighted and overlap:
+        families["weighted"] = (2, of.weighted_problems(kernel=kernel, **width))
     return families
 
 
-def _generated(mapping: Mapping, examples: int, seed: int) -> Iterator[Exercise]:
-    families = _families(mapping)
+def _generated(spec: Spec, examples: int, seed: int) -> Iterator[Exercise]:
+    families = _families(spec)
     shares = np.cumsum([0, *(share for share, _ in families.values())])
     counts = np.diff(np.round(shares / shares[-1] * examples).astype(int))
     for index, ((family, (_, strategy)), count) in enumerate(zip(families.items(), counts, strict=True)):
         problems = _draw(strategy, int(count), seed * len(families) + index) if count else []
-        yield from _adapted(mapping, ((family, problem) for problem in problems))
+        yield from _adapted(spec, ((family, problem) for problem in problems))
 
 
 class _Enough(BaseException):

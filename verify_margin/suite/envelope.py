@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from .. import progress
-from ..adapters.code.mapping import Mapping
+from ..diagnosis.outcome import Exercise, Outcome
 from ..kernels import RBF
 from ..problem import Problem
 from ..results import Reach
-from .cases import Exercise
+from ..targets.spec import Spec
+from .posing import posed, resized
 from .relations import rescale
-from .trials import Outcome
 
 PROPERTY = "envelope"
 
@@ -43,7 +43,7 @@ AXES = {
 }
 
 
-def explore(mapping: Mapping, run: Callable[[Exercise], Outcome]) -> Iterator[tuple[Reach, list[Outcome]]]:
+def explore(spec: Spec, run: Callable[[Exercise], Outcome]) -> Iterator[tuple[Reach, list[Outcome]]]:
     """Each axis that applies, with the outcomes along it. It stops at the first step that does not pass."""
     for done, (name, axis) in enumerate(AXES.items()):
         progress.advance("Finding the envelope", done, len(AXES))
@@ -51,7 +51,7 @@ def explore(mapping: Mapping, run: Callable[[Exercise], Outcome]) -> Iterator[tu
         for exponent in axis.exponents:
             cases = [
                 Exercise(PROPERTY, f"{name} 1e{exponent}", problem)
-                for problem in _problems(mapping, axis, 10.0**exponent)
+                for problem in _problems(spec, axis, 10.0**exponent)
             ]
             for case in cases:
                 outcomes.append(run(case))
@@ -78,13 +78,16 @@ def explore(mapping: Mapping, run: Callable[[Exercise], Outcome]) -> Iterator[tu
             yield reach, outcomes
 
 
-def _problems(mapping: Mapping, axis: Direction, value: float) -> Iterator[Problem]:
+def _problems(spec: Spec, axis: Direction, value: float) -> Iterator[Problem]:
     """Two problems with entries of about 1, moved along the axis, as far as the target can be asked them."""
-    free_C = mapping.cost.soft and mapping.cost.fixed is None
-    kernel = "linear" if "linear" in mapping.kernels else RBF(0.5)
+    free_C = spec.cost.soft and spec.cost.fixed is None
+    kernel = "linear" if "linear" in spec.kernels else RBF(0.5)
     for rows, features in ((12, 2), (24, 4)):
-        X, y = np.random.default_rng(rows).normal(size=(rows, features)), np.resize([1.0, -1.0], rows)
+        X, y = (
+            np.random.default_rng(rows).normal(size=(rows, spec.n_features or features)),
+            np.resize([1.0, -1.0], rows),
+        )
         X[:, 0] = X[:, 0] + y / 2 if free_C else y * (np.abs(X[:, 0]) + 0.5)
-        moved = axis.build(Problem(X, y, 1.0 if free_C else None, kernel, intercept=mapping.intercept), value)
-        if moved and (free_C or moved.C is None) and (adapted := mapping.adapt(moved)):
+        moved = axis.build(Problem(X, y, 1.0 if free_C else None, kernel, intercept=spec.intercept), value)
+        if moved and (free_C or moved.C is None) and (adapted := posed(spec, resized(spec, moved))):
             yield adapted

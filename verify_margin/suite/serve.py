@@ -7,13 +7,16 @@ import signal
 import sys
 import threading
 import warnings
+from collections.abc import Callable
 from typing import Any, BinaryIO
 
-from ..adapters.code.driving import observe
-from ..adapters.code.interface import describe, shape_of
 from ..errors import InputError
+from ..targets import locating
+from ..targets.driving import Observation, observe
+from ..targets.signature import signature_of
 
 END_OF_OUTPUT = b"\0verify-margin\0"
+WHERE = "where"  # the request that a busy worker still answers
 
 
 def main() -> None:
@@ -21,39 +24,47 @@ def main() -> None:
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    printed = os.dup(2)
+    printed, replying = os.dup(2), threading.Lock()
     sys.argv = sys.argv[:1]
     warnings.simplefilter("once")
-    requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
+    requests: queue.SimpleQueue[bytes] = queue.SimpleQueue()
 
     def reply(message: object) -> None:
-        os.write(printed, END_OF_OUTPUT)
-        pickle.dump(message, outgoing)
-        outgoing.flush()
+        with replying:
+            os.write(printed, END_OF_OUTPUT)
+            pickle.dump(message, outgoing)
+            outgoing.flush()
 
-    recipe, method = requests.get()
+    threading.Thread(target=_listen, args=(incoming, requests, reply), daemon=True).start()
     try:
+        recipe = pickle.loads(requests.get())
         target = recipe.load()
-        shape = shape_of(target, method)
-        interface = describe(target, shape)
-        if interface.lineage[0].startswith("verify_margin.solvers"):
+        options = pickle.loads(requests.get())  # it may hold objects of the target's modules
+        signature = signature_of(target, options.mapping.get("fit"), options.params)
+        if getattr(target, "__module__", "").startswith("verify_margin.solvers"):
             from ..problem import Problem
 
             target(Problem([[0.0], [1.0]], [0, 1]))  # Numba compiles now, outside any time limit
     except InputError as error:
         reply(error)
         return
-    reply(interface)
+    reply(signature)
     while True:
-        reply(observe(target, shape, requests.get()))
+        reply(observe(target, pickle.loads(requests.get())))
 
 
-def _listen(incoming: BinaryIO, requests: "queue.SimpleQueue[Any]") -> None:
+def _listen(incoming: BinaryIO, requests: "queue.SimpleQueue[bytes]", reply: Callable[[Any], None]) -> None:
     """If the main process goes, even by SIGKILL, take this one and its children with it."""
     try:
         while True:
-            requests.put(pickle.load(incoming))
+            if (request := pickle.load(incoming)) == WHERE:
+                reply(
+                    Observation(
+                        trouble="timeout", location=locating.of_hang(threading.main_thread().ident or 0)
+                    )
+                )
+            else:
+                requests.put(request)
     finally:
         if sys.platform != "win32":
             os.killpg(0, signal.SIGKILL)

@@ -10,57 +10,53 @@ from dataclasses import replace
 import numpy as np
 
 from .. import progress
-from ..adapters.code.mapping import Mapping
 from ..arrays import dense
+from ..diagnosis.outcome import Exercise, Outcome
+from ..diagnosis.runs import Explanation
 from ..errors import InputError
 from ..problem import Problem
 from ..reference.solving import optimum_of
-from .cases import Exercise
-from .trials import MAX_TIMEOUTS, Outcome
+from ..targets.spec import Spec
+from .posing import posed
+from .trials import MAX_TIMEOUTS
 
 ATTEMPTS = 150
 
 
-def shrink(outcomes: list[Outcome], mapping: Mapping, run: Callable[[Exercise], Outcome]) -> Outcome:
-    """The smallest case found that fails as these do, and is no harder to read."""
+def shrink(explanation: Explanation, spec: Spec, run: Callable[[Exercise], Outcome]) -> Outcome:
+    """The smallest case found that fails for the same reason, and is no harder to read."""
     outcome = min(
-        outcomes, key=lambda o: (_obscurity(o), not o.case.problem.is_linear, o.case.problem.X.shape)
+        explanation.typical, key=lambda o: (_obscurity(o), not o.problem.is_linear, o.problem.X.shape)
     )
     attempts = timeouts = 0
     while True:
-        for problem in _smaller(outcome.case.problem, mapping):
+        for problem in _smaller(outcome.exercise.problem, spec):
             attempts += 1
             if attempts > ATTEMPTS or timeouts >= MAX_TIMEOUTS:
                 return outcome
             progress.advance("Shrinking", attempts, ATTEMPTS)
-            smaller = run(replace(outcome.case, problem=problem))
+            smaller = run(replace(outcome.exercise, problem=problem))
             timeouts += smaller.trouble == "timeout"
-            if _kind(smaller, mapping) == _kind(outcome, mapping) and _obscurity(smaller) <= _obscurity(
-                outcome
-            ):
-                outcome = smaller
-                break
+            if smaller.symptom == outcome.symptom and _obscurity(smaller) <= _obscurity(outcome):
+                with np.errstate(all="ignore"):
+                    if explanation.fits(smaller):
+                        outcome = smaller
+                        break
         else:
             return outcome
 
 
-def _kind(outcome: Outcome, mapping: Mapping) -> str:
-    return outcome.failure.fault if (outcome.symptom, mapping.kind) == ("wrong", "svm") else outcome.symptom
-
-
 def _obscurity(outcome: Outcome) -> int:
     """A miss just past the tolerance teaches little, and so does an optimum with no boundary to draw."""
-    if outcome.verdict is None or outcome.symptom != "wrong":
-        return 0
-    optimum = outcome.verdict.optimum
-    return (outcome.verdict.residual < 4 * outcome.tol) + (optimum is not None and optimum.margin > 100)
+    optimum, near = outcome.verdict.optimum, outcome.verdict.residual < 4 * outcome.tol
+    return near + (optimum is not None and optimum.margin > 100) if outcome.symptom == "wrong" else 0
 
 
-def _smaller(problem: Problem, mapping: Mapping) -> Iterator[Problem]:
+def _smaller(problem: Problem, spec: Spec) -> Iterator[Problem]:
     for change, keeps_geometry in _changes(problem):
         with suppress(InputError):  # a class may have lost all its rows
-            smaller = mapping.adapt(change())
-            if smaller and (keeps_geometry or _as_easy(smaller, problem, mapping)):
+            smaller = posed(spec, change())
+            if smaller and (keeps_geometry or _as_easy(smaller, problem, spec)):
                 yield smaller
 
 
@@ -91,9 +87,9 @@ def _all_but_a_run(count: int) -> Iterator[np.ndarray]:
         size //= 2
 
 
-def _as_easy(smaller: Problem, original: Problem, mapping: Mapping) -> bool:
+def _as_easy(smaller: Problem, original: Problem, spec: Spec) -> bool:
     """A right solver must not be blamed for a case that shrinking made hard."""
-    if smaller.C is not None and mapping.cost.fixed is None:
+    if smaller.C is not None and spec.cost.fixed is None:
         return True
     after, before = optimum_of(smaller), optimum_of(original)
     if before is None or after is None:

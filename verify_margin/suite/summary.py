@@ -1,85 +1,129 @@
-"""A run's outcomes, summed up by property and by condition."""
+"""A run's outcomes, summed up: in one line, by property and by condition."""
 
-import math
+from collections import Counter
 
 from msgspec import structs
 
+from ..checks import agreement
 from ..checks.perceptron import CONTRACT
-from ..results import Check, CheckStatus, Property, Trial, overall
+from ..diagnosis.outcome import Outcome
+from ..diagnosis.patterns import pattern
+from ..results import Check, CheckStatus, Property, Status, Trial, finite, overall
 from . import envelope
 from .campaign import Campaign
 from .cases import OWN_DATA, PROPERTIES
 from .relations import RELATIONS
-from .trials import Outcome
 
 _OPTIONAL = {OWN_DATA: "right on the data given", envelope.PROPERTY: "right at every step of the envelope"}
+_BY_CHECK = ("predict", agreement.NAME, *CONTRACT)  # properties that any case can bear on
 _WHY_NOT = {
     "soft-margin": "it has no C, or one so large that only separable data is well-conditioned",
     "sample-weights": "it takes no sample_weight",
-    "predict": "it has no predict or decision_function to compare with its parameters",
+    "predict": "it does not show both predictions and parameters",
     "novikoff": "it shows no count of updates, or does not start from zero and take one row at a time",
+    agreement.NAME: "no answer to a hard margin could be compared",
+    **dict.fromkeys(
+        ("rbf-kernel", "polynomial-kernel"), "it offers no such kernel, or none with a known formula"
+    ),
+    **dict.fromkeys(RELATIONS, "no case that it got right could be changed so"),
 }
-_SEVERITY = {"skipped": 0, "pass": 1, "inconclusive": 2, "fail": 3}
+_SEVERITY = {"skipped": 0, "pass": 1, "approximate": 2, "inconclusive": 3, "fail": 4}
 
 
-def finite(value: float | None) -> float | None:
-    return value if value is not None and math.isfinite(value) else None
+def headline(run: Campaign) -> tuple[Status, str]:
+    """The status, and the verdict's line: the count, then all that qualifies it."""
+    statuses = Counter(outcome.status for outcome in run.outcomes)
+    status, total = overall(statuses), len(run.outcomes)
+    count = (
+        f"all {total} cases pass"
+        if status == "pass"
+        else f"{statuses[status]} of {total} cases {'fail' if status == 'fail' else 'are undecided'}"
+    )
+    if total <= 1:
+        count = (
+            "its one case " + {"pass": "passes", "fail": "fails"}.get(status, "is undecided")
+            if total
+            else "no case was run"
+        )
+    if status == "inconclusive" and total:
+        count += ": " + next(
+            c.note for o in run.outcomes for c in o.verdict.checks if c.status == "inconclusive"
+        )
+    obstacles = [
+        *filter(None, [run.cut_short]),
+        *(run.spec.unsettled if run.spec and status != "fail" else ()),
+    ]
+    if obstacles and status != "fail":
+        status, count = "inconclusive", f"{count}{', but' if status == 'pass' else ';'} {obstacles.pop(0)}"
+    return status, "; ".join(
+        filter(None, [count, pattern(run.outcomes), *obstacles, *(run.spec.caveats if run.spec else ())])
+    )
 
 
-def residual_of(outcome: Outcome) -> float | None:
-    return finite(outcome.verdict.residual) if outcome.verdict else None
+def warnings(run: Campaign) -> list[str]:
+    overwrites = any(outcome.overwrote for outcome in run.outcomes)
+    return ["It overwrites the caller's X or y."] * overwrites + run.warnings
+
+
+def not_tested(run: Campaign, found: list[Property]) -> list[str]:
+    """Properties that were left out for one reason share a line."""
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in (
+        run.skipped | {one.name: one.note for one in found if one.status == "skipped"}
+    ).items():
+        by_reason.setdefault(reason, []).append(name)
+    notes = {
+        check.note
+        for o in run.outcomes
+        for check in o.verdict.checks
+        if (check.name, check.status) == (agreement.NAME, "skipped")
+    }
+    return [f"{', '.join(names)}: {reason}" for reason, names in by_reason.items()] + [
+        f"{agreement.NAME}, on some cases: {note}" for note in sorted(notes)[:1]
+    ]
 
 
 def properties(run: Campaign) -> list[Property]:
     found = []
-    for name, statement in (PROPERTIES[run.mapping.kind] | _OPTIONAL).items():
+    otherwise = run.cut_short or ("it fails before that" if run.failures else "no case applies")
+    for name, statement in (PROPERTIES[run.spec.kind] | _OPTIONAL).items() if run.spec else ():
         results = [result for outcome in run.outcomes if (result := _result(name, outcome))]
         statuses = [status for status, _ in results]
-        if not results and name in _OPTIONAL:
-            continue
-        found.append(
-            Property(
-                name=name,
-                statement=statement,
-                status=overall(statuses) if results else "skipped",
-                cases=len(results),
-                failures=statuses.count("fail"),
-                residual=max((residual for _, residual in results if residual is not None), default=None),
-                note="" if results else _why_not(name, run),
+        if results or name not in _OPTIONAL:
+            found.append(
+                Property(
+                    name=name,
+                    statement=statement,
+                    status=overall(statuses) if results else "skipped",
+                    cases=len(results),
+                    failures=statuses.count("fail"),
+                    residual=max((residual for _, residual in results if residual is not None), default=None),
+                    note=""
+                    if results
+                    else run.skipped.get(name) or run.cut_short or _WHY_NOT.get(name, otherwise),
+                )
             )
-        )
     return found
 
 
 def _result(name: str, outcome: Outcome) -> tuple[CheckStatus, float | None] | None:
     """What one outcome says about one property."""
-    checks = outcome.verdict.checks if outcome.verdict else []
-    if name in ("predict", "cvxpy-agreement") or name in CONTRACT:
-        for check in checks:
-            if check.name == name and check.status != "skipped":
-                return check.status, check.residual if name == "predict" else None
-    if outcome.case.property != name:
+    for check in outcome.verdict.checks if name in _BY_CHECK else ():
+        if check.name == name and check.status != "skipped":
+            return check.status, None if name in CONTRACT else check.residual
+    if outcome.exercise.property != name:
         return None
-    return overall(
-        check.status for check in checks if check.name != "predict"
-    ) if checks else "fail", residual_of(outcome)
-
-
-def _why_not(name: str, run: Campaign) -> str:
-    for line in run.not_tested:
-        if line.startswith((f"the {name.replace('-', ' ')}:", "everything else")):
-            return line.partition(": ")[2]
-    return _WHY_NOT.get(
-        name, "no case that it got right could be changed so" if name in RELATIONS else "no case applies"
-    )
+    own = outcome.verdict.without("predict") if name in ("hard-margin", "soft-margin") else outcome.verdict
+    return "fail" if outcome.trouble else own.status, finite(outcome.verdict.residual)
 
 
 def conditions(run: Campaign) -> list[Check]:
     """Each condition at its worst."""
     worst: dict[str, Check] = {}
-    for outcome in run.outcomes:
-        for check in outcome.verdict.checks if outcome.verdict else ():
-            worst[check.name] = max(worst.get(check.name, check), check, key=_badness)
+    for check in (check for outcome in run.outcomes for check in outcome.verdict.checks):
+        worst[check.name] = max(
+            worst.get(check.name, check), check, key=lambda one: (_SEVERITY[one.status], one.residual or 0)
+        )
     return [
         structs.replace(
             check, worst_row=None, note=check.note if check.status in ("skipped", "inconclusive") else ""
@@ -88,18 +132,14 @@ def conditions(run: Campaign) -> list[Check]:
     ]
 
 
-def _badness(check: Check) -> tuple[int, float]:
-    return _SEVERITY[check.status], check.residual or 0.0
-
-
 def trials(run: Campaign) -> list[Trial]:
     return [
         Trial(
-            property=o.case.property,
-            family=o.case.family,
-            n_rows=o.case.problem.n_rows,
+            property=o.exercise.property,
+            family=o.exercise.family,
+            n_rows=o.problem.n_rows,
             status=o.status,
-            residual=residual_of(o),
+            residual=finite(o.verdict.residual),
         )
         for o in run.outcomes
     ]

@@ -3,15 +3,16 @@
 import inspect
 import os
 import pickle
+import re
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..adapters.code import loading
-from ..adapters.code.command import Command
 from ..errors import InputError
+from ..targets import loading, locating
+from ..targets.command import Command
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,16 @@ class Target:
     def of_command(cls, command: str) -> "Target":
         return cls(command, command, is_command=True)
 
+    def is_local(self) -> bool:
+        """Whether it is one of our solvers, or a source file under the working folder that is not installed."""
+        if self.source is None or self.is_command or self.source in loading.BUILT_IN:
+            return not self.is_command
+        place = loading.split(self.source)[0]
+        file = (Path(self.directory) / place).resolve()
+        return (
+            loading.is_file(place) and file.is_relative_to(Path.cwd().resolve()) and not _installed(str(file))
+        )
+
     def load(self) -> Any:
         """In the worker."""
         with suppress(OSError):  # an executor's machine may not have that folder
@@ -58,11 +69,26 @@ class Target:
         return Command(self.source) if self.is_command else loading.load(self.source)
 
 
+@dataclass(frozen=True)
+class Loaded:
+    """The value of an argument that is code, such as a kernel: in the worker it is the object itself."""
+
+    source: str
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return loading.load, (self.source,)
+
+    def __repr__(self) -> str:
+        return self.source
+
+
 def label_of(target: Any) -> str:
     if isinstance(target, str | os.PathLike):
         return os.fspath(target)
     if hasattr(target, "get_params") and not isinstance(target, type):
-        return " ".join(repr(target).split())
+        return re.sub(
+            " at 0x[0-9a-fA-F]+", "", " ".join(repr(target).split())
+        )  # an address differs in each process
     return str(getattr(getattr(target, "func", target), "__name__", type(target).__name__))
 
 
@@ -80,7 +106,7 @@ def _source(target: Any) -> str | None:
 
 
 def _installed(file: str) -> bool:
-    return bool({"site-packages", "dist-packages", "verify_margin"} & set(Path(file).parent.parts[-6:]))
+    return not locating.is_users(os.path.abspath(file))
 
 
 def _pickles(target: Any) -> tuple[bytes, ...]:

@@ -1,62 +1,47 @@
 """Putting cases to a target and judging what comes back."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..adapters.code.driving import Call, Observation
-from ..adapters.code.mapping import Mapping
-from ..adapters.code.reading import AmbiguousRowError, UnreadableError, gives_labels, values_at
-from ..checks import Verdict, agreement, examine
+from ..checks import Verdict, examine, judge
+from ..checks.agreement import check_against_cvxpy
+from ..checks.boundary import check_boundary
+from ..checks.judge import is_small
 from ..checks.perceptron import judge_perceptron
 from ..checks.predictions import check_predictions
 from ..diagnosis import Failure
+from ..diagnosis.outcome import Exercise, Outcome
 from ..errors import InputError
 from ..problem import Problem
-from ..reference.solving import optimum_of, truth_of
-from ..results import Check, Status
+from ..reference import Optimum
+from ..reference.solving import Truth, optimum_of, truth_of
+from ..results import Check
 from ..solution import Solution
-from .cases import Exercise
+from ..targets.describing import Options
+from ..targets.driving import Call, Observation
+from ..targets.multipliers import AmbiguousRowError, UnreadableError
+from ..targets.reading import Reading, values_at
+from ..targets.spec import Spec
+from .callers import HABITS
+from .posing import call_for
 from .target import Target
 from .worker import Worker
 
 MAX_TIMEOUTS = 3  # then the rest of the cases are left out
+READABLE = "its parameters can be read, and are those that it predicts with"
 USUAL_ROWS = 200  # the time limit grows in proportion beyond this
 
 
-@dataclass(frozen=True, eq=False)
-class Outcome:
-    case: Exercise
-    problem: Problem  # the one that the target claims to have solved
-    tol: float
-    solution: Solution | None = None
-    verdict: Verdict | None = None
-    trouble: str = ""  # "crash" or "timeout", where there is no solution
-    error: str = ""
-    printed: str = ""
-
-    @property
-    def status(self) -> Status:
-        return self.verdict.status if self.verdict else "fail"
-
-    @property
-    def symptom(self) -> str:
-        """How it fails, if it does: "crash", "timeout", "not-finite", "wrong" or "predict-mismatch"."""
-        if self.verdict is None:
-            return self.trouble
-        failed = {check.name for check in self.verdict.checks if check.status == "fail"}
-        if "finite" in failed:
-            return "not-finite"
-        return "wrong" if failed - {"predict"} else "predict-mismatch" if failed else ""
-
-    @cached_property
-    def failure(self) -> Failure:
-        assert self.solution
-        assert self.verdict
-        return Failure(self.problem, self.solution, self.verdict, self.tol)
+@dataclass(frozen=True)
+class Question:
+    exercise: Exercise
+    truth: Truth | None  # None for a large problem that its answer may decide alone
+    call: Call
+    judged_points: int  # the first so many are judged by their labels
 
 
 @dataclass(frozen=True)
@@ -64,87 +49,173 @@ class Bench:
     """All that is needed to try cases on a target, here or on another machine."""
 
     target: Target
-    fit_method: str | None
-    mapping: Mapping
+    options: Options
+    spec: Spec
     seed: int
     tol: float
     timeout: float
 
-    def run_alone(self, cases: list[Exercise]) -> list[Outcome]:
+    def run_alone(self, exercises: list[Exercise]) -> list[Outcome]:
         """In a worker of its own: one task for an executor."""
-        with Worker(self.target, self.fit_method, self.timeout) as worker:
-            return list(self.run(worker, cases))
+        with Worker(self.target, self.options, self.timeout) as worker:
+            return list(self.run(worker, exercises))
 
-    def run(self, worker: Worker, cases: list[Exercise]) -> Iterator[Outcome]:
-        """The worker fits each case while the one before it is judged."""
-        timeouts, waiting = 0, None
-        for case in cases:
-            call = self.mapping.call(case.problem, self.seed)
-            worker.send(call)
-            if waiting:
-                yield self.outcome(*waiting)
-            seen = worker.receive(self.timeout * max(1, case.problem.n_rows / USUAL_ROWS))
-            waiting = case, call, seen
-            if (timeouts := timeouts + (seen.trouble == "timeout")) == MAX_TIMEOUTS:
-                break
-        if waiting:
-            yield self.outcome(*waiting)
+    def run(self, worker: Worker, exercises: list[Exercise]) -> Iterator[Outcome]:
+        """While the worker fits one case, the one before it is judged and the one after it is solved."""
+        timeouts, answered, questions = 0, None, map(self.question, exercises)
+        following = next(questions, None)
+        while (question := following) and timeouts < MAX_TIMEOUTS:
+            worker.send(question.call)
+            if answered:
+                yield self._outcome(*answered)
+            following = next(questions, None)
+            answered = (
+                question,
+                worker.receive(self.timeout * max(1, question.call.problem.n_rows / USUAL_ROWS)),
+            )
+            timeouts += answered[1].trouble == "timeout"
+        if answered:
+            yield self._outcome(*answered)
 
-    def run_one(self, worker: Worker, case: Exercise) -> Outcome:
-        (outcome,) = self.run(worker, [case])
+    def run_one(self, worker: Worker, exercise: Exercise) -> Outcome:
+        (outcome,) = self.run(worker, [exercise])
         return outcome
 
     def with_arguments(self, arguments: dict[str, Any]) -> "Bench":
-        return replace(self, mapping=replace(self.mapping, arguments=self.mapping.arguments | arguments))
+        return replace(self, spec=replace(self.spec, arguments=self.spec.arguments | arguments))
 
-    def outcome(self, case: Exercise, call: Call, seen: Observation) -> Outcome:
+    def question(self, exercise: Exercise) -> Question:
+        problem = exercise.problem
+        readable = self.spec.kind == "svm" and self.spec.kernels[problem.kernel.name].reading.shown
+        truth = truth_of(problem) if is_small(problem) or not readable else None
+        call, judged = call_for(
+            self.spec, problem, truth if isinstance(truth, Optimum) else None, self.seed, self.tol
+        )
+        habit = HABITS.get(exercise.property)
+        return Question(exercise, truth, habit.applied(call) if habit else call, judged)
+
+    def _outcome(self, question: Question, seen: Observation) -> Outcome:
         if seen.trouble == "set-up":
             raise InputError(seen.error)
-        trouble, error = "timeout" if seen.trouble == "timeout" else "crash", seen.error
-        if not seen.trouble:
-            try:
-                with np.errstate(all="ignore"):
-                    return self._judged(case, call, seen)
-            except AmbiguousRowError as ambiguity:
-                check = Check(
-                    name="readable", formula="each α has a row", status="inconclusive", note=str(ambiguity)
-                )
-                return Outcome(case, case.problem, self.tol, None, Verdict([check]))
-            except UnreadableError as unreadable:
-                error = str(unreadable)
-        return Outcome(case, case.problem, self.tol, None, None, trouble, error, seen.printed)
-
-    def _judged(self, case: Exercise, call: Call, seen: Observation) -> Outcome:
-        mapping = self.mapping
-        problem, solution = mapping.answer(call, seen)
-        if mapping.kind == "perceptron":
-            extras = {
-                key: seen.fields[name].item() for key, name in mapping.extras.items() if name in seen.fields
-            }
-            verdict = judge_perceptron(
-                problem, truth_of(problem), solution, extras.get("converged"), extras.get("updates")
+        exercise, truth = question.exercise, question.truth
+        bare = Outcome(
+            exercise,
+            exercise.problem,
+            self.tol,
+            Verdict([], truth),
+            printed=seen.printed,
+            overwrote=seen.overwrote,
+        )
+        if seen.trouble:
+            trouble = "timeout" if seen.trouble == "timeout" else "crash"
+            return replace(bare, trouble=trouble, error=seen.error, location=seen.location)
+        reading = self.spec.kernels[exercise.problem.kernel.name].reading
+        try:
+            outcome = self._judged(bare, question, seen, reading)
+        except AmbiguousRowError as error:
+            check = Check(name="readable", formula=READABLE, status="inconclusive", note=str(error))
+            return replace(bare, verdict=Verdict([check], truth))
+        except UnreadableError as error:
+            with suppress(UnreadableError):  # without its α, the rest may show what went wrong
+                if reading.shown and reading.shown.w:
+                    rest = replace(reading, shown=replace(reading.shown, alpha=None))
+                    if (outcome := self._judged(bare, question, seen, rest)).status == "fail":
+                        return outcome
+            return replace(bare, trouble="crash", error=str(error))
+        strays = outcome.symptom == "wrong" and outcome.verdict.failed("predict") and not reading.insisted
+        if strays and self._judged(bare, question, seen, replace(reading, shown=None)).status == "pass":
+            note = "here its labels are right, but are not those of its parameters; pass --map w=none --map alpha=none"
+            return replace(
+                bare,
+                verdict=Verdict(
+                    [Check(name="readable", formula=READABLE, status="inconclusive", note=note)], truth
+                ),
             )
+        if reading.claimed and outcome.status == "fail":  # what it claims of itself may show why
+            with suppress(UnreadableError):
+                fuller = self._judged(bare, question, seen, replace(reading, shown=reading.claimed))
+                return fuller if fuller.status == "fail" else outcome
+        return outcome
+
+    @np.errstate(all="ignore")
+    def _judged(self, bare: Outcome, question: Question, seen: Observation, reading: Reading) -> Outcome:
+        call, problem = question.call, bare.problem
+        solution, outputs = reading.solution(call, seen), reading.outputs(call, seen)
+        last = list(outputs.values())[-1][0] if outputs else None
+        labels = (
+            None if last is None else (call.points[: question.judged_points], last[: question.judged_points])
+        )
+        if self.spec.kind == "perceptron":
+            solution, verdict = self._as_perceptron(
+                question, seen, solution, None if labels is None else labels[1]
+            )
+        elif solution:
+            converged = self._said(seen, "converged")
+            solution = solution if converged is None else replace(solution, converged=bool(converged))
+            problem, solution, verdict = self._as_svm(question, solution)
         else:
-            verdict = examine(problem, solution, self.tol)
-            if (
-                case.property == "hard-margin"
-                and verdict.margins is not None
-                and (best := optimum_of(hard := problem.replace(C=None)))
-            ):
-                verdict = (
-                    verdict.plus(agreement.check_against_cvxpy(hard, best, solution, self.tol))
-                    if problem.C is None or (problem.loss == "hinge" and best.alpha.max() <= problem.C)
-                    else verdict
-                )
-        reading = mapping.kernels[problem.kernel.name].reading
-        if seen.outputs and not verdict.failed("finite"):
-            if reading.decision and not problem.is_linear:
-                expected = seen.outputs[reading.decision]
-                outputs = {name: values for name, values in seen.outputs.items() if name != reading.decision}
-            else:
-                read = solution if reading.is_dual else reading.solution(call, seen)
-                expected, outputs = values_at(problem, read, call.queries), seen.outputs
-            if outputs:
-                kinds = {name: (values, gives_labels(name, values)) for name, values in outputs.items()}
-                verdict = verdict.plus(check_predictions(expected, kinds, self.tol))
-        return Outcome(case, problem, self.tol, solution, verdict, printed=seen.printed)
+            verdict = bare.verdict
+        optimum = verdict.optimum
+        if (
+            self.spec.kind == "svm"
+            and optimum
+            and labels
+            and not reading.shown
+            and not (solution and problem.is_linear)
+        ):
+            verdict = verdict.plus(check_boundary(optimum, labels[0], labels[1] > 0, self.tol))
+        if (
+            solution
+            and (reading.shown or reading.valued)
+            and outputs
+            and not verdict.failed("finite")
+            and (optimum or self.spec.kind == "svm")
+        ):
+            is_values = solution.w is None and solution.alpha is None
+            expected = (
+                outputs.pop(reading.valued[0])[0] if is_values else values_at(problem, solution, call.points)
+            )
+            unit = 1.0 if self.spec.kind == "svm" or reading.valued else float(np.abs(expected).max()) or 1.0
+            verdict = (
+                verdict.plus(check_predictions(expected / unit, outputs, self.tol)) if outputs else verdict
+            )
+        return replace(bare, problem=problem, verdict=verdict, solution=solution, labels=labels)
+
+    def _said(self, seen: Observation, role: str) -> float | None:
+        value = seen.fields.get(self.spec.roles.get(role, ""))
+        return float(value.item()) if value is not None and value.size == 1 else None
+
+    def _as_svm(self, question: Question, solution: Solution) -> tuple[Problem, Solution, Verdict]:
+        problem, truth, cost = question.exercise.problem, question.truth, self.spec.cost
+        if cost.rule == "nu" and solution.alpha is not None and problem.C is not None:
+            nu = cost.fixed or question.call.arguments[str(cost.parameter)]
+            C = float(np.abs(solution.alpha).sum() / (nu * problem.costs.sum() / problem.C))
+            problem, truth = problem.replace(C=C) if 1e-100 < C < 1e100 else problem, None
+        if "b" in self.spec.roles:  # it leaves b to its caller
+            solution = Failure(problem, solution, Verdict([]), self.tol).with_best_b(problem)
+        verdict = (
+            judge(problem.dual, truth, solution, self.tol) if truth else examine(problem, solution, self.tol)
+        )
+        if question.exercise.property == "hard-margin" and verdict.margins is not None:
+            hard = verdict.optimum if problem.C is None else optimum_of(problem.replace(C=None))
+            if hard and (problem.C is None or (problem.loss == "hinge" and hard.alpha.max() <= problem.C)):
+                verdict = verdict.plus(check_against_cvxpy(hard.problem, hard, solution, self.tol))
+        return problem, solution, verdict
+
+    def _as_perceptron(
+        self, question: Question, seen: Observation, solution: Solution | None, labels: Any
+    ) -> tuple[Solution, Verdict]:
+        """Its own labels decide whether it separates, so it may break a tie as it likes."""
+        assert question.truth
+        zero = (
+            -1.0 if labels is not None and labels.min() == 0 else 0.0
+        )  # a label, unless it is the sign of a tie
+        said = None if labels is None else Solution(decision=np.where(labels == 0, zero, labels))
+        claims = [self._said(seen, role) for role in ("converged", "updates")]
+        answer = solution or said
+        assert answer
+        verdict = judge_perceptron(question.exercise.problem, question.truth, answer, *claims)
+        if said and verdict.failed("separates"):
+            by_labels = judge_perceptron(question.exercise.problem, question.truth, said, *claims)
+            verdict = verdict if by_labels.failed("separates") else by_labels
+        return answer, verdict

@@ -1,5 +1,6 @@
 """The main process's handle on a worker. This contains accidents; it is no sandbox."""
 
+import math
 import os
 import pickle
 import queue
@@ -7,14 +8,18 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, Self
 
-from ..adapters.code.driving import Call, Observation
-from ..adapters.code.interface import Interface
+import cloudpickle
+
 from ..errors import InputError
-from .serve import END_OF_OUTPUT
+from ..targets.describing import Options
+from ..targets.driving import Call, Observation
+from ..targets.signature import Signature
+from .serve import END_OF_OUTPUT, WHERE
 from .target import Target
 
 LOAD_SECONDS = 120
@@ -23,13 +28,17 @@ ENVIRONMENT = {"MPLBACKEND": "Agg", "PYTHONHASHSEED": "0", "PYTHONIOENCODING": "
 START = "import sys; sys.path.append(sys.argv[1]); from verify_margin.suite.serve import main; main()"
 
 
+class OutOfTimeError(Exception):
+    """The run's budget is spent."""
+
+
 class Worker:
     """Reused from call to call, and replaced after a hang or a crash."""
 
-    def __init__(self, target: Target, fit_method: str | None, timeout: float) -> None:
-        self.target, self.fit_method, self.timeout = target, fit_method, timeout
+    def __init__(self, target: Target, options: Options, timeout: float) -> None:
+        self.target, self.options, self.timeout, self.deadline = target, options, timeout, math.inf
         self._process: subprocess.Popen[bytes] | None = None
-        self._interface: Interface | None = None
+        self._signature: Signature | None = None
         self._fresh = True
 
     def __enter__(self) -> Self:
@@ -39,11 +48,11 @@ class Worker:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
-    def interface(self) -> Interface:
+    def signature(self) -> Signature:
         """Wait until the target is loaded."""
         if self._process is None:
             self._start()
-        if self._interface is None:
+        if self._signature is None:
             reply = self._receive(LOAD_SECONDS)
             if isinstance(reply, InputError):
                 raise reply
@@ -53,16 +62,21 @@ class Worker:
                     'keep its slow or unsafe code under `if __name__ == "__main__":`'
                     + "".join(f" ({line})" for line in reply.printed.splitlines()[-1:])
                 )
-            self._interface = reply
-        return self._interface
+            self._signature = reply
+        return self._signature
 
     def run(self, call: Call, timeout: float | None = None) -> Observation:
         self.send(call)
         return self.receive(timeout)
 
+    def require_time(self) -> None:
+        if time.monotonic() >= self.deadline:
+            raise OutOfTimeError
+
     def send(self, call: Call) -> None:
-        self.interface()
-        self._write(call)
+        self.require_time()
+        self.signature()
+        self._write(cloudpickle.dumps(call))
 
     def receive(self, timeout: float | None = None) -> Observation:
         timeout = timeout or self.timeout
@@ -93,12 +107,13 @@ class Worker:
             env=os.environ | ENVIRONMENT,
             start_new_session=True,  # its own process group, which takes its children down with it
         )
-        self._interface, self._fresh = None, True
+        self._signature, self._fresh = None, True
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._printed: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=_read_replies, args=(process.stdout, self._replies), daemon=True).start()
         threading.Thread(target=_read_output, args=(process.stderr, self._printed), daemon=True).start()
-        self._write((self.target, self.fit_method))
+        self._write(pickle.dumps(self.target))
+        self._write(cloudpickle.dumps(self.options))
 
     def _write(self, message: object) -> None:
         assert self._process
@@ -111,9 +126,13 @@ class Worker:
         process = self._process
         assert process
         try:
-            reply = self._replies.get(timeout=timeout + grace)
+            reply = self._replies.get(timeout=max(0, min(timeout + grace, self.deadline - time.monotonic())))
         except queue.Empty:
+            self.require_time()
             reply = Observation(trouble="timeout", error=f"no answer within {timeout:g} s")
+            self._write(WHERE)
+            with suppress(queue.Empty):  # compiled code may not let it answer
+                reply.location = getattr(self._replies.get(timeout=1), "location", None)
             self.stop()
         if reply is None:
             with suppress(subprocess.TimeoutExpired):

@@ -85,9 +85,54 @@ class HardUnlessTold(Base):
         self.C = C if soft_margin else None
 
 
+class UnitW(Base):
+    def keep(self, X, y, w, b, alpha):
+        length = np.linalg.norm(w)
+        self.w, self.b = (w / length, b / length) if length > 1e-9 else (0 * w, b)
+
+
+class OnlyPredicts(Base):
+    def keep(self, X, y, w, b, alpha):
+        self.f = lambda X: X @ w + b
+
+
+class HistoryOfB(Base):
+    def keep(self, X, y, w, b, alpha):
+        self.w, self.b = w, [0.0] * 50 + [b]
+
+    def f(self, X):
+        return X @ self.w + self.b[-1]
+
+
+class MinorityIsPositive(Base):
+    def keep(self, X, y, w, b, alpha):
+        self.sign = -1.0 if y[:2].sum() else 1.0
+        self.w, self.b = self.sign * w, self.sign * b
+
+    def f(self, X):
+        return self.sign * super().f(X)
+
+
+class WrittenKernel(Base):
+    def fit(self, X, y):
+        best = vm.smo(vm.Problem(X, y, self.C, vm.kernels.RBF(0.5)), tol=1e-6)
+        self.X, self.y, self.alpha, self.b = X, y, best.alpha, best.b + self.error
+
+    def f(self, X):
+        return vm.kernels.RBF(0.5)(X, self.X) @ (self.alpha * self.y) + self.b
+
+
+# Their behaviour is right, but an attribute is not what its name says.
+SETTLED_BY = {AlphaOverC: "alpha", ScaledAlphaAlone: "alpha", HistoryOfB: "w", MinorityIsPositive: "w"}
+
+
 @pytest.mark.parametrize("target", Base.__subclasses__(), ids=lambda target: target.__name__)
 def test_it_passes_and_a_wrong_b_still_fails(target):
-    check(target).assert_passed()
+    report = check(target)
+    if part := SETTLED_BY.get(target):
+        assert (report.status, f"--map {part}=none" in report.summary) == ("inconclusive", True)
+        report = check(target, mapping={part: "none"})
+    report.assert_passed()
 
     class Wrong(target):
         error = 0.1
@@ -98,12 +143,12 @@ def test_it_passes_and_a_wrong_b_still_fails(target):
 @pytest.mark.parametrize(
     ("normal", "status"),
     [
-        (lambda X, y, alpha: alpha @ X, "fail"),
-        (lambda X, y, alpha: 2 * (alpha * y) @ X, "fail"),
+        (lambda X, y, alpha: alpha @ X, "inconclusive"),
+        (lambda X, y, alpha: 2 * (alpha * y) @ X, "inconclusive"),
         (lambda X, y, alpha: np.zeros(X.shape[1]), "pass"),
     ],
 )
-def test_a_w_that_predict_does_not_use_is_judged_once_it_is_set(normal, status):
+def test_a_w_that_predict_does_not_use_is_never_dropped_once_it_is_set(normal, status):
     class FromAlpha(Base):
         def keep(self, X, y, w, b, alpha):
             self.X, self.y, self.alpha, self.b, self.w = X, y, alpha, b, normal(X, y, alpha)
@@ -134,7 +179,7 @@ def test_the_decision_function_of_a_target_that_follows_the_first_label():
             return self.first * (X @ self.w) + self.b
 
     check(ForTheFirstLabel).assert_passed()
-    assert check(BNotTurned).causes == ["predict-mismatch"]
+    assert check(BNotTurned).status == "fail"
 
 
 @pytest.mark.parametrize(("in_w", "in_b"), [(0.3, 0), (0, 0.3)])
@@ -144,36 +189,8 @@ def test_a_right_decision_function_does_not_excuse_a_wrong_w_or_b(in_w, in_b):
             self.w, self.b = w + in_w, b + in_b
             self.f = self.decision_function = lambda X: X @ w + b
 
-    assert check(Contradicted).status == "fail"
-
-
-def test_what_cannot_be_read_is_unclear_and_no_failure():
-    class HistoryOfB(Base):
-        def keep(self, X, y, w, b, alpha):
-            self.w, self.b = w, [0.0] * 50 + [b]
-
-        def f(self, X):
-            return X @ self.w + self.b[-1]
-
-    class MinorityIsPositive(FirstSeenIsPositive):
-        def keep(self, X, y, w, b, alpha):
-            super().keep(X, [-1.0 if y.sum() > 0 else 1.0], w, b, alpha)
-
-    class WrittenKernel(Base):
-        def fit(self, X, y):
-            best = vm.smo(vm.Problem(X, y, self.C, vm.kernels.RBF(0.5)))
-            self.X, self.y, self.alpha, self.b = X, y, best.alpha, best.b
-
-        def f(self, X):
-            return vm.kernels.RBF(0.5)(X, self.X) @ (self.alpha * self.y) + self.b
-
-    for target, words in [
-        (HistoryOfB, "look right"),
-        (MinorityIsPositive, "positive"),
-        (WrittenKernel, "plane"),
-    ]:
-        with pytest.raises(vm.InputError, match=words):
-            check(target)
+    assert check(Contradicted).status == "inconclusive"
+    assert check(Contradicted, mapping={"w": "w", "b": "b"}).status == "fail"
 
 
 class Width:
@@ -195,12 +212,13 @@ class Width:
 def test_a_width_by_another_name_is_confirmed_or_reported():
     class Unknown(Width):
         def curved(self):
-            return vm.kernels.RBF(7 * self.kernel_param)
+            return vm.kernels.RBF(np.e * self.kernel_param)
 
     report = check(Width)
     report.assert_passed()
     assert "σ = kernel_param" in report.understood["rbf kernel"]
-    assert "its rbf option could not be tested" in check(Unknown).summary
+    assert check(Unknown).status == "inconclusive"
+    check(Unknown, mapping={"kernel": "linear"}).assert_passed()
 
 
 class DualPerceptron:
@@ -237,7 +255,7 @@ def test_textbook_variants_of_the_perceptron(target):
     check(target).assert_passed()
 
 
-def test_a_perceptron_that_leaves_a_row_on_the_boundary():
+def test_a_perceptron_may_break_a_tie_as_it_predicts():
     class TiesPerceptron(RadiusPerceptron):
         def fit(self, X, y):
             self.w, self.b = np.zeros(X.shape[1]), 0.0
@@ -247,7 +265,12 @@ def test_a_perceptron_that_leaves_a_row_on_the_boundary():
                 else:
                     break
 
+    class Consistent(TiesPerceptron):
+        def predict(self, X):
+            return np.where(X @ self.w + self.b >= 0, 1, -1)
+
     assert "on the boundary" in check(TiesPerceptron, examples=60).explanations[0].summary
+    check(Consistent, examples=60).assert_passed()
 
 
 def test_a_wrong_update_of_b_is_still_held_to_novikoffs_bound():

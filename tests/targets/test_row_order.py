@@ -108,10 +108,9 @@ def test_rows_of_weight_0_may_be_dropped():
     check(DropsWeightlessRows, data=data).assert_passed()
 
 
-def test_an_order_that_nothing_shows_leaves_alpha_untested():
-    report = check(KeepsNoRows)
-    report.assert_passed()
-    assert "alpha: it is in an order or on a scale of its own" in report.not_tested
+def test_an_order_that_nothing_shows_is_not_passed_over():
+    assert check(KeepsNoRows).status == "inconclusive"
+    check(KeepsNoRows, mapping={"alpha": "none"}).assert_passed()
 
 
 @pytest.mark.parametrize("base", [Shuffling, KeepsNoRows])
@@ -126,8 +125,10 @@ def test_reordering_hides_no_fault(base):
             super().keep(X, y)
             self.alpha = self.alpha + 0.1
 
-    assert check(WrongB).causes == ["wrong-intercept"]
-    assert check(WrongAlpha).status == "fail"
+    assert check(WrongB, mapping={"alpha": "none"} if base is KeepsNoRows else {}).causes == [
+        "wrong-intercept"
+    ]
+    assert check(WrongAlpha).status == "inconclusive"
 
 
 def test_alpha_that_cannot_be_placed_is_inconclusive():

@@ -80,14 +80,16 @@ def test_a_solver_in_another_language(scratch):
 
 
 @pytest.mark.parametrize(
-    ("reply", "cause"), [("exit(3)", "crash"), ("""print('{"error": "no"}')""", "crash"), ("pass", "timeout")]
+    ("reply", "words"),
+    [("exit(3)", "exit code 3"), ("""print('{"error": "no"}')""", "no"), ("pass", "never finished")],
 )
-def test_a_program_that_misbehaves(scratch, reply, cause):
+def test_a_program_that_misbehaves(scratch, reply, words):
     hello = json.dumps({"supports": ["linear", "hard-margin"]})
     (scratch / "program.py").write_text(
         f"input(); print('starting'); print({hello!r})\nwhile input(): {reply}"
     )
-    assert check(command=shlex.join([sys.executable, "-u", "program.py"]), timeout=0.2).causes == [cause]
+    with pytest.raises(vm.InputError, match=words):
+        check(command=shlex.join([sys.executable, "-u", "program.py"]), timeout=0.2)
 
 
 @pytest.mark.parametrize(
@@ -135,7 +137,7 @@ def test_a_convention_comes_from_predict_and_not_from_what_would_pass():
     assert check(Minus, mapping={"b": "b"}).causes == ["predict-mismatch"]
 
 
-def test_an_unclear_mapping_gets_an_adapter_to_fill_in_or_an_override():
+def test_an_unclear_mapping_gets_the_option_that_settles_it():
     class Obscure:
         def __init__(self, k):
             self.k = k
@@ -144,10 +146,10 @@ def test_an_unclear_mapping_gets_an_adapter_to_fill_in_or_an_override():
             inner = TextbookSVM(self.k).fit(rows, labels)
             self.p, self.q = inner.w, -inner.b
 
-    with pytest.raises(vm.InputError, match=r"def fit\(X, y, C\)"):
+    with pytest.raises(vm.InputError, match="--param k=VALUE, or --map C=k"):
         check(Obscure)
-    with pytest.raises(vm.InputError, match="--param k=VALUE"):
-        check(Obscure, mapping={"fit": "go"})
+    with pytest.raises(vm.InputError, match="--map w=p --map b=q"):
+        check(Obscure, mapping={"C": "k"})
     check(Obscure, mapping={"fit": "go", "C": "k", "w": "p", "b": "-q"}).assert_passed()
 
 

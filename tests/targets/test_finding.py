@@ -7,29 +7,30 @@ import numpy as np
 import pytest
 
 import verify_margin as vm
-from verify_margin.adapters.code.driving import observe
-from verify_margin.adapters.code.inference import infer
-from verify_margin.adapters.code.interface import describe, shape_of
-from verify_margin.adapters.code.probes import probe_problem
-from verify_margin.adapters.code.settings import Options
+from verify_margin.targets.describing import Options
+from verify_margin.targets.driving import observe
+from verify_margin.targets.finding import find_spec
+from verify_margin.targets.probes import Prober, as_asked, probe_problem
+from verify_margin.targets.signature import signature_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:the matrix subclass")
-PROBLEM = probe_problem(9, 4, vm.kernels.Linear())
+PROBLEM = probe_problem(9, 4)
 
 
-def mapped(target, **overrides):
-    shape = shape_of(target, None)
-    return infer(describe(target, shape), Options({}, overrides), partial(observe, target, shape), 0)
+def mapped(target, **mapping):
+    return find_spec(
+        signature_of(target, None, {}), Options({}, mapping), Prober(partial(observe, target), 0)
+    )
 
 
-def reading(target, **overrides):
-    return str(mapped(target, **overrides).kernels["linear"].reading)
+def reading(target, **mapping):
+    return str(mapped(target, **mapping).kernels["linear"].reading)
 
 
 def answer(target):
-    mapping = mapped(target)
-    call = mapping.call(mapping.adapt(PROBLEM), 0)
-    return mapping.answer(call, observe(target, shape_of(target, None), call))[1]
+    spec = mapped(target)
+    call = spec.call(as_asked(spec, PROBLEM), PROBLEM.X, 0)
+    return spec.kernels["linear"].reading.solution(call, observe(target, call))
 
 
 def means(X, y):
@@ -81,16 +82,15 @@ def test_a_cost_written_into_the_code():
     assert mapped(fit).cost.fixed == 2
 
 
-def test_a_solver_for_signed_labels_is_not_given_zeros_because_they_happen_to_work():
-    class Lucky:
+def test_a_solver_for_signed_labels_keeps_them_though_it_predicts_zeros():
+    class Signed:
         def fit(self, X, y):
-            self.alpha, self.b = np.ones(len(y)), 99.0
-            self.w_seen, self.b_seen = means(X, y) if 0 in y else (y @ X, 99.0)
+            self.w, self.b = means(X, y) if -1 in y else (y @ X, 1.0)  # rows labelled 0 would drop out
 
         def predict(self, X):
-            return np.sign(X @ self.w_seen + self.b_seen)
+            return X @ self.w + self.b > 0
 
-    assert mapped(Lucky).negative_label == -1
+    assert mapped(Signed).input.labels == (-1, 1)
 
 
 def test_a_faulty_kernel_of_its_own_is_not_replaced_by_ours(monkeypatch):
@@ -111,7 +111,7 @@ def test_a_faulty_kernel_of_its_own_is_not_replaced_by_ours(monkeypatch):
     monkeypatch.setitem(globals(), "poly", lambda A, B: A @ B.T)
     mapping = mapped(Machine)
     assert mapping.kernels["rbf"].choice["kernel"].name == "rbf"
-    assert mapping.not_tested == ("its own poly: a function of ours stood in for it",)
+    assert "its polynomial kernel follows no formula" in mapping.unsettled[0]
 
 
 def test_a_predict_that_raises_under_one_kernel_is_left_for_the_run_to_show():
@@ -122,7 +122,7 @@ def test_a_predict_that_raises_under_one_kernel_is_left_for_the_run_to_show():
         def predict(self, X):
             return None if self.kernel == "rbf" else super().predict(X)
 
-    assert list(mapped(Partial).kernels["rbf"].methods) == ["predict"]
+    assert list(mapped(Partial).kernels["rbf"].reading.methods) == ["predict"]
 
 
 def test_a_model_that_centres_its_rows():
@@ -143,19 +143,19 @@ def test_required_arguments_get_values_unless_they_change_the_problem():
         return means(rows, labels)
 
     assert mapped(smo).arguments == {"toler": 1e-5, "maxIter": 1000}
-    with pytest.raises(vm.InputError, match="--param T=VALUE --param lr=VALUE"):
-        mapped(lambda X, y, T, lr: None)
+    with pytest.raises(vm.InputError, match="--param u=VALUE --param v=VALUE"):
+        mapped(lambda X, y, u, v: None)
     with pytest.raises(vm.InputError, match="where the target takes X and y"):
-        mapped(lambda table, l_rate, n_epoch: None)
+        mapped(lambda l_rate, n_epoch: None)
 
 
 def test_points_as_columns():
-    assert mapped(lambda X, y: means(X.T, y)).form == "transposed"
+    assert mapped(lambda X, y: means(X.T, y)).input.form == "transposed"
 
 
 def test_data_frames():
     pytest.importorskip("pandas")
-    assert mapped(lambda X, y: means(X.to_numpy(), y.to_numpy())).form == "pandas"
+    assert mapped(lambda X, y: means(X.to_numpy(), y.to_numpy())).input.form == "pandas"
 
 
 def test_the_end_of_w_that_holds_b_shows_without_predictions():
@@ -169,14 +169,39 @@ def test_the_end_of_w_that_holds_b_shows_without_predictions():
     assert "first entry" in reading(noisy, b="first")
 
 
-def test_multipliers_alone_do_not_claim_that_b_is_zero():
-    with pytest.raises(vm.InputError, match="α but no b"):
-        mapped(lambda X, y: np.ones(len(y)))
+def test_multipliers_that_balance_do_not_claim_that_b_is_zero():
+    balanced = mapped(lambda X, y: np.where(y > 0, 1 / (y > 0).sum(), 1 / (y < 0).sum()))
+    assert (balanced.intercept, mapped(lambda X, y: np.ones(len(y))).intercept) == ("free", "none")
+
+
+@pytest.mark.parametrize(
+    ("form", "split"),
+    [
+        ("arrays", lambda table: (table[:, :-1], table[:, -1])),
+        (
+            "pairs",
+            lambda pairs: (
+                np.array([x for x, _ in pairs]).reshape(len(pairs), -1),
+                np.array([y for _, y in pairs]),
+            ),
+        ),
+        (
+            "by-label",
+            lambda rows: (
+                np.vstack([rows.get(1), rows.get(-1)]),
+                np.repeat([1, -1], [len(rows[1]), len(rows[-1])]),
+            ),
+        ),
+    ],
+)
+def test_data_in_one_argument(form, split):
+    assert mapped(lambda table: means(*split(table))).input.form == form
 
 
 def test_a_predict_that_cannot_be_called_can_be_left_out():
     class Needy(Means):
-        def predict(self, X, X_train): ...
+        def predict(self, X):
+            raise KeyError
 
     with pytest.raises(vm.InputError, match="predict=none"):
         mapped(Needy)
@@ -189,8 +214,15 @@ def test_a_module_gives_its_function_a_cost_a_kind_and_a_doubt_about_the_sign():
     assert not mapped(defined("C = 5\n" + fit, "fit")).cost.soft
     assert mapped(defined(fit, "fit", "my_perceptron")).kind == "perceptron"
     assert mapped(defined(fit, "fit", "perceptron_and_svm")).kind == "svm"
-    assert mapped(defined(fit, "fit")).sign_confirmed
-    assert not mapped(defined(fit + "def predict(X, w, b): ...", "fit")).sign_confirmed
+    assert "sign of b" not in mapped(defined(fit, "fit")).origins
+    assert mapped(defined(fit + "def predict(X, w, b): ...", "fit")).origins["sign of b"] == "assumed"
+
+
+def test_a_predict_beside_a_function_gets_its_arguments_by_name():
+    source = (
+        "def fit(X, y):\n w, b = means(X, y); b = -b; return w, b\ndef predict(X, w, b): return X @ w - b > 0"
+    )
+    assert reading(defined(source, "fit")) == "w = w; b = −b"
 
 
 def test_an_override_that_names_nothing_lists_what_there_is():

@@ -1,1 +1,0 @@
-"""Foreign code and trained models, turned into a `Problem` and a `Solution`."""

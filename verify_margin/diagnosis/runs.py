@@ -1,0 +1,133 @@
+"""The causes of a whole run's failures, the one that explains most first."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ..results import Cause, Location
+from .causes import cause
+from .labels import diagnose_labels
+from .mixtures import diagnose_mixture
+from .outcome import Outcome
+from .perceptron import diagnose_perceptron
+
+STATE = {
+    "second-fit": "A second fit of one object gives a wrong answer, where a new object gives the right one.",
+    "two-instances": "Its answer changes when another object is fitted.",
+}
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """Of the failures with one symptom."""
+
+    symptom: str
+    causes: list[Cause]
+    typical: list[Outcome]  # those that show the first cause
+    fits: Callable[[Outcome], object] = lambda _: True  # whether another failure shows it too
+    locations: list[Location] = field(default_factory=list)
+
+
+def explain(
+    outcomes: list[Outcome], kind: str, callers: dict[str, str], improves: Callable[[list[Outcome]], str]
+) -> list[Explanation]:
+    """`callers` has the words for each other way of calling. `improves` tries some failures with more steps."""
+    failures = [outcome for outcome in outcomes if outcome.status == "fail"]
+
+    def symptom(outcome: Outcome) -> str:
+        return outcome.exercise.property if outcome.exercise.property in callers else outcome.symptom
+
+    counts = Counter(map(symptom, failures))
+    if counts["timeout"]:  # they cut the run short
+        counts["timeout"] *= len(outcomes) // len(failures)
+    found = []
+    for name, _ in counts.most_common():
+        group = [outcome for outcome in failures if symptom(outcome) == name]
+        if name == "wrong":
+            found.append(_wrong_answers(group, outcomes, kind, improves))
+        elif name in callers:
+            other = f"Its answer is silently wrong {callers[name]}, though it is right on the same numbers otherwise."
+            found.append(
+                Explanation(
+                    name,
+                    [cause("stale-state", STATE[name]) if name in STATE else cause("input-dependent", other)],
+                    group,
+                )
+            )
+        else:
+            found.append(_without_an_answer(name, group))
+    # With the wrong kernel, it predicts otherwise even where its multipliers happen to be right.
+    wrong_kernel = any(one.id == "wrong-kernel" for each in found for one in each.causes)
+    return [
+        each
+        for each in found
+        if not (
+            wrong_kernel
+            and each.symptom == "predict-mismatch"
+            and not any(o.problem.is_linear for o in each.typical)
+        )
+    ]
+
+
+def ranked_causes(explanations: list[Explanation]) -> list[Cause]:
+    """Where the commonest failures have no known cause, a rarer one must not stand first in their place."""
+    causes = [one for each in explanations for one in each.causes]
+    if causes and not explanations[0].causes:
+        causes.insert(
+            0, cause("unexplained", "Most of its failures are wrong answers that no known mistake explains.")
+        )
+    return list({(one.id, one.summary): one for one in causes}.values())
+
+
+def _wrong_answers(
+    group: list[Outcome], outcomes: list[Outcome], kind: str, improves: Callable[[list[Outcome]], str]
+) -> Explanation:
+    readable = [outcome for outcome in group if outcome.solution]
+    if kind == "perceptron":
+        causes = diagnose_perceptron([outcome.failure for outcome in readable], lambda: improves(group))
+        return Explanation("wrong", _one_kernel(group, outcomes) or causes, group)
+    if 2 * len(readable) < len(group):
+        causes = diagnose_labels([outcome for outcome in group if not outcome.solution])
+        causes = causes or ([cause("not-converged", gain)] if (gain := improves(group)) else [])
+        return Explanation("wrong", causes, group)
+    diagnosis, typical = diagnose_mixture([outcome.failure for outcome in readable], lambda: improves(group))
+    if diagnosis.ids[:1] in ([], ["not-converged"]) and (causes := _one_kernel(group, outcomes)):
+        return Explanation("wrong", causes, group)
+    fault = typical[0].fault
+
+    def fits(outcome: Outcome) -> object:
+        return outcome.solution and outcome.failure.fault == fault and diagnosis.fits(outcome.failure)
+
+    return Explanation(
+        "wrong", diagnosis.causes, [outcome for outcome in readable if outcome.failure in typical], fits
+    )
+
+
+def _one_kernel(group: list[Outcome], outcomes: list[Outcome]) -> list[Cause]:
+    """Most failures are under one kernel, and there its predictions follow another formula."""
+    ((name, count),) = Counter(outcome.problem.kernel.name for outcome in group).most_common(1)
+    tried = [outcome for outcome in outcomes if outcome.problem.kernel.name == name]
+    strays = sum(outcome.verdict.failed("predict") for outcome in tried)
+    if name == "linear" or count < 0.75 * len(group) or 2 * strays <= len(tried):
+        return []
+    return [cause("wrong-kernel", f"The {name} kernel fails, and it predicts with another formula there.")]
+
+
+def _without_an_answer(symptom: str, group: list[Outcome]) -> Explanation:
+    cases = f"{len(group)} case{'s' * (len(group) > 1)}"
+    if symptom == "not-finite":
+        return Explanation(symptom, [cause(symptom, f"Its answer holds NaN or infinity in {cases}.")], group)
+    if symptom == "predict-mismatch":
+        summary = f"Its parameters are right, but in {cases} its predictions are not theirs."
+        return Explanation(symptom, [cause(symptom, summary)], group)
+    ((location, _),) = Counter(outcome.location for outcome in group).most_common(1)
+    typical = [outcome for outcome in group if outcome.location == location]
+    found = cause(
+        symptom, f"It gave no answer in {cases}: {Counter(o.error for o in typical).most_common(1)[0][0]}."
+    )
+    if symptom == "timeout" and all(outcome.exercise.property == "stops" for outcome in group):
+        summary = f"It does not stop on data that is not separable, in {cases}."
+        found = cause(symptom, summary, "Limit the number of passes, and say when that limit is met.")
+    return Explanation(
+        symptom, [found], typical, lambda outcome: outcome.location == location, [*filter(None, [location])]
+    )

@@ -1,0 +1,100 @@
+"""From a problem to the nearest one that a target can be asked, and to the call that asks it."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..arrays import Array, dense
+from ..checks.boundary import CLEAR, clearance
+from ..checks.judge import is_small
+from ..problem import Problem
+from ..reference import Optimum
+from ..reference.solving import optimum_of
+from ..targets.driving import Call, astride
+from ..targets.probes import as_asked, scattered
+from ..targets.spec import Spec
+
+PAIRS = 12  # of points astride the proven boundary
+SCATTERED = 17
+
+
+def posed(spec: Spec, problem: Problem) -> Problem | None:
+    """It is the problem itself if that needs no change, and None if there is nothing near it."""
+    if problem.kernel.name not in spec.kernels or (problem.sample_weight is not None and not spec.weighted):
+        return None
+    if problem.n_rows < spec.least_rows or spec.n_features not in (None, problem.n_features):
+        return None
+    problem, cost = as_asked(spec, problem), spec.cost
+    if problem.C is None and spec.kind == "svm" and (not cost.hard or problem.intercept == "none"):
+        if (optimum := optimum_of(problem)) is None:
+            return None
+        if not cost.hard:  # no fixed C, however large, is a hard margin at every scale
+            problem = problem.replace(C=10.0 ** math.ceil(math.log10(2 * optimum.alpha.max())))
+    return problem if cost.rule != "nu" or _nu(spec, problem) else None
+
+
+def resized(spec: Spec, problem: Problem) -> Problem:
+    """With as many rows and features as the target needs. New rows lie between two of their class."""
+    X, y, weight = dense(problem.X), problem.y, problem.sample_weight
+    if spec.intercept == "none" and problem.C is None and problem.is_linear and not spec.n_features:
+        X = np.column_stack([X, np.ones(len(y))])  # as its callers must, for the classes to stay separable
+    if (d := spec.n_features) and d > X.shape[1]:
+        X = np.column_stack([X, np.random.default_rng(0).integers(-2, 3, (len(y), d - X.shape[1])) / 2])
+    if len(y) < spec.least_rows > 10:
+        random = np.random.default_rng(0)
+        first = np.resize(np.arange(len(y)), spec.least_rows)
+        second = [
+            row if index < len(y) else random.choice(np.flatnonzero(y == y[row]))
+            for index, row in enumerate(first)
+        ]
+        X, y, weight = (X[first] + X[second]) / 2, y[first], None if weight is None else weight[first]
+    return problem if X.shape == problem.X.shape else problem.replace(X=X, y=y, sample_weight=weight)
+
+
+def call_for(
+    spec: Spec, problem: Problem, optimum: Optimum | None, seed: int, tol: float
+) -> tuple[Call, int]:
+    """The call, and how many of its points are judged by their labels. Those come first, after the rows."""
+    X, reading = dense(problem.X), spec.kernels[problem.kernel.name].reading
+    rows = X if spec.kind == "perceptron" or not reading.shown or is_small(problem) else X[:0]
+    near = _astride(optimum, X, CLEAR * tol) if optimum and spec.kind == "svm" and reading.methods else X[:0]
+    around = scattered(spec, problem, SCATTERED + problem.n_features * bool(len(rows)))
+    near = near[:0] if spec.features == "unit-rows" else near  # it would move them
+    call = spec.call(problem, np.vstack([rows, near, around]), seed)
+    if spec.cost.rule == "nu" and not spec.cost.fixed:
+        call = replace(call, arguments=call.arguments | {str(spec.cost.parameter): _nu(spec, problem)})
+    return call, len(rows) + len(near)
+
+
+def _astride(optimum: Optimum, X: Array, clear: float) -> Array:
+    """Points between the rows at which every optimal f is just over `clear` from 0."""
+    found, at_rows = [X[:0]], clearance(optimum, X)
+    for side in (1, -1):
+        inside, outside = X[side * at_rows > clear], X[side * at_rows <= clear]
+        if count := min(PAIRS, len(inside) * len(outside)):
+            first, second = np.divmod(
+                np.linspace(0, len(inside) * len(outside) - 1, count).astype(int), len(outside)
+            )
+            found.append(
+                astride(
+                    lambda points: side * clearance(optimum, points) > clear, inside[first], outside[second]
+                )[0]
+            )
+    return np.vstack(found)
+
+
+def _nu(spec: Spec, problem: Problem) -> float | None:
+    """The ν with this problem's optimum, where ν is well-conditioned: a ν-solver's error grows with C."""
+    if problem.C is None or problem.C > 2:
+        return None
+    if nu := spec.cost.fixed:  # its equivalent C must be at most 2, and Σα/ΣC falls as C grows
+        weights = problem.costs / problem.costs.sum()
+        optimum = optimum_of(widest := problem.replace(C=2.0))
+        feasible = nu < 1.9 * min(weights[problem.y > 0].sum(), weights[problem.y < 0].sum())
+        return nu if optimum and feasible and optimum.alpha.sum() / widest.costs.sum() < 0.95 * nu else None
+    optimum = optimum_of(problem)
+    if optimum is None or optimum.margin > 10:
+        return None
+    free = (optimum.alpha > 1e-3 * problem.costs) & (optimum.alpha < 0.999 * problem.costs)
+    return float(optimum.alpha.sum() / problem.costs.sum()) if len(set(problem.y[free])) == 2 else None

@@ -1,0 +1,205 @@
+"""Find a method, a form of input and labels under which a target trains, and the sizes that it takes."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from importlib.util import find_spec
+from itertools import islice
+
+import numpy as np
+
+from ..errors import InputError
+from . import kernels, matching, names
+from .describing import Options, describe
+from .driving import Observation
+from .inputs import FORMS
+from .multipliers import UnreadableError
+from .probes import KERNELS, Prober, probe_problem
+from .reading import Probe, values_at
+from .signature import REQUIRED, Signature
+from .spec import Spec
+
+MAX_TIMEOUTS = 2
+MANY_ROWS = 300
+
+
+def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
+    """The first call under which it gets the probes' own rows right, or else the best. It has one kernel."""
+    best: tuple[float, Spec] | None = None
+    troubles: list[tuple[Spec, Observation]] = []
+    idle = False
+    for entrance in signature.entrances:
+        spec = describe(signature, entrance, options, {})
+        for attempt in _attempts(spec, signature, options, probe):
+            if probe.timeouts >= MAX_TIMEOUTS or (
+                best
+                and best[1].entrance is entrance
+                and attempt.input.form not in ("arrays", "column", best[1].input.form)
+            ):
+                break
+            attempt, probes = _on_its_own_sizes(attempt, probe)
+            if probes[0][1].error:
+                troubles.append((attempt, probes[0][1]))
+            elif (
+                score := _score(
+                    attempt, [one for one in probes if not one[1].error], options.mapping.get("fit")
+                )
+            ) is None:
+                idle = True
+            else:
+                best = max(best or (score, attempt), (score, attempt), key=lambda pair: pair[0])
+                if score >= 1:
+                    return _with_least_rows(attempt, probe)
+        if best and names.first([entrance.method or "fit"], names.FIT) and best[0] > 0.7:
+            break
+    if best is None:
+        raise InputError(_why_not([] if idle else troubles, signature))
+    return _with_least_rows(best[1], probe)
+
+
+def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober) -> Iterator[Spec]:
+    given, tabular = options.mapping, len(spec.entrance.data) == 1
+    uses = [{kind: use} for kind in KERNELS for use in islice(kernels.uses(spec, signature, given, kind), 3)]
+    uses = sorted(uses, key=lambda one: not next(iter(one.values())).named)[:4]
+    if not uses:
+        raise InputError(
+            "the target's kernel is not linear, polynomial or RBF; choose one of those with --param"
+        )
+    filled = {
+        spec.cost.parameter,
+        *spec.roles.values(),
+        *(name for use in uses[0].values() for name in use.arguments(KERNELS[next(iter(uses[0]))])),
+    }
+    missing = [
+        name for name in spec.entrance.parameters if spec.values[name] == REQUIRED and name not in filled
+    ]
+    if missing and spec.entrance is signature.entrances[0]:
+        raise InputError(
+            f"the target needs a value for {' and '.join(map(repr, missing))}; pass {' '.join(f'--param {name}=VALUE' for name in missing)}"
+            + f", or --map C={missing[0]} or --map lambda={missing[0]} if it is that"
+            * (spec.kind == "svm" and not spec.cost.soft)
+        )
+    if spec.entrance.data == ("problem",):
+        specs = [replace(spec, kernels=use) for use in uses]
+        yield from (
+            one for each in specs for one in (each, replace(each, cost=replace(each.cost, soft=False)))
+        )
+        return
+    forms = [
+        form for form in list(FORMS)[: None if tabular else 6] if form != "pandas" or find_spec("pandas")
+    ]
+    labels = [(-1.0, 1.0), (0.0, 1.0), (-1, 1), (0, 1)]
+    for form in [spec.input.form] if "input" in given else [] if missing else forms:
+        for use in uses:
+            ran = False
+            for pair in [one for one in labels if one == spec.input.labels] if "labels" in given else labels:
+                attempt = replace(spec, kernels=use).knowing(
+                    "observed", input=replace(spec.input, form=form, labels=pair)
+                )
+                yield attempt
+                ran = ran or not _on_its_own_sizes(attempt, probe)[1][0][1].error
+            if ran:
+                break
+
+
+def _on_its_own_sizes(spec: Spec, probe: Prober) -> tuple[Spec, list[Probe]]:
+    """If it raises on few rows or on two features, it may need more. If on any other width, it needs that one."""
+    ((kind, use),) = spec.kernels.items()
+    probes = probe.ordinary(spec, kind, use)
+    if probes[0][1].trouble == "crash" and spec.input.form == "arrays":
+        for other in (replace(spec, least_rows=MANY_ROWS), *(replace(spec, n_features=d) for d in (3, 4))):
+            if not (found := probe.ordinary(other, kind, use))[0][1].trouble:
+                spec, probes = other, found
+                break
+    if not probes[0][1].trouble and not spec.n_features:
+        widths = [
+            {name: seen.fields[name].size for name in names.ranked(seen.fields, names.W)[:1]}
+            for _, seen in probes
+        ]
+        stuck = bool(probes[-1][1].error) and bool(
+            probe(spec, probe_problem(spec.least_rows + 12, 4))[1].error
+        )
+        if (stuck and probes[-1][1].trouble != "timeout") or (
+            widths[0] == widths[-1] and set(widths[0].values()) & {2, 3}
+        ):
+            spec = replace(spec, n_features=2)
+            probes = probe.ordinary(spec, kind, use)
+    return spec, probes
+
+
+def _score(spec: Spec, probes: list[Probe], given: str | None) -> float | None:
+    """How many of its own rows it gets right; a little less if it predicts other labels than it was given.
+
+    None if nothing shows that it trained. A method that is named for training is taken at its word.
+    """
+    outputs = [
+        list(seen.outputs.values())[-1][: call.problem.n_rows] for call, seen in probes if seen.outputs
+    ]
+    functions = [outputs] if len(outputs) == len(probes) else []
+    for parameters in [] if functions else islice(matching.candidates(probes, {}, named=True), 12):
+        with suppress(UnreadableError):
+            functions.append(
+                [values_at(c.problem, parameters.solution(c, s), c.problem.X) for c, s in probes]
+            )
+    right = [
+        np.mean([np.mean((f > 0) == (call.problem.y > 0)) for f, (call, _) in zip(one, probes, strict=True)])
+        for one in functions
+    ]
+    varies = any(len(set(f > 0)) > 1 for one in functions for f in one)
+    named = spec.entrance.method and (
+        spec.entrance.method == given or names.first([spec.entrance.method], names.FIT)
+    )
+    is_function = not spec.entrance.method and not spec.entrance.data_to_constructor
+    if functions and not (varies or named or is_function):
+        return None
+    said = set(np.concatenate(outputs)) if outputs else set()
+    other_labels = (
+        said <= {-1, 0, 1} and (0 in said and -1 not in said) != (spec.input.labels[0] == 0) and len(said) > 0
+    )
+    accuracy = float(max(right, default=0)) if len(probes) == 2 else 0.0
+    return (
+        accuracy if accuracy > 0.85 else 0.5
+    ) - 0.1 * other_labels  # one poor result is as good as another
+
+
+def _with_least_rows(spec: Spec, probe: Prober) -> Spec:
+    sizes = range(2, spec.least_rows + 10)
+
+    def runs(rows: int) -> bool:
+        return probe(spec, probe_problem(rows, spec.n_features or 2))[1].trouble != "crash"
+
+    least = 2 if runs(2) else sizes[min(bisect_left(sizes, True, key=runs), len(sizes) - 1)]
+    if spec.n_features:
+        spec = spec.knowing(
+            "observed", f"it takes exactly {spec.n_features} features", n_features=spec.n_features
+        )
+    return (
+        spec.knowing("observed", f"it needs at least {least} rows", least_rows=least)
+        if least > 2
+        else replace(spec, least_rows=2)
+    )
+
+
+def _why_not(troubles: list[tuple[Spec, Observation]], signature: Signature) -> str:
+    if not troubles:
+        methods = [entrance.method for entrance in signature.entrances if entrance.method]
+        return f"it ran, but nothing shows that it trained; name its training method, as in --map fit={(methods or ['NAME'])[0]}"
+    # The call that got furthest says most: to its predictions, or else the first.
+    spec, seen = min(troubles, key=lambda pair: (pair[1].trouble != "", pair[1].trouble == "unsupported"))
+    where = f" at {seen.location.file}:{seen.location.line}" if seen.location else ""
+    if not seen.trouble:
+        return f"it trains, but cannot predict: {seen.error}{where}; fix that, or pass --map predict=none to judge its parameters alone"
+    if seen.trouble == "unsupported" and spec.entrance.data == ("problem",):
+        return "the target supports none of the problems that it was asked; implement one"
+    if seen.trouble == "timeout":
+        steps = names.first(spec.settable, names.STEPS)
+        fix = (
+            f"pass fewer steps, as in --param {steps}=100"
+            if steps
+            else "pass --timeout 60 if it is only slow"
+        )
+        return (
+            f"it never finished training on {spec.least_rows // 2 * 2 + 9} rows: {seen.error}{where}; {fix}"
+        )
+    return f"it never trained, however it was called: {seen.error}{where}; fix that line, or pass --map input=FORM with a wrapper if it needs other data"

@@ -1,0 +1,272 @@
+"""One call of the target, and everything that can be seen afterwards."""
+
+import copy
+import difflib
+import inspect
+import random
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Literal
+
+import numpy as np
+
+from ..arrays import Array, dense
+from ..errors import InputError
+from ..problem import Problem
+from ..results import Location
+from . import inputs, locating, names
+from .signature import REQUIRED, Entrance, KernelFunction, kernels_beside, parameters_of, returned_names
+
+STYLES = ("all rows at once", "one row at a time", "one 1 × d row at a time")
+MAX_FIELD = 1_000_000  # numbers
+
+
+@dataclass(frozen=True)
+class Call:
+    entrance: Entrance
+    problem: Problem
+    arguments: dict[str, Any]
+    points: Array  # where to ask for predictions
+    seed: int
+    input: inputs.Input
+    methods: dict[str, str] | None = None  # with their styles; None: a probe, which tries all that it finds
+    other: Problem | None = None  # trained on too: by the same object first, or by a second one afterwards
+    refit: bool = False
+    only_method: str | None = None
+
+
+@dataclass
+class Observation:
+    fields: dict[str, Array] = field(default_factory=dict)  # numeric attributes and returned values
+    points: Array = field(default_factory=lambda: np.zeros((0, 0)))  # those asked; a probe adds its own
+    outputs: dict[str, Array] = field(default_factory=dict)  # of each method, at the points
+    styles: dict[str, str] = field(default_factory=dict)
+    trouble: Literal["", "crash", "timeout", "unsupported", "set-up"] = ""
+    error: str = ""  # without `trouble`, it is from a method that a probe could not predict with
+    location: Location | None = None
+    overwrote: bool = False  # the caller's X or y
+    printed: str = ""
+
+
+def observe(target: Any, call: Call) -> Observation:
+    seen = Observation(points=call.points)
+    try:
+        model = _train(target, call, call.other, None, seen)[0] if call.other and call.refit else None
+        model, parts, known = _train(target, call, call.problem, model, seen)
+        if call.other and not call.refit:
+            _train(target, call, call.other, None, seen)
+        _predict(_methods(target, model, parts["result"], known | parts, call), call, seen)
+        seen.fields = dict(_fields(model, parts))
+    except BaseException as error:  # sys.exit too
+        seen.trouble = "unsupported" if isinstance(error, NotImplementedError) else "crash"
+        _note(error, seen)
+        if isinstance(error, _ArgumentError):
+            seen.trouble, seen.error = "set-up", str(error)
+    return seen
+
+
+class _ArgumentError(InputError):
+    pass
+
+
+def _note(error: BaseException, seen: Observation) -> None:
+    seen.error = f"{type(error).__name__}: {str(error)[:500]}".encode(errors="backslashreplace").decode()
+    seen.location = locating.of_error(error)
+
+
+def _train(
+    target: Any, call: Call, problem: Problem, model: Any, seen: Observation
+) -> tuple[Any, dict[str, Any], dict[str, Any]]:
+    """The fitted object, if any; what fitting returned, whole and by its parts; and the arguments passed."""
+    random.seed(call.seed)
+    np.random.seed(call.seed % 2**32)
+    if torch := sys.modules.get("torch"):
+        torch.manual_seed(call.seed)
+    entrance, data = call.entrance, call.input.data(problem, call.entrance.data)
+    arguments = {
+        name: _kernel(target, value) if isinstance(value, KernelFunction) else copy.deepcopy(value)
+        for name, value in call.arguments.items()
+    }
+    unused = dict(arguments) if model is None else {}
+
+    def invoke(function: Callable[..., Any], with_data: bool) -> Any:
+        parameters = parameters_of(function)
+        given = {name: value for name, value in arguments.items() if name in parameters}
+        for name in given:
+            unused.pop(name, None)
+        if with_data and tuple(parameters)[: len(data)] == entrance.data:
+            return function(*data, **given)
+        return function(
+            **given,
+            **(
+                {name: part for name, part in zip(entrance.data, data, strict=True) if name in parameters}
+                if with_data
+                else {}
+            ),
+        )
+
+    if model is None and (isinstance(target, type) or entrance.method):
+        model = invoke(target, True) if isinstance(target, type) else copy.deepcopy(target)
+    fit = getattr(model, entrance.method) if entrance.method else target if model is None else None
+    for name in unused.keys() - (parameters_of(fit).keys() if fit else set()):
+        if model is not None and hasattr(model, name):
+            setattr(model, name, arguments[name])
+        elif fit and any(p.kind is p.VAR_KEYWORD for p in inspect.signature(fit).parameters.values()):
+            fit = partial(fit, **{name: arguments[name]})
+        else:
+            near = difflib.get_close_matches(
+                name, [*entrance.parameters, *getattr(model, "__dict__", ())], 1, 0.5
+            )
+            hint = f"did you mean {near[0]!r}?" if near else "check --param and --map"
+            raise _ArgumentError(f"the target has no argument or attribute {name!r}; {hint}")
+    result = invoke(fit, not entrance.data_to_constructor) if fit else None
+    seen.overwrote |= not call.input.is_intact(data, problem, entrance.data)
+    parts = {"result": None if result is model else result}
+    if isinstance(result, tuple | list) and len(result) <= 8 and not all(map(np.isscalar, result)):
+        parts |= {f"result[{index}]": value for index, value in enumerate(result)}
+        parts |= dict(zip(getattr(result, "_fields", returned_names(fit)), result, strict=False))
+    return model, parts, arguments | dict(zip(entrance.data, data, strict=True))
+
+
+def _kernel(target: Any, wanted: KernelFunction) -> Any:
+    def ours(A: Any, B: Any) -> Any:
+        """Takes two vectors, two matrices or one of each."""
+        A, B = np.asarray(A, dtype=float), np.asarray(B, dtype=float)
+        return wanted.ours(np.atleast_2d(A), np.atleast_2d(B)).reshape(A.shape[:-1] + B.shape[:-1])[()]
+
+    function = kernels_beside(target)[wanted.name] if wanted.name else ours
+    if wanted.use == "called":
+        return function(**wanted.parameters)
+    return partial(function, **wanted.parameters) if wanted.use == "bound" else function
+
+
+def _fields(model: Any, parts: dict[str, Any]) -> Iterator[tuple[str, Array]]:
+    """Every number that the model, the result and the objects in them hold."""
+    found = dict(_attributes(model)) | parts | dict(_attributes(parts["result"]))
+    for name, value in list(found.items()):
+        found |= {f"{name}.{key}": inner for key, inner in _attributes(value)} if name != "result" else {}
+    return ((name, array) for name, value in found.items() if (array := _numbers(value)) is not None)
+
+
+def _attributes(holder: Any) -> Iterator[tuple[str, Any]]:
+    if isinstance(holder, Mapping):
+        yield from ((key, value) for key, value in holder.items() if isinstance(key, str))
+    elif (
+        hasattr(holder, "__dict__") + hasattr(holder, "__slots__")
+        and not hasattr(holder, "shape")
+        and not inspect.isroutine(holder)
+    ):
+        computed = [name for name in dir(type(holder)) if name[:2] != "__"]
+        wanted = f"{names.W} {names.B} {names.ALPHA} {names.SUPPORT} {names.CONVERGED}"
+        for name in (
+            *getattr(holder, "__dict__", ()),
+            *getattr(holder, "__slots__", ()),
+            *names.ranked(computed, wanted),
+        ):
+            with suppress(Exception):  # a property that does not apply, like coef_ under a kernel
+                yield name, getattr(holder, name)
+
+
+def _numbers(value: Any) -> Array | None:
+    if value is None or isinstance(value, str | Mapping):
+        return None
+    try:
+        if isinstance(value, list) and len(set(map(np.ndim, value))) > 1:  # numbers and 1 × 1 arrays, mixed
+            value = [np.asarray(entry).ravel() for entry in value]
+        array = dense(value.detach() if hasattr(value, "detach") else value).astype(np.float64)
+    except Exception:
+        return None
+    return array if array.size <= MAX_FIELD else None
+
+
+def _methods(
+    target: Any, model: Any, result: Any, known: dict[str, Any], call: Call
+) -> dict[str, Callable[[Any], Any]]:
+    """The likeliest way to get decision values, and labels. Other arguments are filled in by their names."""
+    found: dict[str, Any] = {
+        name: value for name, value in getattr(target, "__globals__", {}).items() if inspect.isfunction(value)
+    }
+    own = {"result": result} if callable(result) else {}
+    for holder in (model, result):
+        own |= {
+            name: value
+            for name in dir(holder)
+            if _is_asked(name, call) and callable(value := getattr(holder, name, None))
+        }
+    bound = {}
+    for name, method in (
+        own or {name: found[name] for name in found if _is_asked(name, call) and model is None}
+    ).items():
+        required = [key for key, default in parameters_of(method).items() if default == REQUIRED]
+        filled = {key: known[key] for key in required if key in known and key not in call.entrance.data[:1]}
+        if len(required) - len(filled) > 1:
+            filled |= {key: known[key] for key in required if key in known}
+        rest = [key for key in required if key not in filled]
+        if len(rest) == 1 and filled:
+            bound[name] = partial(
+                lambda f, given, key, rows: f(**given, **{key: rows}), method, filled, rest[0]
+            )
+        elif own and len(rest) <= 1 and not filled:
+            bound[name] = method
+    best = [*names.ranked(bound, names.DECISION)[:1], *names.ranked(bound, names.PREDICT)[:1]]
+    return {name: bound[name] for name in best or bound} if call.only_method != "none" else {}
+
+
+def _is_asked(name: str, call: Call) -> bool:
+    return (
+        name == call.only_method
+        if call.only_method
+        else name[0] != "_" and bool(names.first([name], f"{names.DECISION} {names.PREDICT}"))
+    )
+
+
+def _predict(methods: dict[str, Callable[[Any], Any]], call: Call, seen: Observation) -> None:
+    if call.methods is not None:
+        seen.outputs = {name: _ask(methods[name], call, style) for name, style in call.methods.items()}
+        return
+    for name, method in methods.items():
+        for style in STYLES:
+            try:
+                seen.outputs[name], seen.styles[name] = _ask(method, call, style), style
+                break
+            except Exception as error:
+                if not seen.error:
+                    _note(error, seen)
+    if seen.outputs:
+        seen.error, seen.location, last = "", None, list(seen.outputs)[-1]
+        ask = {name: partial(_ask, methods[name], style=style) for name, style in seen.styles.items()}
+        positive = seen.outputs[last] > 0
+        if count := min(12, int(positive.sum()), int((~positive).sum())):
+            ends = call.points[positive][-count:], call.points[~positive][-count:]
+            near = np.vstack(astride(lambda points: ask[last](replace(call, points=points)) > 0, *ends))
+            seen.points = np.vstack([call.points, near])
+            seen.outputs = {
+                name: np.append(seen.outputs[name], ask[name](replace(call, points=near))) for name in ask
+            }
+
+
+def astride(is_inside: Callable[[Array], Any], inside: Array, outside: Array) -> tuple[Array, Array]:
+    """Pairs of points just either side of a boundary, by bisection between these pairs."""
+    for _ in range(10):
+        side = is_inside(middle := (inside + outside) / 2)[:, None]
+        inside, outside = np.where(side, middle, inside), np.where(side, outside, middle)
+    return inside, outside
+
+
+def _ask(method: Callable[[Any], Any], call: Call, style: str) -> Array:
+    def ask(rows: Array, count: int) -> Array:
+        answer = method(call.input.rows(rows))
+        answer = answer[0] if isinstance(answer, tuple) and len(answer) != count else answer
+        values = _numbers(call.input.decoded(answer))
+        if values is None or values.size != count:
+            raise ValueError(
+                f"it returned {type(answer).__name__} {getattr(values, 'shape', '')} for {count} rows"
+            )
+        return values.ravel()
+
+    if style == STYLES[0]:
+        return ask(call.points, len(call.points))
+    return np.concatenate([ask(row if style == STYLES[1] else row[None], 1) for row in call.points])

@@ -1,0 +1,81 @@
+"""The forms in which a target can be handed its data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array, dense
+from ..problem import Problem
+
+
+def _frame(X: Array) -> Any:
+    pandas = import_module("pandas")
+    return (
+        pandas.Series(X) if X.ndim == 1 else pandas.DataFrame(X, columns=[f"x{j}" for j in range(X.shape[1])])
+    )
+
+
+def _same(X: Array) -> Array:
+    return X
+
+
+# name: (what is done to rows, and to labels). The first six are tried in turn.
+FORMS: dict[str, tuple[Callable[[Array], Any], Callable[[Array], Any]]] = {
+    "arrays": (_same, _same),
+    "column": (_same, lambda y: y[:, None]),
+    "matrix": (np.asmatrix, lambda y: np.asmatrix(y).T),
+    "lists": (np.ndarray.tolist, np.ndarray.tolist),
+    "transposed": (lambda X: X.T.copy(), _same),
+    "pandas": (_frame, _frame),
+    "pairs": (_same, _same),  # one argument: a list of (x, y)
+    "by-label": (_same, _same),  # one argument: a dict of each label's rows
+}
+# What callers also do to rows. Points to predict at keep their fractions.
+STORAGES: dict[str, Callable[[Array], Any]] = {
+    "": _same,
+    "integer": lambda X: X.astype(np.int64) if np.array_equal(X, X.round()) else X,
+    "float32": lambda X: X.astype(np.float32),
+    "fortran": np.asfortranarray,
+    "sparse": lambda X: import_module("scipy.sparse").csr_array(X),
+}
+
+
+@dataclass(frozen=True)
+class Input:
+    form: str = "arrays"
+    labels: tuple[Any, Any] = (-1.0, 1.0)  # what stands for −1 and for +1
+    storage: str = ""
+    stretched: bool = False  # 2X + 1 is passed, to a target that rescales its features back to X
+
+    def rows(self, X: Array) -> Any:
+        return FORMS[self.form][0](STORAGES[self.storage](2 * X + 1 if self.stretched else X.copy()))
+
+    def data(self, problem: Problem, names: tuple[str, ...]) -> list[Any]:
+        """A value for each name. One table has the label in its last column."""
+        if names == ("problem",):
+            return [problem]
+        X, y = dense(problem.X), np.array(self.labels)[(problem.y > 0).astype(int)]
+        if len(names) == 2:
+            return [self.rows(X), FORMS[self.form][1](y)]
+        if self.form == "pairs":
+            return [list(zip(self.rows(X), y.tolist(), strict=True))]
+        if self.form == "by-label":
+            return [{label: self.rows(X[y == label]) for label in self.labels}]
+        return [FORMS[self.form][0](np.column_stack([2 * X + 1 if self.stretched else X, y]))]
+
+    def is_intact(self, data: list[Any], problem: Problem, names: tuple[str, ...]) -> bool:
+        fresh = self.data(problem, names) if len(names) == 2 and self.form != "lists" else []
+        return all(np.array_equal(dense(one), dense(other)) for one, other in zip(fresh, data, strict=False))
+
+    def decoded(self, answer: Any) -> Any:
+        """Predictions in labels that do not show their side by their sign, as ±1."""
+        if self.labels in ((-1, 1), (0, 1)) or not np.isin(answer, self.labels).all():
+            return answer
+        return np.where(np.asarray(answer) == self.labels[1], 1, -1)
+
+    def __str__(self) -> str:
+        forms = {"column": "arrays, y as a column", "matrix": "np.matrix", "transposed": "arrays, X as d × n"}
+        return f"{forms.get(self.form, self.form)}; labels {self.labels[0]!r} and {self.labels[1]!r}"

@@ -1,0 +1,175 @@
+"""The ways in which a target might be told to use a kernel."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+from typing import Any
+
+from . import names
+from .describing import SKLEARN_SVC, name_for
+from .signature import OBJECT, REQUIRED, KernelFunction, Signature
+from .spec import WIDTH_RULES, KernelUse, Spec, gamma_of
+
+_USUAL_WORDS = {"linear": ("linear",), "rbf": ("rbf", "gaussian"), "polynomial": ("poly", "polynomial")}
+
+
+def is_choice(spec: Spec) -> bool:
+    """Whether the kernel is ours to choose."""
+    return _selector(spec) in spec.settable or spec.entrance.data == ("problem",)
+
+
+def offered(spec: Spec, signature: Signature) -> list[str]:
+    """The names of the kernels in its code, ours and others, if the choice among them is ours."""
+    if _selector(spec) not in spec.settable:
+        return []
+    words = [
+        *(word for word in signature.literals if isinstance(word, str)),
+        *(str(one.name) for one in signature.kernels),
+    ]
+    kinds = {names.kernel_kind(word) for word in words}
+    return [kind for kind in names.KERNEL_NAMES if kind in kinds] + sorted(
+        names.ranked(words, names.OTHER_KERNELS)
+    )
+
+
+def uses(spec: Spec, signature: Signature, given: dict[str, str], kind: str) -> Iterator[KernelUse]:
+    """The likeliest first."""
+    if kind not in given.get("kernel", kind).split(","):
+        return
+    if spec.entrance.data == ("problem",):
+        yield KernelUse()
+        return
+    numbers = sorted(value for value in signature.literals if type(value) in (int, float) and 0 < value < 1e4)
+    # A parameter with no default needs a value even under a kernel that ignores it.
+    required = [
+        name for name in spec.settable if spec.values[name] == REQUIRED and name != spec.cost.parameter
+    ]
+    spare = dict.fromkeys(
+        names.ranked(required, f"{names.GAMMA} {names.SIGMA} {names.WIDTH} {names.DEGREE} {names.COEF0}"), 1
+    )
+    for choice, holder, named in _choices(spec, signature, given, kind):
+        for use in _formulas(holder, given, kind, numbers):
+            others = {name: 1 for name in spare if holder is not spec or name not in use.parameters.values()}
+            yield replace(use, choice=others | choice, named=named and use.named)
+
+
+def _selector(spec: Spec) -> str | None:
+    return names.first(
+        (name for name in spec.entrance.parameters if type(spec.values[name]) not in (int, float)),
+        names.KERNEL,
+    )
+
+
+def _choices(
+    spec: Spec, signature: Signature, given: dict[str, str], kind: str
+) -> Iterator[tuple[dict[str, Any], Spec, bool]]:
+    """The argument that selects the kernel; whose names its parameters have; and whether names say all that."""
+
+    def of_function(function: KernelFunction, settable: bool) -> Spec:
+        values = {name: value for name, value in function.parameters.items() if value != REQUIRED or settable}
+        return replace(spec, values=values, settable=frozenset(values if settable else ()))
+
+    selector = _selector(spec)
+    value = spec.values.get(selector or "")
+    if selector is None or selector not in spec.settable:
+        own = names.kernel_kind(str(getattr(value, "name", value)))
+        if selector is None:
+            own = (
+                "rbf"
+                if name_for(spec, None, f"{names.SIGMA} {names.GAMMA}")
+                else "polynomial"
+                if name_for(spec, None, "degree power")
+                else "linear"
+            )
+        if isinstance(value, KernelFunction) and own == kind:
+            yield {}, of_function(value, False), True
+        if own in (kind, None) or selector is None:
+            yield {}, spec, own == kind or "kernel" in given
+        return
+    if isinstance(value, str | None) and value != OBJECT:
+        words = signature.literals | (
+            {"linear", "rbf", "poly"} if SKLEARN_SVC in signature.lineage else set()
+        )
+        known = sorted(
+            {
+                word
+                for word in words | {value}
+                if isinstance(word, str) and word[:1] != "_" and names.kernel_kind(word) == kind
+            }
+        )
+        for word in (
+            sorted(known, key=lambda word: (word != value, word not in _USUAL_WORDS[kind]))
+            or _USUAL_WORDS[kind]
+        ):
+            yield {selector: word}, spec, bool(known)
+    if not isinstance(value, str) or value in (OBJECT, REQUIRED):
+        own_functions = [one for one in signature.kernels if names.kernel_kind(str(one.name)) == kind]
+        for function in own_functions:
+            yield {selector: function}, spec, True
+            yield from (
+                ({selector: replace(function, use=use)}, of_function(function, True), True)
+                for use in ("called", "bound")
+            )
+        if isinstance(value, KernelFunction) and names.kernel_kind(str(value.name)) == kind:
+            yield {}, of_function(value, False), True
+        elif not own_functions:
+            yield (
+                {selector: KernelFunction(None)},
+                replace(
+                    spec,
+                    values={"gamma": 1, "degree": 2, "coef0": 1},
+                    settable=frozenset({"gamma", "degree", "coef0"}),
+                ),
+                False,
+            )
+    if kind == "linear" and value != REQUIRED:
+        yield {}, spec, False  # its default may be linear under another name
+
+
+def _formulas(holder: Spec, given: dict[str, str], kind: str, numbers: list[float]) -> Iterator[KernelUse]:
+    """`numbers` are those in its code, which may be the parameters that have no name."""
+    holder = replace(
+        holder, values={name: value for name, value in holder.values.items() if name != holder.cost.parameter}
+    )
+    gamma, sigma = (
+        name_for(holder, given.get("gamma"), names.GAMMA),
+        name_for(holder, given.get("sigma"), names.SIGMA),
+    )
+
+    def use(parts: dict[str, Any], rule: str = "gamma", named: bool = True) -> Iterator[KernelUse]:
+        free = {ours: name for ours, name in parts.items() if name in holder.settable}
+        fixed = {ours: holder.values.get(name, name) for ours, name in parts.items() if ours not in free}
+        try:
+            fixed = {
+                ours: value if value in ("scale", "auto") else float(value) for ours, value in fixed.items()
+            }
+            fixed |= (
+                {"gamma": gamma_of(fixed["gamma"], rule)} if isinstance(fixed.get("gamma"), float) else {}
+            )
+        except (TypeError, ValueError, ZeroDivisionError):
+            return
+        if fixed.get("degree", 1) in range(1, 9):
+            yield KernelUse({}, free, fixed, rule, named)
+
+    if kind == "linear":
+        yield KernelUse()
+    elif kind == "rbf":
+        ways = [(gamma, "gamma"), (sigma, "1/(2σ²)"), (sigma, "1/σ²")]
+        for name, rule in ways[1:] if "sigma" in given else ways:
+            yield from use({"gamma": name}, rule) if name else ()
+        widths = [] if gamma or sigma else [*filter(None, [name_for(holder, None, names.WIDTH)]), *numbers]
+        yield from (
+            one for width, rule in product(widths, WIDTH_RULES) for one in use({"gamma": width}, rule, False)
+        )
+    else:
+        degree, coef0 = name_for(holder, None, names.DEGREE), name_for(holder, None, names.COEF0)
+        # A gamma may be meant for the RBF kernel alone, unless all three are named as in LIBSVM.
+        as_libsvm = (degree, gamma, coef0) == ("degree", "gamma", "coef0")
+        gammas = [gamma] if as_libsvm else [*filter(None, [gamma]), 1.0]
+        for parts in product(
+            [degree] if degree else (2, 3, 4, 5),
+            gammas,
+            [*filter(None, [coef0]), *(() if as_libsvm else (1.0, 0.0))],
+        ):
+            named = as_libsvm or (parts[0], parts[2]) == (degree, coef0)
+            yield from use(dict(zip(("degree", "gamma", "coef0"), parts, strict=True)), named=named)

@@ -1,0 +1,69 @@
+"""Where in the user's own code something went wrong."""
+
+import ast
+import linecache
+import sys
+import sysconfig
+import time
+import traceback
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from types import FrameType
+
+from ..results import Location
+
+_NOT_THE_USERS = (
+    sysconfig.get_path("stdlib"),
+    str(Path(__file__).parents[1]),
+    "<frozen",
+    "<__array_function__",
+)
+
+
+def is_users(file: str) -> bool:
+    in_library = not {"site-packages", "dist-packages"}.isdisjoint(Path(file).parts) or file.endswith(
+        (".pyx", ".pxd")
+    )
+    return not (in_library or file.startswith(_NOT_THE_USERS))
+
+
+def location(file: str, line: int, function: str) -> Location:
+    code = linecache.getline(file, line).strip()
+    with suppress(ValueError):
+        file = Path(file).relative_to(Path.cwd()).as_posix()
+    return Location(file=file, line=line, function=function, code=code)
+
+
+def of_error(error: BaseException) -> Location | None:
+    """The last line of the user's that ran, and not the library's that raised."""
+    if isinstance(error, SyntaxError) and error.filename and is_users(error.filename):
+        return location(error.filename, error.lineno or 0, "<module>")
+    own = _users(traceback.walk_tb(error.__traceback__))
+    return location(own[-1][0].f_code.co_filename, own[-1][1], own[-1][0].f_code.co_name) if own else None
+
+
+def of_hang(thread: int) -> Location | None:
+    """The innermost `while`, or else `for`, that a running thread never leaves in a tenth of a second."""
+    stacks = []
+    for _ in range(20):
+        stacks.append(_users(traceback.walk_stack(sys._current_frames()[thread]))[::-1])
+        time.sleep(0.005)
+    steady = [level for level in zip(*stacks, strict=False) if len({frame for frame, _ in level}) == 1]
+    for kind in (ast.While, ast.For, ast.stmt):
+        for level in steady[::-1]:
+            code, lines = level[0][0].f_code, [line for _, line in level]
+            with suppress(SyntaxError):
+                nodes = ast.walk(ast.parse("".join(linecache.getlines(code.co_filename))))
+                around = [
+                    n.lineno
+                    for n in nodes
+                    if isinstance(n, kind) and n.lineno <= min(lines) <= max(lines) <= (n.end_lineno or 0)
+                ]
+                if around:
+                    return location(code.co_filename, max(around), code.co_name)
+    return None
+
+
+def _users(frames: Iterable[tuple[FrameType, int]]) -> list[tuple[FrameType, int]]:
+    return [(frame, line) for frame, line in frames if line and is_users(frame.f_code.co_filename)]

@@ -1,0 +1,74 @@
+"""What people call things. Each is a pattern for a name in lower case, without underscores, likeliest first."""
+
+import re
+from collections.abc import Iterable
+
+COST = "c cost cparam cvalue penalty box(constraint)? regulari[sz]ation"
+LAMBDA = r"lambda(?!s)\w* (lam|lmb|lbd)[bda]*(param|val|value|reg)? l2\w* weightdecay reg(?!ress)\w*"
+SOFT, HARD = "(is|use)?soft(margin)?", "(is|use)?hard(margin)?"
+KERNEL = "kern(el|al)?(type|name|function|func|fn|str|method|option)?"
+GAMMA = "(rbf|kernel)?gamma"
+SIGMA = "(rbf|kernel|gaussian)?sigma bandwidth"
+WIDTH = "kernelparam(eter)? (kernel)?width lengthscale var(iance)? sigma(2|sq|squared) std"  # a gamma or a σ
+DEGREE = "(poly|kernel)?deg(ree)? power p order d q"
+COEF0 = "coef0 coeff? const(ant)? polyc(onst)? c r offset zeta"
+SAMPLE_WEIGHT = "sampleweights?"
+ROWS = "xs? (x|data)(train|mat|in|data)\\w* train(ing)?(x|data|inputs|set|features) data(set)? features? inputs? samples points observations"
+LABELS = "ys? y(train|data)\\w* train(ing)?(y|labels?) (class)?labels? targets? classes t"
+STEPS = r"(max|n|num|noof)?(iter(s|ations?)?|itr|epochs?|passes|steps|sweeps|updates)(num|count|max)? niternochange t"
+TOLERANCE = "tol(er|erance)? eps(ilon)?"
+STEP_SIZE = "l(earn(ing)?)?r(ate)?0? eta0? step(size)? rate"
+BATCH = "(mini)?batch(size)?"
+INCIDENTAL = r"(random)?(seed|state) verbose debug cachesize (n|num)jobs momentum \w*decay \w*thresh\w*"
+N_FEATURES = (
+    "(n|num|noof|numberof)(features?|inputs?|dims?) (input|feature)(size|dim|length) n?dim(ensions?)?"
+)
+N_ROWS = "(n|num)samples"
+SETTINGS = " ".join(
+    [COST, LAMBDA, KERNEL, GAMMA, SIGMA, STEPS, TOLERANCE, STEP_SIZE, BATCH, N_FEATURES, N_ROWS]
+)
+
+FIT = "fit train solve optimi[sz]e learn"
+MAY_FIT = r"\w*(fit|train|solve|optimi|learn|smo|sgd|descent|pegasos|perceptron|pla|svm|loop|routine)\w* run"
+DECISION = "decision(function|values?)? project netinput"
+PREDICT = "predict classify predict(ion|ions|s|one|all|label|labels|class|batch)"
+
+W = "w weights? coef weightvector theta coefficients normal beta ws wvec"
+B = "b bias intercept offset rho w0 theta0 threshold b0 beta0"
+ALPHA = "alphas? dualcoef (lagr|lagrange|lagrangian)?multipliers (sv|support)(alphas?|coef) a lambdas lagrange duals?"
+SUPPORT = "(support|sv)(vectors?|s|x)? x(sv|support) (support|sv)(vector)?(indices|idx|index|mask)"
+PLAINLY = (
+    "w weights? coef theta b bias intercept alphas? dualcoef \\w*multipliers"  # these cannot mean much else
+)
+CONVERGED = "(is|has)?converged separated"
+UPDATES = "(n|num)?(updates|mistakes)"
+
+KERNEL_NAMES = {
+    "linear": "linear lin dot",
+    "rbf": "rbf gauss(ian)? radial(basis)?",
+    "polynomial": "poly(nomial)? quadratic",
+}
+OTHER_KERNELS = "sigmoid tanh laplac(e|ian) cosine exponential chi2"
+
+
+def plain(name: str) -> str:
+    return name.rpartition(".")[2].replace("_", "").lower()
+
+
+def ranked(names: Iterable[str], patterns: str) -> list[str]:
+    """Those of `names` that match: the likeliest first, public before private or nested, C before c."""
+    found = []
+    for name in names:
+        hits = [rank for rank, pattern in enumerate(patterns.split()) if re.fullmatch(pattern, plain(name))]
+        found += [((name.count("."), name.startswith("_"), hits[0], name != "C"), name)] if hits else []
+    return [name for _, name in sorted(found, key=lambda pair: pair[0])]
+
+
+def first(names: Iterable[str], patterns: str) -> str | None:
+    return next(iter(ranked(names, patterns)), None)
+
+
+def kernel_kind(name: str) -> str | None:
+    """The kind of kernel that a name like "gaussian_kernel" or "RBF" stands for."""
+    word = re.sub("kern[ea]l|function", "", plain(name))
+    return next((kind for kind, patterns in KERNEL_NAMES.items() if first([word], patterns)), None)

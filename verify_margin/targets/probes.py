@@ -1,0 +1,116 @@
+"""The small, ordinary problems on which a target's conventions are found out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+
+import numpy as np
+
+from .. import kernels
+from ..arrays import Array, Indices, dense
+from ..errors import InputError
+from ..problem import Problem
+from ..scalings import SCALINGS
+from .driving import Call, Observation
+from .reading import Probe
+from .spec import KernelUse, Spec
+
+KERNELS: dict[str, kernels.Kernel] = {
+    "linear": kernels.Linear(),
+    "rbf": kernels.RBF(0.3),
+    "polynomial": kernels.Polynomial(2, 0.5, 2.0),
+}
+
+
+def probe_problem(rows: int, features: int, *, gap: float = 1.0, offset: float = 1.5) -> Problem:
+    """Separable, unless the gap is negative. The first label is +1 if the number of rows is odd."""
+    random = np.random.default_rng(rows)
+    X, y = (
+        random.integers(-16, 17, (rows, features)) / 16,
+        np.resize([1.0, -1.0, -1.0, 1.0, -1.0], rows) * (-1) ** (rows + 1),
+    )
+    X[:, 0] = y * (np.abs(X[:, 0]) + gap) + offset
+    X[:, 1:2] += X[:, :1] / 4 - 1
+    return Problem(X, y, 0.5)
+
+
+def as_asked(spec: Spec, problem: Problem) -> Problem:
+    """The problem with all that the target does not let us choose: its objective, kernel and features."""
+    changes: dict[str, object] = {
+        name: getattr(spec, name) for name in ("loss", "intercept", "intercept_scaling")
+    }
+    X = SCALINGS[spec.features].of(dense(problem.X))(dense(problem.X)) if spec.features else problem.X
+    if fixed := spec.kernels[problem.kernel.name].fixed:
+        settings = (
+            vars(problem.kernel)
+            | fixed
+            | ({"gamma": 1 / problem.n_features} if fixed.get("gamma") == "auto" else {})
+        )
+        changes["kernel"] = kernels.named(
+            problem.kernel.name, X, **{k: v for k, v in settings.items() if v != "scale"}
+        )
+    if (C := spec.cost.fixed_C(problem.n_rows)) or not spec.cost.soft:
+        changes["C"] = C
+    same = X is problem.X and all(getattr(problem, name) == value for name, value in changes.items())
+    return problem if same else problem.replace(X=X, **changes)
+
+
+def scattered(spec: Spec, problem: Problem, count: int) -> Array:
+    """Points between and around the rows."""
+    X = dense(problem.X)
+    picks, share, noise = _scatter(count, X.shape[1])
+    (first, second), spread = X[picks % len(X)], X.std(axis=0)
+    points: Array = first + share * (second - first) + noise * (spread + (spread.max() or 1.0) / 10)
+    return SCALINGS["unit-rows"].of(X)(points) if spec.features == "unit-rows" else points
+
+
+@lru_cache(maxsize=32)
+def _scatter(count: int, features: int) -> tuple[Indices, Array, Array]:
+    random = np.random.default_rng(0)
+    noise = random.normal(size=(count, features)) * random.choice([0.1, 0.5, 1.5], (count, 1))
+    return random.integers(1 << 30, size=(2, count)), random.random((count, 1)), noise
+
+
+@dataclass
+class Prober:
+    """Runs probes, and never the same one twice."""
+
+    run: Callable[[Call], Observation]
+    seed: int
+    seen: dict[object, Probe] = field(default_factory=dict)
+
+    def __call__(self, spec: Spec, problem: Problem) -> Probe:
+        """Under the first of the spec's kernels."""
+        kernel = KERNELS[next(iter(spec.kernels))]
+        problem = as_asked(
+            spec, problem.replace(X=problem.X / (1 + (kernel.name == "polynomial")), kernel=kernel)
+        )
+        call = spec.call(
+            problem, np.vstack([problem.X, scattered(spec, problem, 61)]), self.seed, probing=True
+        )
+        told = problem if spec.entrance.data == ("problem",) else None
+        key = (
+            repr((call.entrance, call.arguments, call.input, told)),
+            problem.X.tobytes(),
+            told and told.describe(),
+        )
+        if key not in self.seen:
+            self.seen[key] = call, self.run(call)
+        if (seen := self.seen[key][1]).trouble == "set-up":
+            raise InputError(seen.error)
+        return call, seen
+
+    def ordinary(self, spec: Spec, kind: str, use: KernelUse) -> list[Probe]:
+        """Two probes that differ in size, in C and in their first label. It ends at one that gives no answer."""
+        spec, rows, probes = replace(spec, kernels={kind: use}), spec.least_rows // 2 * 2, []
+        for n, features, offset, C in ((rows + 9, 2, 0.5, 0.5), (rows + 16, 3, 1.5, 2.0)):
+            probes.append(
+                self(spec, probe_problem(n, spec.n_features or features, offset=offset).replace(C=C))
+            )
+            if probes[-1][1].trouble:
+                break
+        return probes
+
+    @property
+    def timeouts(self) -> int:
+        return sum(seen.trouble == "timeout" for _, seen in self.seen.values())

@@ -1,0 +1,104 @@
+"""How to take a target's behaviour, and its w, b and α, from what was seen."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..arrays import Array, dense
+from ..problem import Problem
+from ..solution import Solution
+from .driving import Call, Observation
+from .multipliers import AlphaField, AmbiguousRowError, sized
+
+Probe = tuple[Call, Observation]
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """Which fields hold w, b and α."""
+
+    w: str | None = None
+    b: str | None = None  # a field; "first" or "last" of w; or "Σαy", as when 1 is added to the kernel
+    b_sign: int = 1
+    alpha: AlphaField | None = None
+    sign: int = 1  # of the whole function; 0 if the first row's label is the positive one, as in LIBSVM
+    units: str = ""  # "centred": f = w·(x − mean) + b. "raw": w is for the rows as they were passed.
+
+    def solution(self, call: Call, seen: Observation) -> Solution:
+        problem, fields, X = call.problem, seen.fields, dense(call.problem.X)
+        sign, folded = self.sign or problem.y[0], self.b in ("first", "last")
+        w, b = None, float(sized(fields, self.b, 1)[0]) if self.b and self.b != "Σαy" and not folded else 0.0
+        if self.w:
+            w = sized(fields, self.w, problem.n_features + folded)
+            w, b = (w[1:], w[0]) if self.b == "first" else (w[:-1], w[-1]) if self.b == "last" else (w, b)
+        try:
+            alpha = self.alpha.read(problem, fields, X) if self.alpha else None
+        except AmbiguousRowError:
+            if w is None:
+                raise
+            alpha = None
+        b = float(alpha @ problem.y) if self.b == "Σαy" and alpha is not None else sign * self.b_sign * b
+        alpha = sign * alpha if self.alpha and self.alpha.signed and alpha is not None else alpha
+        if w is not None:
+            w = sign * w
+            w, b = (
+                (2 * w, b + w.sum())
+                if self.units == "raw"
+                else (w, b - (self.units == "centred") * w @ X.mean(axis=0))
+            )
+        return Solution(w, b, alpha)
+
+    def __str__(self) -> str:
+        b = f"{self.b} entry of {self.w}" if self.b in ("first", "last") else self.b
+        parts = [
+            f"w = {'−' * (self.sign < 0)}{self.w}" if self.w else "",
+            f"b = {'−' * ((self.sign or 1) * self.b_sign < 0)}{b}" if b else "no b",
+            "negated if the first label is −1" * (self.sign == 0),
+            f"x is {self.units}" if self.units else "",
+            f"α = {self.alpha}" if self.alpha else "",
+        ]
+        return "; ".join(filter(None, parts))
+
+
+@dataclass(frozen=True)
+class Reading:
+    methods: dict[str, str] = field(default_factory=dict)  # to predict with, and the style of each
+    valued: tuple[str, ...] = ()  # those of them that give f; the others show only its sign
+    turned: tuple[str, ...] = ()  # those that are positive for the first row's label
+    shown: Parameters | None = None  # they reproduce its behaviour, or are all that it has
+    claimed: Parameters | None = None  # plainly named, but they do not
+    insisted: bool = False  # the user named what is shown, so it is judged whatever the target predicts
+
+    def outputs(self, call: Call, seen: Observation) -> dict[str, tuple[Array, bool]]:
+        """Each method's results, and whether they show only the sign of f."""
+        return {
+            name: (values * (call.problem.y[0] if name in self.turned else 1), name not in self.valued)
+            for name, values in seen.outputs.items()
+        }
+
+    def solution(self, call: Call, seen: Observation) -> Solution | None:
+        """From its parameters, or else from its decision values, whose first points are the rows."""
+        if self.shown:
+            return self.shown.solution(call, seen)
+        if not self.valued:
+            return None
+        values = self.outputs(call, seen)[self.valued[0]][0]
+        if not (call.problem.is_linear and np.isfinite(values).all()):
+            return Solution(decision=values[: call.problem.n_rows])
+        centre = seen.points.mean(axis=0)
+        w = np.linalg.lstsq(seen.points - centre, values - values.mean())[0]
+        return Solution(w, values.mean() - w @ centre)
+
+    def __str__(self) -> str:
+        behaviour = f"f from {self.valued[0]}" if self.valued else "labels alone"
+        return str(self.shown or behaviour) + (
+            f" (what does not fit: {self.claimed})" if self.claimed else ""
+        )
+
+
+def values_at(problem: Problem, solution: Solution, points: Array) -> Array:
+    if solution.w is not None and problem.is_linear:
+        return points @ solution.w + solution.b
+    assert solution.alpha is not None
+    used = np.flatnonzero(solution.alpha)
+    return problem.kernel(points, problem.X[used]) @ (solution.alpha * problem.y)[used] + solution.b

@@ -1,0 +1,266 @@
+"""What can be told about a target without running it."""
+
+import ast
+import dis
+import inspect
+import numbers
+import sys
+import textwrap
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import pairwise
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from ..errors import InputError
+from . import names
+
+REQUIRED, OBJECT = "<required>", "<object>"  # stand-ins for values that are not plain
+
+
+@dataclass(frozen=True)
+class Entrance:
+    """One way to train a target."""
+
+    method: str | None  # None: calling the target itself is all
+    data: tuple[str, ...]  # the names of X and y, or of one table, or "problem"
+    data_to_constructor: bool
+    parameters: dict[str, Any]  # the other arguments, with their defaults
+
+
+@dataclass(frozen=True)
+class KernelFunction:
+    """A kernel that is a function or a class: the target's own, or ours if there is no `name`."""
+
+    name: str | None
+    parameters: dict[str, Any] = field(default_factory=dict)
+    use: str = "as it is"  # or "bound" to its parameters, or "called" with them
+    ours: Any = None
+
+
+@dataclass(frozen=True)
+class Signature:
+    lineage: tuple[str, ...]  # "module.Name" of the function, or of the class and its bases
+    is_function: bool
+    entrances: list[Entrance]  # the likeliest first
+    chosen: dict[str, Any]  # arguments that the user, or an instance, has set
+    constants: dict[str, Any]  # plain attributes, and the globals that its code reads
+    literals: frozenset[Any]  # the short strings and the numbers in its code
+    kernels: list[KernelFunction]  # beside it
+    predicts_beside: bool  # a function whose module has a predict, which may have its own convention
+    declared: dict[str, str]  # a program's own word on its objective
+
+
+def signature_of(target: Any, method: str | None, params: dict[str, Any]) -> Signature:
+    inner = target.func if isinstance(target, partial) else target
+    owner = inner if hasattr(inner, "__qualname__") else type(inner)
+    attributes = {
+        name: _plain(inspect.getattr_static(target, name, None)) for name in dir(target) if "__" not in name
+    }
+    declared = parameters_of(owner) if owner is not inner else {}  # an instance was made with these
+    declared = {name: value for name, value in declared.items() if value != REQUIRED or name in attributes}
+    chosen = {
+        name: value for name in declared if (value := attributes.get(name, declared[name])) != declared[name]
+    }
+    given = (target.keywords if isinstance(target, partial) else {}) | params
+    parts = list(_parts(owner, set(), 4))
+    constants = dict(part for part in parts if isinstance(part, tuple)) | attributes
+    return Signature(
+        lineage=lineage_of(owner),
+        is_function=inspect.isroutine(inner),
+        entrances=_entrances(target, method, declared),
+        chosen=chosen | {name: _plain(value) for name, value in given.items()},
+        constants={
+            name: value
+            for name, value in constants.items()
+            if isinstance(value, int | float | str) and value != OBJECT
+        },
+        literals=frozenset(part for part in parts if not isinstance(part, tuple)),
+        kernels=[
+            KernelFunction(name, parameters_of(value)) for name, value in kernels_beside(target).items()
+        ],
+        predicts_beside=bool(
+            names.first(getattr(inner, "__globals__", ()), f"{names.DECISION} {names.PREDICT}")
+        ),
+        declared=getattr(target, "declared_objective", {}),
+    )
+
+
+def _entrances(target: Any, method: str | None, declared: dict[str, Any]) -> list[Entrance]:
+    is_class = isinstance(target, type)
+    public = [
+        name
+        for name in dir(target)
+        if name[0] != "_" and inspect.isroutine(inspect.getattr_static(target, name))
+    ]
+    if method and not callable(getattr(target, method, None)):
+        raise InputError(
+            f"the target has no method {method!r}; pass --map fit=NAME with one of {', '.join(public)}"
+        )
+    made, found = parameters_of(target) if is_class else {}, []
+    others = [name for name in public if not names.first([name], f"{names.PREDICT} {names.DECISION} score")]
+    likely = names.ranked(public, f"{names.FIT} {names.MAY_FIT}") or others[: len(others) == 1]
+    for name in [method] if method else [*likely[:4], *[None] * callable(target)]:
+        called = parameters_of(getattr(target, name) if name else target) if name or not is_class else {}
+        if is_class and name and isinstance(inspect.getattr_static(target, name), FunctionType):
+            called = dict(list(called.items())[1:])  # self
+        for to_constructor, parameters in ((False, called), (True, made)):
+            if data := _data_in(parameters):
+                rest = {key: value for key, value in (declared | made | called).items() if key not in data}
+                found.append(Entrance(name, data, to_constructor, rest))
+                break
+    if not found:
+        option = (
+            f"--map fit={others[0]}" if others and not method else "a function fit(X, y, C) that trains it"
+        )
+        raise InputError(f"it is not clear where the target takes X and y; pass {option}")
+    return found
+
+
+def _data_in(parameters: dict[str, Any]) -> tuple[str, ...]:
+    if list(parameters)[:1] == ["problem"]:
+        return ("problem",)
+    rows, labels = names.first(parameters, names.ROWS), names.first(parameters, names.LABELS)
+    if rows and labels and (parameters[labels] in (REQUIRED, None)):
+        return rows, labels
+    required = [name for name, value in list(parameters.items())[:2] if value == REQUIRED]
+    return tuple(name for name in required if not names.first([name], names.SETTINGS))
+
+
+def lineage_of(owner: Any) -> tuple[str, ...]:
+    return tuple(f"{kind.__module__}.{kind.__qualname__}" for kind in getattr(owner, "__mro__", [owner]))
+
+
+def parameters_of(function: Callable[..., Any]) -> dict[str, Any]:
+    try:
+        parameters = list(inspect.signature(function).parameters.values())
+    except (TypeError, ValueError):
+        return {}
+    found = {
+        p.name: REQUIRED if p.default is p.empty else _plain(p.default)
+        for p in parameters
+        if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
+    }
+    if isinstance(function, type) and any(p.kind is p.VAR_KEYWORD for p in parameters):
+        parents = [base for base in function.__mro__[1:-1] if "__init__" in vars(base)]
+        inherited = parameters_of(parents[0]) if parents else {}  # **kwargs most likely go to the parent
+        found |= {name: value for name, value in inherited.items() if name not in found and value != REQUIRED}
+    return found
+
+
+def kernels_beside(target: Any) -> dict[str, Callable[..., Any]]:
+    """Functions and classes named like kernels, in the target's module or in a holder of kernels there."""
+    inner, found = target.func if isinstance(target, partial) else target, dict[str, Any]()
+    for owner in (*(inner if isinstance(inner, type) else type(inner)).__mro__[:-1], inner):
+        space = dict(getattr(sys.modules.get(getattr(owner, "__module__", "")), "__dict__", {}))
+        for name in names.ranked(list(space), "kernels?"):
+            space |= {f"{name}.{part}": getattr(space[name], part, None) for part in dir(space[name])}
+        for name, value in space.items():
+            foreign = str(getattr(value, "__module__", "")).partition(".")[0] in (
+                "sklearn",
+                "verify_margin",
+                "numpy",
+            )
+            found |= {name: value} if callable(value) and names.kernel_kind(name) and not foreign else {}
+    return found
+
+
+def returned_names(function: Any) -> tuple[str, ...]:
+    """The variables in `return objective, w, b`, if every tuple returned is written so."""
+    steps = (
+        list(dis.get_instructions(function))
+        if inspect.isfunction(function) or inspect.ismethod(function)
+        else []
+    )
+    found, loaded = set[tuple[str, ...]](), list[str]()
+    for step, following in pairwise(steps):
+        if (step.opname, following.opname) == ("BUILD_TUPLE", "RETURN_VALUE"):
+            found.add(tuple(loaded[-step.argval :]) if len(loaded) >= step.argval else ())
+        if step.opname == "LOAD_ATTR" and loaded:
+            loaded[-1] = step.argval
+        else:
+            loaded = (
+                [*loaded, *_variables(step)]
+                if "LOAD_FAST" in step.opname or step.opname == "LOAD_DEREF"
+                else []
+            )
+    return found.pop() if len(found) == 1 else ()
+
+
+def _variables(step: dis.Instruction) -> tuple[str, ...]:
+    """From Python 3.13, one instruction may name two."""
+    return step.argval if isinstance(step.argval, tuple) else (step.argval,)
+
+
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, bool | str):
+        return value
+    if isinstance(value, numbers.Real):
+        return int(value) if isinstance(value, numbers.Integral) else float(value)
+    inner = getattr(value, "func", value)
+    name = getattr(inner, "__qualname__", type(inner).__name__).replace(".<locals>", "")
+    if callable(value) and (own := next(filter(names.kernel_kind, name.split(".")[::-1]), None)):
+        held = (
+            inspect.getclosurevars(value).nonlocals
+            if inspect.isfunction(value)
+            else getattr(value, "__dict__", {})
+        )
+        return KernelFunction(
+            own, parameters_of(value) | {k: v for k, v in held.items() if isinstance(v, int | float)}
+        )
+    return OBJECT
+
+
+def _parts(value: Any, seen: set[int], depth: int) -> Iterator[Any]:
+    """The literals in a class or function and in what it refers to, and (name, number) for its variables."""
+    if isinstance(value, int | float) or (isinstance(value, str) and len(value) < 30):
+        yield value
+    if depth < 0 or id(value) in seen:
+        return
+    seen.add(id(value))
+    inner: list[Any] = []
+    if isinstance(value, type):
+        inner = [
+            part for base in value.__mro__[:-1] for name, part in vars(base).items() if name != "__doc__"
+        ]
+    elif isinstance(value, FunctionType):
+        used = {name: value.__globals__.get(name) for name in globals_read(value.__code__)}
+        yield from ((name, part) for name, part in used.items() if isinstance(part, int | float))
+        with suppress(OSError, SyntaxError):  # the compiler drops a branch that a bug has made dead
+            nodes = ast.walk(ast.parse(textwrap.dedent(inspect.getsource(value))))
+            yield from (
+                node.value
+                for node in nodes
+                if isinstance(node, ast.Constant) and names.kernel_kind(str(node.value))
+            )
+        nearby = [p for p in used.values() if getattr(p, "__module__", value.__module__) == value.__module__]
+        inner = [
+            value.__code__,
+            *(value.__defaults__ or ()),
+            *(p for p in nearby if not isinstance(p, ModuleType)),
+        ]
+    elif isinstance(value, CodeType):
+        for load, store in pairwise(dis.get_instructions(value)):
+            if store.opname.startswith(("STORE_FAST", "STORE_DEREF")) and load.opname in (
+                "LOAD_CONST",
+                "LOAD_SMALL_INT",
+            ):
+                yield from [(_variables(store)[0], load.argval)] if _variables(store)[0] != "c" else []
+        inner, depth = list(value.co_consts), depth + 1
+    elif isinstance(value, staticmethod | classmethod):
+        inner = [value.__func__]
+    elif isinstance(value, dict | tuple | list | set | frozenset) and len(value) < 50:
+        inner = list(value)
+    for part in inner:
+        yield from _parts(part, seen, depth - 1)
+
+
+def globals_read(code: CodeType) -> Iterator[str]:
+    yield from (
+        step.argval for step in dis.get_instructions(code) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")
+    )
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from globals_read(constant)
