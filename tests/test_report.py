@@ -72,7 +72,7 @@ def test_a_version_1_report_always_loads():
 @pytest.mark.parametrize(
     ("content", "words"),
     [
-        (json.dumps({"format": "verify-margin-report", "version": 2}).encode(), "version 2 report.*upgrade"),
+        (json.dumps({"format": "verify-margin-report", "version": 3}).encode(), "version 3 report.*upgrade"),
         (rendering.to_json(samples.scoreboard()).encode(), "is a scoreboard"),
         (b'{"format": "other", "version": 1}', "not a report.*other"),
         (b'{"format": "verify-margin-report", "version": 1}', "not a report.*kind"),

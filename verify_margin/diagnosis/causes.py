@@ -12,7 +12,8 @@ EXAMINED = 16  # failures that each hypothesis is tried on
 SHARE = 0.75  # of them that it must explain
 
 FIXES = {
-    "wrong-intercept": "Compute b from the support vectors with 0 < alpha < C.",
+    "wrong-step": "Correct that line.",
+    "wrong-intercept": "Compute b from the free rows, those with 1e-3·C < alpha < (1 − 1e-3)·C.",
     "wrong-c": "Make C the upper bound of each α.",
     "wrong-loss": (
         "Use the loss that is claimed: the hinge bounds α by C, the squared hinge does not. If a squared hinge is "

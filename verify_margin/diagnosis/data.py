@@ -42,8 +42,9 @@ def _on_features(name: str) -> Callable[[Failure], bool]:
             return False  # only its α is wrong
         if failure.optimal_for(scaled) or failure.optimal_for(scaled, function):
             return True
-        dual_only = replace(failure, problem=scaled, solution=Solution(None, solution.b, solution.alpha))
-        return solution.alpha is not None and dual_only.optimal_for(scaled, dual_only.with_best_b(scaled))
+        views = [function, *[Solution(None, solution.b, solution.alpha)] * (solution.alpha is not None)]
+        others = (replace(failure, problem=scaled, solution=view) for view in views)
+        return any(other.optimal_for(scaled, other.with_best_b(scaled)) for other in others)
 
     return test
 

@@ -10,8 +10,9 @@ from .causes import cause
 from .failure import Failure
 
 FREE_ONLY = (
-    "Average y − w·x only over the rows with 0 < alpha < C; if there is none, take the middle of the "
-    "interval that the KKT conditions allow."
+    "Average y − w·x only over the free rows, those with 1e-3·C < alpha < (1 − 1e-3)·C. A threshold that is "
+    "tighter than the solver's own accuracy takes rows at a bound for free ones. If no row is free, sort "
+    "y − w·x over all rows, and take the mean of entries P and P + 1, where P rows are positive."
 )
 ONE_SIGN = (
     "With f(x) = w·x + b, b is y − w·x at a free support vector; use one sign in training and prediction."

@@ -78,12 +78,9 @@ def describe(
     supplied = {
         name: value for patterns, value in _SUPPLIED.items() for name in names.ranked(required, patterns)
     }
-    for patterns, soft in ((names.SOFT, True), (names.HARD, False)):  # a switch without which C is ignored
-        supplied |= {
-            name: soft
-            for name in names.ranked(parameters, patterns)
-            if parameters[name] in (not soft, REQUIRED)
-        }
+    for patterns, on in names.SWITCHES.items():  # with which it solves the problem as it is given
+        switches = names.ranked(parameters, patterns) if on or "features" not in given else []
+        supplied |= {name: on for name in switches if parameters[name] is (not on) or parameters[name] == REQUIRED}
     supplied = {
         name: value
         for name, value in supplied.items()

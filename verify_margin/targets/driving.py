@@ -13,6 +13,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .. import tracing
 from ..arrays import Array, dense
 from ..errors import InputError
 from ..problem import Problem
@@ -36,6 +37,7 @@ class Call:
     other: Problem | None = None  # trained on too: by the same object first, or by a second one afterwards
     refit: bool = False
     only_method: str | None = None
+    watched: bool = False  # under the tracer
 
 
 @dataclass
@@ -47,22 +49,35 @@ class Observation:
     trouble: Literal["", "crash", "timeout", "unsupported", "set-up"] = ""
     error: str = ""  # without `trouble`, it is from a method that a probe could not predict with
     location: Location | None = None
+    lines: int = 0  # of a probe that raised: how many of its own lines ran first
+    trace: tracing.Trace | None = None
     overwrote: bool = False  # the caller's X or y
     printed: str = ""
 
 
 def observe(target: Any, call: Call) -> Observation:
-    seen = Observation(points=call.points)
-    try:
+    seen, fitted = Observation(points=call.points), list[Any]()
+
+    def run() -> None:
         model = _train(target, call, call.other, None, seen)[0] if call.other and call.refit else None
         model, parts, known = _train(target, call, call.problem, model, seen)
         if call.other and not call.refit:
             _train(target, call, call.other, None, seen)
         _predict(_methods(target, model, parts["result"], known | parts, call), call, seen)
-        seen.fields = dict(_fields(model, parts))
+        if model is None and parts["result"] is not None and not seen.outputs:
+            seen.error, seen.location = "", None  # a predict beside a function may be meant for another
+        fitted.extend([model, parts])
+
+    try:
+        if call.watched:
+            seen.trace = tracing.record(run)
+        else:
+            run()
+        seen.fields = dict(_fields(*fitted))
     except BaseException as error:  # sys.exit too
         seen.trouble = "unsupported" if isinstance(error, NotImplementedError) else "crash"
         _note(error, seen)
+        seen.lines = locating.lines_run(run) if call.methods is None else 0
         if isinstance(error, _ArgumentError):
             seen.trouble, seen.error = "set-up", str(error)
     return seen
@@ -128,6 +143,8 @@ def _train(
     if isinstance(result, tuple | list) and len(result) <= 8 and not all(map(np.isscalar, result)):
         parts |= {f"result[{index}]": value for index, value in enumerate(result)}
         parts |= dict(zip(getattr(result, "_fields", returned_names(fit)), result, strict=False))
+    elif len(returned := returned_names(fit)) == 1 and result is not model:
+        parts[returned[0]] = result
     return model, parts, arguments | dict(zip(entrance.data, data, strict=True))
 
 
@@ -205,7 +222,7 @@ def _methods(
         if len(required) - len(filled) > 1:
             filled |= {key: known[key] for key in required if key in known}
         rest = [key for key in required if key not in filled]
-        if len(rest) == 1 and filled:
+        if len(rest) == 1 and filled and not names.first(rest, f"{names.W} {names.B} {names.ALPHA}"):
             bound[name] = partial(
                 lambda f, given, key, rows: f(**given, **{key: rows}), method, filled, rest[0]
             )

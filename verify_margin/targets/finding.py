@@ -74,6 +74,14 @@ def _with_kernels(spec: Spec, signature: Signature, given: dict[str, str], probe
             found[kind] = use
     if not found:
         raise InputError(_why_none(spec, probe))
+    reading = found["linear"].reading if "linear" in found else None
+    unseen = reading and not reading.methods and not (reading.shown and reading.shown.w)
+    if unseen and not has_choice and "kernel" not in given and (curved := kernels.written_in(signature)):
+        settings = "--map gamma=VALUE" if curved == "rbf" else "--map degree=2 --map coef0=1"
+        raise InputError(
+            f"it gives only α, and its code mentions a {curved} kernel that no prediction confirms; pass "
+            f"--map kernel={curved} {settings}, or else --map kernel=linear"
+        )
     spec = replace(spec, kernels={}).knowing("observed", kernels=found)
     offered, tested = kernels.offered(spec, signature) if "kernel" not in given else [], ",".join(found)
     unsettled = [

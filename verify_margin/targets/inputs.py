@@ -32,6 +32,7 @@ FORMS: dict[str, tuple[Callable[[Array], Any], Callable[[Array], Any]]] = {
     "pandas": (_frame, _frame),
     "pairs": (_same, _same),  # one argument: a list of (x, y)
     "by-label": (_same, _same),  # one argument: a dict of each label's rows
+    "classes": (_same, _same),  # two arguments: the positive rows and the negative
 }
 # What callers also do to rows. Points to predict at keep their fractions.
 STORAGES: dict[str, Callable[[Array], Any]] = {
@@ -58,6 +59,8 @@ class Input:
         if names == ("problem",):
             return [problem]
         X, y = dense(problem.X), np.array(self.labels)[(problem.y > 0).astype(int)]
+        if len(names) == 2 and self.form == "classes":
+            return [self.rows(X[problem.y == sign]) for sign in (1, -1)]
         if len(names) == 2:
             return [self.rows(X), FORMS[self.form][1](y)]
         if self.form == "pairs":

@@ -13,6 +13,13 @@ from .spec import WIDTH_RULES, KernelUse, Spec, gamma_of
 _USUAL_WORDS = {"linear": ("linear",), "rbf": ("rbf", "gaussian"), "polynomial": ("poly", "polynomial")}
 
 
+def written_in(signature: Signature) -> str | None:
+    """A curved kernel that its code mentions, and so may use without asking."""
+    words = [word for name in signature.mentions for word in (name, *name.split("_"))]
+    kinds = {"rbf" if word == "exp" else names.kernel_kind(word) for word in words}
+    return next((kind for kind in ("rbf", "polynomial") if kind in kinds), None)
+
+
 def is_choice(spec: Spec) -> bool:
     """Whether the kernel is ours to choose."""
     return _selector(spec) in spec.settable or spec.entrance.data == ("problem",)
@@ -162,7 +169,7 @@ def _formulas(holder: Spec, given: dict[str, str], kind: str, numbers: list[floa
             one for width, rule in product(widths, WIDTH_RULES) for one in use({"gamma": width}, rule, False)
         )
     else:
-        degree, coef0 = name_for(holder, None, names.DEGREE), name_for(holder, None, names.COEF0)
+        degree, coef0 = name_for(holder, given.get("degree"), names.DEGREE), name_for(holder, given.get("coef0"), names.COEF0)
         # A gamma may be meant for the RBF kernel alone, unless all three are named as in LIBSVM.
         as_libsvm = (degree, gamma, coef0) == ("degree", "gamma", "coef0")
         gammas = [gamma] if as_libsvm else [*filter(None, [gamma]), 1.0]

@@ -6,10 +6,11 @@ import sys
 import sysconfig
 import time
 import traceback
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
 from ..results import Location
 
@@ -41,6 +42,21 @@ def of_error(error: BaseException) -> Location | None:
         return location(error.filename, error.lineno or 0, "<module>")
     own = _users(traceback.walk_tb(error.__traceback__))
     return location(own[-1][0].f_code.co_filename, own[-1][1], own[-1][0].f_code.co_name) if own else None
+
+
+def lines_run(run: Callable[[], object]) -> int:
+    """How many different lines of the user's a call reaches, within its first few thousand."""
+    lines: list[tuple[str, int]] = []
+
+    def trace(frame: FrameType, *_: object) -> Any:
+        lines.append((frame.f_code.co_filename, frame.f_lineno))
+        return trace if len(lines) < 5000 and is_users(lines[-1][0]) else None
+
+    sys.settrace(trace)
+    with suppress(BaseException):
+        run()
+    sys.settrace(None)
+    return sum(is_users(file) for file, _ in set(lines))
 
 
 def of_hang(thread: int) -> Location | None:

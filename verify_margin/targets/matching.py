@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
+from ..scalings import SCALINGS
 from ..solution import Solution
 from . import names
 from .multipliers import AlphaField, UnreadableError, layouts
@@ -25,18 +26,13 @@ def read(probes: list[Probe], given: dict[str, str], known: Parameters | None, *
     named = [one for one in candidates(probes, given, named=True) if _solutions(one, probes)]
     if not reading.methods:
         return _with_alpha(replace(reading, shown=named[0]), probes, given) if named else reading
-    # Labels do not show the scale of f, so with those alone a nameless vector proves nothing.
-    nameless = candidates(probes, given, named=False) if reading.valued or any_scale else ()
+    # Labels do not show the scale of f, so with those alone it takes a named b to vouch for a nameless vector.
+    nameless = (one for one in candidates(probes, given, named=False) if reading.valued or any_scale or names.first([one.b or ""], names.PLAINLY))
+    units = ["", "raw"] if probes[0][0].input.stretched else ["", "centred", *list(SCALINGS)[:-1]]
     variants = [
-        replace(one, sign=sign, units=units)
-        for sign, units in (
-            (1, ""),
-            (1, "raw" if probes[0][0].input.stretched else "centred"),
-            (-1, ""),
-            (0, ""),
-        )
-        for one in named
-        if one.w or (sign == 0 or (sign, units) == (1, ""))
+        replace(one, sign=sign, units=unit)
+        for unit, sign, one in product(units, (1, -1, 0), named)
+        if one.w or (sign >= 0 and not unit)
     ]
     for one in (*variants, *nameless):
         if found := _reproducing(one, reading, probes):

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 COST = "c cost cparam cvalue penalty box(constraint)? regulari[sz]ation"
 LAMBDA = r"lambda(?!s)\w* (lam|lmb|lbd)[bda]*(param|val|value|reg)? l2\w* weightdecay reg(?!ress)\w*"
-SOFT, HARD = "(is|use)?soft(margin)?", "(is|use)?hard(margin)?"
-KERNEL = "kern(el|al)?(type|name|function|func|fn|str|method|option)?"
+SWITCHES = {"(is|use)?soft(margin)?": True, "(is|use)?hard(margin)? (normali|standardi)[sz]e scale": False}
+KERNEL = "kern(el|al)?(type|name|function|func|fn|str|method|option)? ktype"
 GAMMA = "(rbf|kernel)?gamma"
 SIGMA = "(rbf|kernel|gaussian)?sigma bandwidth"
 WIDTH = "kernelparam(eter)? (kernel)?width lengthscale var(iance)? sigma(2|sq|squared) std"  # a gamma or a σ
@@ -33,9 +33,9 @@ MAY_FIT = r"\w*(fit|train|solve|optimi|learn|smo|sgd|descent|pegasos|perceptron|
 DECISION = "decision(function|values?)? project netinput"
 PREDICT = "predict classify predict(ion|ions|s|one|all|label|labels|class|batch)"
 
-W = "w weights? coef weightvector theta coefficients normal beta ws wvec"
-B = "b bias intercept offset rho w0 theta0 threshold b0 beta0"
-ALPHA = "alphas? dualcoef (lagr|lagrange|lagrangian)?multipliers (sv|support)(alphas?|coef) a lambdas lagrange duals?"
+W = "w weights? coef weightvector theta coefficients normal beta ws wvec \\w*weights?\\w*"
+B = "b bias intercept offset rho w0 theta0 threshold b0 beta0 \\w*(bias|intercept)\\w*"
+ALPHA = "alphas? dualcoef (lagr|lagrange|lagrangian)?multipliers (sv|support)(alphas?|coef) a lambdas duals? \\w*(alpha|lagr|multiplier)\\w*"
 SUPPORT = "(support|sv)(vectors?|s|x)? x(sv|support) (support|sv)(vector)?(indices|idx|index|mask)"
 PLAINLY = (
     "w weights? coef theta b bias intercept alphas? dualcoef \\w*multipliers"  # these cannot mean much else

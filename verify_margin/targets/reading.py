@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Array, dense
 from ..problem import Problem
+from ..scalings import SCALINGS
 from ..solution import Solution
 from .driving import Call, Observation
 from .multipliers import AlphaField, AmbiguousRowError, sized
@@ -22,7 +23,7 @@ class Parameters:
     b_sign: int = 1
     alpha: AlphaField | None = None
     sign: int = 1  # of the whole function; 0 if the first row's label is the positive one, as in LIBSVM
-    units: str = ""  # "centred": f = w·(x − mean) + b. "raw": w is for the rows as they were passed.
+    units: str = ""  # of the rows that w is for: "centred", a scaling, or "raw" as they were passed
 
     def solution(self, call: Call, seen: Observation) -> Solution:
         problem, fields, X = call.problem, seen.fields, dense(call.problem.X)
@@ -40,13 +41,15 @@ class Parameters:
         b = float(alpha @ problem.y) if self.b == "Σαy" and alpha is not None else sign * self.b_sign * b
         alpha = sign * alpha if self.alpha and self.alpha.signed and alpha is not None else alpha
         if w is not None:
-            w = sign * w
-            w, b = (
-                (2 * w, b + w.sum())
-                if self.units == "raw"
-                else (w, b - (self.units == "centred") * w @ X.mean(axis=0))
-            )
+            origin, *axes = self._moved(X, np.eye(X.shape[1] + 1, X.shape[1], -1)) @ (sign * w) if self.units else (0, *(sign * w))
+            w, b = np.array(axes) - origin, b + origin
         return Solution(w, b, alpha)
+
+    def _moved(self, X: Array, points: Array) -> Array:
+        """The points as the target's w and b see them."""
+        if self.units in SCALINGS:
+            return SCALINGS[self.units].of(X)(points)
+        return 2 * points + 1 if self.units == "raw" else points - X.mean(axis=0)
 
     def __str__(self) -> str:
         b = f"{self.b} entry of {self.w}" if self.b in ("first", "last") else self.b

@@ -48,6 +48,7 @@ class Signature:
     chosen: dict[str, Any]  # arguments that the user, or an instance, has set
     constants: dict[str, Any]  # plain attributes, and the globals that its code reads
     literals: frozenset[Any]  # the short strings and the numbers in its code
+    mentions: frozenset[str]  # its own name, and those that its code uses
     kernels: list[KernelFunction]  # beside it
     predicts_beside: bool  # a function whose module has a predict, which may have its own convention
     declared: dict[str, str]  # a program's own word on its objective
@@ -77,7 +78,8 @@ def signature_of(target: Any, method: str | None, params: dict[str, Any]) -> Sig
             for name, value in constants.items()
             if isinstance(value, int | float | str) and value != OBJECT
         },
-        literals=frozenset(part for part in parts if not isinstance(part, tuple)),
+        literals=frozenset(part for part in parts if not isinstance(part, tuple | CodeType)),
+        mentions=frozenset([owner.__name__, *(name for part in parts if isinstance(part, CodeType) for name in part.co_names)]),
         kernels=[
             KernelFunction(name, parameters_of(value)) for name, value in kernels_beside(target).items()
         ],
@@ -112,6 +114,7 @@ def _entrances(target: Any, method: str | None, declared: dict[str, Any]) -> lis
                 found.append(Entrance(name, data, to_constructor, rest))
                 break
     if not found:
+        others = [name for name in others if name not in likely]
         option = (
             f"--map fit={others[0]}" if others and not method else "a function fit(X, y, C) that trains it"
         )
@@ -168,7 +171,7 @@ def kernels_beside(target: Any) -> dict[str, Callable[..., Any]]:
 
 
 def returned_names(function: Any) -> tuple[str, ...]:
-    """The variables in `return objective, w, b`, if every tuple returned is written so."""
+    """The variables in `return objective, w, b`, or in `return w`, if every return is written so."""
     steps = (
         list(dis.get_instructions(function))
         if inspect.isfunction(function) or inspect.ismethod(function)
@@ -178,6 +181,8 @@ def returned_names(function: Any) -> tuple[str, ...]:
     for step, following in pairwise(steps):
         if (step.opname, following.opname) == ("BUILD_TUPLE", "RETURN_VALUE"):
             found.add(tuple(loaded[-step.argval :]) if len(loaded) >= step.argval else ())
+        elif following.opname == "RETURN_VALUE" and step.opname.startswith("LOAD_FAST"):
+            found.add(_variables(step)[-1:])
         if step.opname == "LOAD_ATTR" and loaded:
             loaded[-1] = step.argval
         else:
@@ -214,7 +219,7 @@ def _plain(value: Any) -> Any:
 
 
 def _parts(value: Any, seen: set[int], depth: int) -> Iterator[Any]:
-    """The literals in a class or function and in what it refers to, and (name, number) for its variables."""
+    """The code and literals of a class or function and of what it uses, and (name, number) for variables."""
     if isinstance(value, int | float) or (isinstance(value, str) and len(value) < 30):
         yield value
     if depth < 0 or id(value) in seen:
@@ -242,6 +247,7 @@ def _parts(value: Any, seen: set[int], depth: int) -> Iterator[Any]:
             *(p for p in nearby if not isinstance(p, ModuleType)),
         ]
     elif isinstance(value, CodeType):
+        yield value
         for load, store in pairwise(dis.get_instructions(value)):
             if store.opname.startswith(("STORE_FAST", "STORE_DEREF")) and load.opname in (
                 "LOAD_CONST",
