@@ -1,0 +1,6 @@
+"""Run foreign code under a tracer, and keep which statement computed which value from which others."""
+
+from .recorder import record
+from .trace import Location, Trace, Write
+
+__all__ = ["Location", "Trace", "Write", "record"]
