@@ -6,6 +6,7 @@ import sys
 import sysconfig
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from types import CodeType, FrameType
@@ -23,17 +24,25 @@ SKIPPED_LINES = 20_000_000  # after these the end is not waited for
 LIBRARIES = (sysconfig.get_path("stdlib") + os.sep, os.path.dirname(os.path.dirname(__file__)) + os.sep)
 
 
-def record(run: Callable[[], object]) -> Trace:
-    """Call `run`, and return what the user's own code computed meanwhile. Exceptions propagate."""
-    recorder, before = Recorder(), sys.gettrace()
+class Abandoned(BaseException):
+    """Raised inside a target that is not to be waited for."""
+
+
+def record(run: Callable[[], object], *, finish: bool = True) -> Trace:
+    """Call `run`, and return what the user's own code computed meanwhile. Exceptions propagate.
+
+    With `finish=False` the run is abandoned once enough is recorded, for a target that never ends.
+    """
+    recorder, before = Recorder(finish), sys.gettrace()
     sys._getframe().f_trace_opcodes = True  # Python 3.12 sends no opcode events unless asked beforehand
     sys.settrace(recorder.enter)
     try:
-        run()
+        with suppress(Abandoned):
+            run()
     finally:
         sys.settrace(before)
     writes = recorder.ledger.writes
-    return Trace(writes, [each.location for each in recorder.numbers], min(recorder.cut, len(writes)))
+    return Trace(writes, [each.location for each in recorder.numbers], recorder.cut)
 
 
 def is_users(file: str) -> bool:
@@ -62,14 +71,15 @@ class Activation:
 
 
 class Recorder:
-    def __init__(self) -> None:
+    def __init__(self, waits: bool) -> None:
+        self.waits = waits
         self.ledger = Ledger()
         self.numbers: dict[Statement, int] = {}
         self.stack: list[Activation] = []
         self.parse = cache(parse)
         self.tables: dict[int, tuple[CodeType, list[Statement | None], bool]] = {}
         self.allowances = list(WRITES)
-        self.cut = sys.maxsize
+        self.cut: int | None = None
         self.skipped = 0
         self.resume()
 
@@ -173,7 +183,9 @@ class Recorder:
 
     def skip_loop(self) -> None:
         """Record nothing until the outermost running loop, or else the outermost call, has ended."""
-        self.skipping, self.cut = True, min(self.cut, len(self.ledger.writes))
+        self.skipping, self.cut = True, self.cut or len(self.ledger.writes)
+        if not self.waits:
+            raise Abandoned
         here = self.outermost_loop() or self.stack[0]
         while self.stack[-1] is not here:
             self.stack.pop().frame.f_trace = None

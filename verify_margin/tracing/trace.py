@@ -35,8 +35,8 @@ class Write(NamedTuple):
 
 @dataclass(frozen=True, repr=False)
 class Trace:
-    """The writes of one run, in order. None is missing before `cut`; after it, long loops are skipped."""
+    """The writes of one run, in order. From the time `cut`, if there is one, long loops are left out."""
 
     writes: list[Write]
     locations: list[Location]
-    cut: int
+    cut: int | None

@@ -1,0 +1,22 @@
+"""What a solver's steps show: its method, the first step that broke the mathematics, and the line at fault."""
+
+from ...problem import Problem
+from ...tracing import Location, Trace
+from .cases import cases_to_watch
+from .descent import watch_descent
+from .flow import Flow
+from .locating import locate
+from .smo import watch_smo
+from .watched import Learner, Violation, Watched, WrongStep
+
+__all__ = ["Location", "Violation", "Watched", "WrongStep", "cases_to_watch", "locate", "watch"]
+
+import numpy as np
+
+
+def watch(problem: Problem, trace: Trace, kind: Learner) -> Watched:
+    """Check each step of a run on `problem` against the method that the steps themselves show."""
+    flow = Flow(trace)
+    with np.errstate(all="ignore"):  # a wrong solver may overflow
+        smo = watch_smo(problem, flow) if kind == "svm" else None
+        return smo or watch_descent(problem, flow, kind) or Watched(None)

@@ -1,0 +1,90 @@
+"""Which perceptron is it? That shows in how the weights that predict come from those it passed through.
+
+Weights are compared by the scores that they give the rows, so the primal and the dual form are alike.
+"""
+
+from itertools import product
+
+import numpy as np
+
+from ...arrays import Array
+from .flow import Flow, among
+from .prediction import prediction
+from .visits import Visit
+from .walk import Walk
+from .watched import Variant
+
+
+def variant(flow: Flow, X: Array, walk: Walk, visits: list[Visit]) -> tuple[Variant | None, bool | None]:
+    """The variant, and whether its final weights are right. Either is None where the run does not show it."""
+    scores = walk.w @ walk.rows.T
+    mistakes = (walk.y * (scores + walk.b[:, None]) <= 0).sum(axis=1)
+
+    def state(time: int) -> int | None:
+        same = [np.isclose(scores, each, 1e-9, 1e-12).all(axis=1) for each in _scores(flow, X, walk, time)]
+        return max(np.flatnonzero(np.any(same, axis=0)).tolist(), default=None)
+
+    learnt = flow.consequences(walk.stored, range(walk.stored[0], len(flow.writes)))
+    model = prediction(flow, X).model or learnt[-3:]
+    weights = sorted(time for time in set(model) & set(learnt) if _scores(flow, X, walk, time))
+    if not weights:
+        return None, None
+    complete = not flow.is_cut and not walk.is_cut
+    if len({state(time) for time in weights[:20]} - {None}) > 2:
+        return "voted", _counts_votes(flow, visits, model) if complete and visits else None
+    if kept := [k for time in _pocketed(flow, weights[-1]) if (k := state(time)) is not None]:
+        worse = np.diff(mistakes[kept][mistakes[kept] < len(walk.y)]) > 0
+        return "pocket", True if not worse.any() else False if mistakes[kept[-1]] > mistakes.min() + 1 else None
+    walked = {flow.writes[each].variable for time in walk.stored[-1:] for each in flow.copies(time)}
+    source = flow.writes[flow.copies(weights[-1])[-1]].variable
+    if state(weights[-1]) == len(scores) - 1 or source in walked:
+        return "plain", True
+    if not complete or not visits:
+        return None, None
+    numbers = np.concatenate([flow.values[time] for time in model])
+    averages = (_is_average(each, numbers, walk, visits) for each in _scores(flow, X, walk, weights[-1]))
+    return "averaged", any(averages)
+
+
+def _scores(flow: Flow, X: Array, walk: Walk, time: int) -> list[Array]:
+    """The scores of the rows, for each way in which this write could hold weights."""
+    v, d = flow.values[time], X.shape[1]
+    if v.size in (d, d + 1):
+        return [X @ v[:d], X @ v[-d:]]
+    return [walk.rows @ v, walk.rows @ (v * walk.y)] if walk.dual and v.size == len(X) else []
+
+
+def _pocketed(flow: Flow, final: int) -> list[int]:
+    """The copies that were made, each under a test, into the variable that gave the final weights."""
+    for time in flow.copies(final):
+        writes = flow.history[flow.writes[time].variable]
+        stores = [each for each in writes if flow.writes[each].guards and flow.writes[each].kind == "assignment"]
+        sources = [flow.copied(each) for each in stores if flow.values[each].any()]
+        if sources and all(each and flow.writes[each].kind != "return" and flow.values[each].size == flow.values[time].size and flow.writes[each].variable != flow.writes[time].variable and len(flow.writes[stores[-1]].reads) == 1 for each in sources):
+            return stores
+    return []
+
+
+def _lives(visits: list[Visit], states: int) -> Array:
+    """For how many visits each state was the current one."""
+    return np.bincount([visit.state for visit in visits], minlength=states).astype(float)
+
+
+def _is_average(final: Array, numbers: Array, walk: Walk, visits: list[Visit]) -> bool:
+    """Are w and b in proportion to their sums over visits, updates or passes, give or take the ends?"""
+    states, n = len(walk.w), len(walk.y)
+    passes = np.bincount([visit.state for visit in visits[n::n]], minlength=states)
+    for counts, first, last in product((_lives(visits, states), np.ones(states), passes), (-1, 0, 1), (-1, 0, 1, 2)):
+        counts = counts + np.r_[first, np.zeros(states - 2), last]
+        total = walk.rows @ (counts @ walk.w)
+        scale = total @ final / (total @ total)
+        if scale > 0 and np.allclose(scale * total, final, 1e-9) and among(scale * counts @ walk.b, [0, *numbers]).all():
+            return True
+    return False
+
+
+def _counts_votes(flow: Flow, visits: list[Visit], model: list[int]) -> bool | None:
+    """Does the prediction read each state's count of visits, give or take the one that ended it?"""
+    lives = _lives(visits, 0)[1:-1]
+    numbers = np.concatenate([flow.values[time] for time in model])
+    return any(np.isin(np.maximum(lives - less, 1), numbers).all() for less in (0, 1)) or None

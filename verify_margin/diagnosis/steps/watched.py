@@ -1,0 +1,59 @@
+"""What watching a run found."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ...problem import Intercept, Loss
+from ...tracing import Location
+
+Learner = Literal["svm", "perceptron"]
+Method = Literal["smo", "sub-gradient", "perceptron"]
+Variant = Literal["plain", "averaged", "voted", "pocket"]
+Mode = Literal["stochastic", "mini-batch", "batch"]
+
+
+@dataclass(frozen=True)
+class WrongStep:
+    number: int  # from 1; 0 is the start
+    rule: str
+    values: str  # what was seen and what was expected
+    fix: str
+    locations: list[Location]  # likeliest first; empty without evidence
+
+
+@dataclass(frozen=True)
+class Violation:
+    """The two rows whose step would still improve the dual, and their KKT gap in units of margin."""
+
+    rows: tuple[int, int]
+    gap: float
+
+
+@dataclass(frozen=True)
+class Watched:
+    """`untested` names the rules that this run never put to the test.
+
+    A solver's steps are right when no run has a wrong step, and some run has tested each rule.
+    """
+
+    method: Method | None
+    steps: int = 0
+    wrong: WrongStep | None = None
+    untested: frozenset[str] = field(default_factory=frozenset)
+
+    # The objective that the steps descend, whatever the problem states.
+    C: float | None = None
+    loss: Loss | None = None
+    intercept: Intercept | None = None
+    intercept_scaling: float = 1.0
+    mode: Mode | None = None
+
+    # Perceptrons
+    variant: Variant | None = None
+    dual_form: bool = False
+    returns_right: bool | None = None  # whether the final weights are the variant's; None if unseen
+
+    # SMO with only right steps
+    left: Violation | None = None
+    ended: Location | None = None
+    limits: tuple[str, ...] = ()
