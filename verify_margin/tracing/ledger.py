@@ -1,7 +1,7 @@
 """The writes so far, and which of them each variable holds now."""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,6 +9,12 @@ from .trace import Kind, Write
 from .values import MISSING, snapshot, storage
 
 Times = tuple[int, ...]
+
+
+class Inputs(NamedTuple):
+    reads: Times = ()
+    passes: Times = ()
+    guards: Times = ()
 
 
 class Ledger:
@@ -20,15 +26,13 @@ class Ledger:
         self.aliases: dict[int, set[str]] = defaultdict(set)  # storage: the variables that have held it
         self.holder: dict[int, str] = {}  # id of an object: the variable that it was last put in
 
-    def add(
-        self, kind: Kind, statement: int, variable: str, name: str, held: Any, reads: Times, guards: Times
-    ) -> int:
+    def add(self, kind: Kind, statement: int, variable: str, name: str, held: Any, inputs: Inputs) -> int:
         value, time = snapshot(held), len(self.writes)
         if value is not None and value.size > 1 and (known := self.time_of(held)) is not None:
             before = self.writes[known].value
             value = before if before is not None and np.array_equal(before, value) else value
         self.entries += 0 if value is None else value.size
-        self.writes.append(Write(kind, statement, variable, name, value, reads, guards))
+        self.writes.append(Write(kind, statement, variable, name, value, *inputs))
         self.latest[variable] = time, held
         if not isinstance(held, int | np.bool_):  # equal small integers are one object
             self.holder[id(held)] = variable
@@ -45,7 +49,7 @@ class Ledger:
             return None
         if (known := self.time_of(held)) is not None:
             return known
-        return self.add("given", -1, variable, name, held, (time,) if 0 <= time < self.fresh else (), ())
+        return self.add("given", -1, variable, name, held, Inputs((time,) if 0 <= time < self.fresh else ()))
 
     def time_of(self, held: Any) -> int | None:
         """The last write of this very object, in whichever variable."""
@@ -63,9 +67,10 @@ class Ledger:
     def spread(self, time: int) -> None:
         """Repeat a change made in place for every other variable that sees it."""
         write = self.writes[time]
+        inputs = Inputs(write.reads, write.passes, write.guards)
         shared = storage(self.latest[write.variable][1])
         for variable in sorted(self.aliases.get(shared or 0, ()), key=lambda each: self.latest[each][0]):
             before, held = self.latest[variable]
             if storage(held) == shared and variable != write.variable and self.changed(variable):
                 name = self.writes[before].name
-                self.add("assignment", write.statement, variable, name, held, write.reads, write.guards)
+                self.add("assignment", write.statement, variable, name, held, inputs)

@@ -12,10 +12,10 @@ from functools import cache
 from types import CodeType, FrameType
 from typing import Any
 
-from .ledger import Ledger, Times
-from .statements import Path, Statement, parse, statements
+from .ledger import Inputs, Ledger, Times
+from .statements import Expression, Path, Statement, parse, statements
 from .trace import Kind, Trace
-from .values import look_up
+from .values import MISSING, look_up
 
 WRITES = (30_000, 10_000, 5_000, 5_000)  # to record at the start, and after each loop that was skipped
 ENTRIES = 3_000_000  # numbers to keep in each of those stretches
@@ -61,9 +61,14 @@ class Activation:
     returned: list[tuple[int, Any]] = field(default_factory=list)  # by the calls in this statement
     tests: dict[Statement, int] = field(default_factory=dict)
 
-    def inputs(self, paths: tuple[Path, ...]) -> Times:
-        times = [self.reads[path] for path in paths if path in self.reads]
-        return tuple(dict.fromkeys(times + [time for time, _ in self.returned]))
+    def inputs(self, value: Expression, held: Any = MISSING) -> Inputs:
+        """What went into a value. If it is the very thing that a call returned, that is all."""
+        returned = [time for time, _ in self.returned]
+        if () in value.passes and (same := tuple(time for time, each in self.returned if each is held)):
+            return Inputs(same[-1:], same[-1:], self.guards())
+        reads, passes = ([self.reads[path] for path in paths if path in self.reads] for paths in value)
+        passes += returned if () in value.passes else []
+        return Inputs(tuple(dict.fromkeys(reads + returned)), tuple(passes), self.guards())
 
     def guards(self) -> Times:
         own = self.statement.guards if self.statement else ()
@@ -112,11 +117,11 @@ class Recorder:
         for name in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]:
             variable, _, held = look_up(frame, names, (name,))
             if caller is None or caller.statement is None:
-                self.ledger.add("given", -1, variable, name, held, (), ())
+                self.ledger.add("given", -1, variable, name, held, Inputs())
             else:
                 known = self.ledger.time_of(held)
                 reads = tuple(caller.reads.values()) if known is None else (known,)
-                self.note(caller, "argument", variable, name, held, reads)
+                self.note(caller, "argument", variable, name, held, Inputs(reads, reads, caller.guards()))
 
     def follow(self, frame: FrameType, event: str, arg: Any) -> Any:
         here = self.stack[-1]
@@ -137,9 +142,9 @@ class Recorder:
 
     def start(self, here: Activation, statement: Statement | None) -> None:
         here.statement, here.reads, here.returned = statement, {}, []
-        if statement and statement.reads:
+        if statement and statement.value.reads:
             names = here.frame.f_locals
-            for path in statement.reads:
+            for path in statement.value.reads:
                 if (known := self.ledger.read(*look_up(here.frame, names, path))) is not None:
                     here.reads[path] = known
 
@@ -147,36 +152,35 @@ class Recorder:
         if (statement := here.statement) is None:
             return
         node, names = statement.node, here.frame.f_locals
-        for path, paths, in_place in statement.targets:
+        for path, value, in_place in statement.targets:
             variable, name, held = look_up(here.frame, names, path)
             if isinstance(node, ast.Expr) and not self.ledger.changed(variable):
                 continue
-            handed = tuple(time for time, each in here.returned if each is held and not in_place)
-            written = self.note(here, "assignment", variable, name, held, handed[-1:] or here.inputs(paths))
+            written = self.note(here, "assignment", variable, name, held, here.inputs(value, MISSING if in_place else held))
             if in_place:
                 self.ledger.spread(written)
         if isinstance(node, ast.If | ast.While):
             taken = following is not None and following.node is node.body[0]
-            here.tests[statement] = self.note(here, "test", "test", "", taken, here.inputs(statement.reads))
+            here.tests[statement] = self.note(here, "test", "test", "", taken, here.inputs(statement.value))
         if following is None and result is not None:
             self.hand_back(here, statement, result)
         left = statement.loop and (following is None or following.loop is not statement.loop)
         if left and self.outermost_loop() is here:
-            self.note(here, "exit", "exit", "", None, here.inputs(statement.reads))
+            self.note(here, "exit", "exit", "", None, here.inputs(statement.value))
 
     def hand_back(self, here: Activation, statement: Statement, result: Any) -> None:
         items = result if type(result) is tuple and len(result) <= 8 else (result,)
-        parts = statement.parts if len(statement.parts) == len(items) else [statement.reads] * len(items)
-        for k, (item, paths) in enumerate(zip(items, parts, strict=True)):
-            code = here.frame.f_code
-            written = self.note(here, "return", f"{id(code)}:{k}", f"{code.co_name}()", item, here.inputs(paths))
+        values = statement.items if len(statement.items) == len(items) else [statement.value] * len(items)
+        code = here.frame.f_code
+        for k, (item, value) in enumerate(zip(items, values, strict=True)):
+            written = self.note(here, "return", f"{id(code)}:{k}", f"{code.co_name}()", item, here.inputs(value, item))
             if len(self.stack) > 1:
                 self.stack[-2].returned.append((written, item))
 
-    def note(self, here: Activation, kind: Kind, variable: str, name: str, held: Any, reads: Times) -> int:
+    def note(self, here: Activation, kind: Kind, variable: str, name: str, held: Any, inputs: Inputs) -> int:
         assert here.statement
         number = self.numbers.setdefault(here.statement, len(self.numbers))
-        return self.ledger.add(kind, number, variable, name, held, reads, here.guards())
+        return self.ledger.add(kind, number, variable, name, held, inputs)
 
     def outermost_loop(self) -> Activation | None:
         return next((each for each in self.stack if each.statement and each.statement.loop), None)
@@ -204,7 +208,7 @@ class Recorder:
                 frame.f_trace, frame.f_trace_opcodes = self.follow, self.tables[id(frame.f_code)][2]
                 here.tests.clear()
                 self.start(here, last)
-                self.note(here, "exit", "exit", "", None, tuple(here.reads.values()))
+                self.note(here, "exit", "exit", "", None, Inputs(tuple(here.reads.values())))
                 self.start(here, last if event == "return" and last and not last.targets else None)
                 return self.follow(frame, event, arg)
             return wait

@@ -15,9 +15,17 @@ Path = tuple[str, ...]  # self.model["w"] is ("self", "model", "w")
 LOOPS = ast.For | ast.While
 
 
+class Expression(NamedTuple):
+    reads: tuple[Path, ...] = ()
+    passes: tuple[Path, ...] = ()  # the reads that it may hand on unchanged; () stands for a call's result
+
+    def joined(self, other: "Expression") -> "Expression":
+        return Expression(self.reads + other.reads, self.passes + other.passes)
+
+
 class Target(NamedTuple):
     path: Path
-    reads: tuple[Path, ...]
+    value: Expression
     in_place: bool
 
 
@@ -27,9 +35,9 @@ class Statement:
     location: Location
     guards: tuple["Statement", ...]  # the `if`s around it, and those before it that can jump past it
     loop: ast.stmt | None  # the outermost loop of its function that it belongs to
-    reads: tuple[Path, ...] = ()
+    value: Expression = field(default_factory=Expression)
     targets: list[Target] = field(default_factory=list)
-    parts: list[tuple[Path, ...]] = field(default_factory=list)  # the reads of each item of `return a, b`
+    items: list[Expression] = field(default_factory=list)  # of `return a, b`
 
 
 def statements(code: CodeType, tree: ast.AST) -> list[Statement | None]:
@@ -96,20 +104,21 @@ def _describe(statement: Statement) -> None:
         case ast.AnnAssign(target, _, ast.expr() as value) | ast.For(target, value):
             found = list(_assigned(target, value))
         case ast.AugAssign(target, _, value):
-            found = [Target(path, (path, *reads), True) for path, reads, _ in _assigned(target, value)]
+            found = [Target(path, Expression((path, *each.reads)), True) for path, each, _ in _assigned(target, value)]
         case ast.Expr(ast.Yield(ast.expr() as value)) | ast.Return(ast.expr() as value):
-            statement.parts = [_reads(item) for item in getattr(value, "elts", ())]
+            statement.items = [_expression(item) for item in getattr(value, "elts", ())]
         case ast.Expr(value):  # a call, which may change what it is given
-            found = [Target(path, _reads(value), True) for path in _reads(value)]
+            found = [Target(path, _expression(value), True) for path in _reads(value)]
         case ast.If(value) | ast.While(value):
             pass
         case _:
             return
     merged: dict[Path, Target] = {}
-    for path, reads, in_place in found:  # a[i], a[j] = … is one write
-        merged[path] = Target(path, reads + (merged[path].reads if path in merged else ()), in_place)
+    for path, each, in_place in found:  # a[i], a[j] = … is one write
+        merged[path] = Target(path, each.joined(merged[path].value) if path in merged else each, in_place)
     statement.targets = list(merged.values())
-    statement.reads = tuple(dict.fromkeys(_reads(value) + tuple(p for each in found for p in each.reads)))
+    reads = _reads(value) + tuple(path for each in found for path in each.value.reads)
+    statement.value = Expression(tuple(dict.fromkeys(reads)), _passes(value))
 
 
 def _assigned(target: ast.expr, value: ast.expr) -> Iterator[Target]:
@@ -118,9 +127,28 @@ def _assigned(target: ast.expr, value: ast.expr) -> Iterator[Target]:
         for k, item in enumerate(target.elts):
             yield from _assigned(item, items[k] if len(items) == len(target.elts) else value)
     elif path := _path(target):
-        yield Target(path, _reads(value), False)
+        yield Target(path, _expression(value), False)
     elif reads := _reads(target):
-        yield Target(reads[0], reads + _reads(value), True)
+        yield Target(reads[0], Expression(reads, reads[:1]).joined(_expression(value)), True)
+
+
+def _expression(node: ast.expr) -> Expression:
+    return Expression(_reads(node), _passes(node))
+
+
+def _passes(node: ast.expr) -> tuple[Path, ...]:
+    if path := _path(node):
+        return (path,)
+    match node:
+        case ast.Subscript(owner) | ast.Attribute(owner):
+            return _passes(owner)
+        case ast.IfExp(_, first, second):
+            return _passes(first) + _passes(second)
+        case ast.Call(function, arguments):
+            return ((), *(path for part in (function, *arguments) for path in _passes(part)))
+        case ast.List(items) | ast.Tuple(items):
+            return tuple(path for item in items for path in _passes(item))
+    return ()
 
 
 def _path(node: ast.AST) -> Path:

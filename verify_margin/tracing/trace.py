@@ -30,6 +30,7 @@ class Write(NamedTuple):
     name: str  # as the source spells it
     value: NDArray[Any] | None  # None unless it is a number, or a small array or list of numbers
     reads: tuple[int, ...]  # the times of the writes that it was computed from
+    passes: tuple[int, ...]  # those of them that it may have handed on unchanged
     guards: tuple[int, ...]  # the times of the tests that let it run
 
 

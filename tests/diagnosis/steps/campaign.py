@@ -14,9 +14,10 @@ from pathlib import Path
 
 import numpy as np
 
+from verify_margin.diagnosis.steps import all_right
 from verify_margin.problem import Problem
 
-from .running import all_right, fitted, load, watch_all
+from .running import fitted, load, watch_all
 
 SWAPS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult, ast.And: ast.Or}
 SWAPS |= {ast.Lt: ast.Gt, ast.Gt: ast.Lt, ast.LtE: ast.GtE, ast.GtE: ast.Lt, ast.Eq: ast.NotEq, ast.NotEq: ast.Eq}
@@ -83,7 +84,7 @@ def loss(solver, kind):
         margins, w = problem.y * f(problem.X), f(np.eye(2)) - f(np.zeros((1, 2)))
         primal = w @ w / 2 + problem.C * np.maximum(0, 1 - margins).sum()
         losses.append(1 + np.sum(~(margins > 0)) if kind == "perceptron" else primal)
-    return np.nan_to_num(np.mean(losses), nan=np.inf)
+    return float(np.nan_to_num(np.mean(losses), nan=np.inf))
 
 
 def within(seconds, task):
@@ -95,15 +96,15 @@ def within(seconds, task):
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
 
 
-def judge(solver, kind, line, base_loss):
+def judge(solver, kind, line, base_loss, base):
     """Whether the mutant is really wrong, and what watching said; None if it crashes."""
     try:
         try:
-            is_wrong, finish = within(1.5, lambda: loss(solver, kind)) > 1.05 * base_loss, True
+            is_wrong, finish = within(1, lambda: loss(solver, kind)) > 1.05 * base_loss, True
         except TimeoutError:
             is_wrong, finish = True, False
         try:
-            found = within(10, lambda: watch_all(solver, kind, finish=finish))
+            found = within(5, lambda: watch_all(solver, kind, finish=finish))
         except TimeoutError:
             found = watch_all(solver, kind, finish=False)
     except Exception as error:
@@ -115,7 +116,12 @@ def judge(solver, kind, line, base_loss):
         said = "no line" if not lines else "its line" if lines[0] == line else "another line"
         return is_wrong, said, f"{lines} {wrong.values}"
     notes = [(each.C and round(each.C, 2), each.left and round(each.left.gap, 2), *each.limits) for each in found]
-    return is_wrong, "all right" if all_right(found) else "nothing", str(notes)
+    same = _objective(found) == _objective(base)
+    return is_wrong, "nothing" if not all_right(found) else "all right" if same else "another objective", str(notes)
+
+
+def _objective(found):
+    return [(each.C and f"{each.C:.2g}", each.intercept) for each in found if each.method][-1:]
 
 
 def _last_file(error):
@@ -134,12 +140,12 @@ def main(files, most=40):
             base = load(source, name)
             if not hasattr(base, "fit") or only not in ("", name):
                 continue
-            faithful = [watch_all(base, kind, seed) for seed in range(2)]
+            faithful = [watch_all(base, kind, seed) for seed in range(1)]
             print(name, "base:", [found[-1].wrong or all_right(found) for found in faithful])
             every = list(mutants(source, training_lines(base, next(ordinary_problems(kind)))))
             counts, base_loss = Counter(), loss(base, kind)
             for line, text in sorted(random.Random(0).sample(every, min(most, len(every)))):
-                if result := judge(load(text, name), kind, line, base_loss):
+                if result := judge(load(text, name), kind, line, base_loss, faithful[0]):
                     counts[result[:2]] += 1
                     if result[1] == "another line" or (result[0] and result[1] != "its line"):
                         print("  ", *result[:2], line, text.splitlines()[line - 1].strip(), "|", result[2], flush=True)

@@ -44,9 +44,3 @@ def watch_all(solver, kind, seed=0, finish=True):
         if found[-1].wrong:
             break
     return found
-
-
-def all_right(found):
-    known = [each for each in found if each.method]
-    untested = frozenset.intersection(*(each.untested for each in known)) if known else {"method"}
-    return not untested and not any(each.wrong for each in found)

@@ -1,5 +1,7 @@
 """What a solver's steps show: its method, the first step that broke the mathematics, and the line at fault."""
 
+import numpy as np
+
 from ...problem import Problem
 from ...tracing import Location, Trace
 from .cases import cases_to_watch
@@ -7,11 +9,9 @@ from .descent import watch_descent
 from .flow import Flow
 from .locating import locate
 from .smo import watch_smo
-from .watched import Learner, Violation, Watched, WrongStep
+from .watched import Learner, Violation, Watched, WrongStep, all_right
 
-__all__ = ["Location", "Violation", "Watched", "WrongStep", "cases_to_watch", "locate", "watch"]
-
-import numpy as np
+__all__ = ["Location", "Violation", "Watched", "WrongStep", "all_right", "cases_to_watch", "locate", "watch"]
 
 
 def watch(problem: Problem, trace: Trace, kind: Learner) -> Watched:

@@ -12,14 +12,15 @@ import numpy as np
 
 from ...arrays import Array, Mask, dense
 from ...problem import Intercept, Loss, Problem
-from .descent_fault import Fault, explain
+from .descent_fault import Fault, explain, explain_stray
 from .flow import Flow, among
 from .perceptron import variant
-from .pushes import Pushes, split
+from .pushes import Pushes, split, stray
 from .visits import Visit, visits
 from .walk import Walk, walks
-from .watched import Learner, Mode, Watched
+from .watched import Learner, Method, Mode, Watched
 
+METHODS: dict[Learner, Method] = {"svm": "sub-gradient", "perceptron": "perceptron"}
 PATIENCE = 25  # a row drawn at random is missed for this many passes once in 10¹¹ times
 
 
@@ -27,10 +28,13 @@ def watch_descent(problem: Problem, flow: Flow, kind: Learner) -> Watched | None
     X = dense(problem.X)
     if len(np.unique(np.abs(X))) < X.size / 2 or X.shape[1] < 2:
         return None  # among repeated numbers, one sum of rows passes for another
-    found: list[Descent] = []
-    for dual in [False] * problem.is_linear + [True] * (kind == "perceptron"):
-        for walk in walks(problem, flow, dual):
-            found += _descents(flow, walk, kind)
+    primal = list(walks(problem, flow, dual=False)) if problem.is_linear else []
+    found = [each for walk in primal for each in _descents(flow, walk, kind)]
+    if not found and kind == "perceptron":
+        found = [each for walk in walks(problem, flow, dual=True) for each in _descents(flow, walk, kind)]
+    if not found and primal and None not in (steps := [stray(walk) for walk in primal]):
+        wrong = explain_stray(flow, *max(zip(primal, steps), key=lambda each: each[1]))
+        return wrong and Watched(METHODS[kind], wrong.number - 1, wrong)
     right = [each for each in found if not each.fault]
     if right:
         best = max(right, key=lambda each: (each.pushes.certain.sum(), each.walk.agrees))
@@ -43,7 +47,7 @@ def watch_descent(problem: Problem, flow: Flow, kind: Learner) -> Watched | None
     if best.pushes.alien[: best.fault.step].any() or best.is_another_method():
         return None
     wrong = explain(flow, best.walk, best.pushes, best.fault, kind)
-    return Watched("sub-gradient" if kind == "svm" else "perceptron", best.fault.step, wrong, dual_form=best.walk.dual)
+    return Watched(METHODS[kind], best.fault.step, wrong, dual_form=best.walk.dual)
 
 
 def _descents(flow: Flow, walk: Walk, kind: Learner) -> Iterator["Descent"]:

@@ -1,5 +1,6 @@
 """Say what a wrong step of descent or of a perceptron broke, and find the statement that computed it."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -82,7 +83,7 @@ def explain(flow: Flow, walk: Walk, pushes: Pushes, fault: Fault, kind: Learner)
     rule, values, fix = (text.format(**numbers) for text in WORDS[fault.rule])
     search = Search(flow, walk, pushes, kind)
     if fault.rule in ("needless", "missed"):
-        suspects = search.margin()
+        suspects = search.margin() or (search.factor(k, search.store(k), labelled=False) or [search.store(k)] if fault.rule == "needless" else [])
     elif fault.rule == "b":
         suspects = search.intercept(k)
     elif fault.rule == "uneven":
@@ -92,6 +93,20 @@ def explain(flow: Flow, walk: Walk, pushes: Pushes, fault: Fault, kind: Learner)
     else:
         suspects = [fault.time] if fault.time else search.update(k, fault.rule)
     return WrongStep(fault.step + 1, rule, f"At step {fault.step + 1}, {values}.", fix, flow.locations(suspects))
+
+
+def explain_stray(flow: Flow, walk: Walk, k: int) -> WrongStep | None:
+    """A step that is no sum of rows. That is no fault where a method scales or clips each entry on purpose."""
+    basis, since = np.r_[walk.pushes, walk.w[k : k + 1]].T, walk.starts[k]
+    search = Search(flow, walk, Pushes(*[np.zeros(0)] * 4), "svm")
+    used = [(time, v) for time in flow.sources([search.store(k)], since) if (v := search.part(time, k)) is not None]
+    kept = [time for time, v in used if time < since and not np.array_equal(v, walk.w[k]) and not among(v, basis, 0).all()]
+    if kept or any(re.search("clip|sqrt|random|solve|inv", flow.code(time)) for time, v in used if time >= since):
+        return None
+    outside = [time for time, v in used if np.linalg.norm(v - basis @ np.linalg.lstsq(basis, v)[0]) > 1e-3 * np.linalg.norm(v)]
+    rule, _, fix = WORDS["direction"]
+    values = f"At step {k + 1}, the change in w is no sum of multiples of w and of the rows."
+    return WrongStep(k + 1, rule, values, fix, flow.locations(outside[:1]))
 
 
 def _parallel(u: Array, v: Array) -> float:
@@ -107,10 +122,14 @@ class Search:
     pushes: Pushes
     kind: Learner
 
+    def store(self, k: int) -> int:
+        """The write that computed the w which step k left."""
+        return self.flow.origin(self.walk.stored[k + 1], np.abs(self.walk.w[k + 1]) if self.walk.dual else self.walk.w[k + 1])
+
     def made(self, k: int, root: int | None = None, guards: bool = False) -> list[int]:
         """The writes of step k that went into the new w, or into `root`; of a running sum, only the last."""
         flow, since = self.flow, self.walk.starts[k]
-        used = flow.sources([root or self.walk.stored[k + 1]], since, guards)
+        used = flow.sources([root or self.store(k)], since, guards)
         last = {flow.key(time): time for time in used if time >= since and flow.writes[time].kind != "argument"}
         return sorted(last.values())
 
@@ -132,7 +151,7 @@ class Search:
             scores = walk.rows @ walk.w[k]
             true = [scores, scores + walk.b[k], 1 - walk.margins[k]]
             scored, decision = set(), None
-            for time in flow.sources([walk.stored[k + 1]], walk.starts[k], guards=True):
+            for time in flow.sources([self.store(k)], walk.starts[k], guards=True):
                 write, value = flow.writes[time], flow.values[time]
                 if time >= walk.starts[k] and (time in looks or scored.intersection(write.reads)):
                     scored.add(time)
@@ -197,7 +216,7 @@ class Search:
         whole = [time for time, v in vectors.items() if _parallel(v, move) and not np.array_equal(v, walk.w[k + 1])]
         applied = [time for time in vectors if time not in whole and not _parallel(vectors[time], push)]
         shrunk = [time for time in applied if _parallel(vectors[time], walk.w[k])]
-        store = flow.origin(walk.stored[k + 1])
+        store = self.store(k)
         sure = pushes.certain
         backwards = not (pushes.p[sure] > 0).any() and rule in ("direction", "growth")
         if rule == "no shrink":
@@ -211,7 +230,7 @@ class Search:
         if backwards and (pushes.s[sure] < 0).any():
             return [store]
         if backwards and not (pushes.s[sure] > 0).any() and whole:
-            usual = -1 if self.kind == "svm" else 1  # a gradient is subtracted, a perceptron's update added
+            usual = -1 if self.kind == "svm" or (pushes.p[k] != 0).sum() > 1 else 1  # gradients are subtracted
             if _parallel(vectors[whole[-1]], move) != usual:
                 return [store, whole[0]]
         first = ([time for time in whole if time not in pushed] or whole or [store])[0]

@@ -49,6 +49,15 @@ class Flow:
         value = self.writes[time].value
         return value is not None and value.dtype.kind != "f"
 
+    def is_setting(self, time: int) -> bool:
+        """Is it computed from no array?"""
+        return all(self.values[each].size <= 1 for each in self.sources([time], hops=8))
+
+    def assignments(self, variable: str) -> list[int]:
+        """Its first write, and its assignments for as long as all were recorded."""
+        times = self.history[variable]
+        return times[:1] + [each for each in times[1:] if each < self.cut and self.writes[each].kind == "assignment"]
+
     def changes(self, time: int) -> Mask:
         """Which entries this write changed: all, unless it edited its variable's last value."""
         write, value = self.writes[time], self.values[time]
@@ -72,9 +81,9 @@ class Flow:
         value = self.values[time] if value is None else value
         if write.kind == "given":  # it reads the last write seen before a loop was skipped
             return write.reads[0] if write.reads else None
-        if not value.size or (not value.any() and len(write.reads) > 1):  # a zero can come from anywhere
-            return None
-        holders = [read for read in write.reads if np.isin(value, self.values[read]).all()]
+        holders = [read for read in write.passes if value.size and np.isin(value, self.values[read]).all()]
+        if np.isin(value, self.values[time][self.changes(time)]).any():  # not just left as it was
+            holders = [read for read in holders if self.writes[read].variable != write.variable]
         return min(holders, key=lambda read: (self.values[read].size, -read), default=None)
 
     def copies(self, time: int, value: Array | None = None) -> list[int]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, Mask
 from .flow import Flow, among
 
 FLOOR = 1.1e-3  # a change this small may be skipped, left unpaired, or rounded to a bound
@@ -28,14 +28,19 @@ class Rows:
         """−F: for each row, the b that puts it on its margin."""
         return self.y - self.K @ (alpha * self.y)
 
-    def free(self, alpha: Array, gap: float) -> Array:
+    def free(self, alpha: Array, gap: float) -> Mask:
         return np.asarray((alpha > gap) & (alpha < self.upper - gap))
+
+    def movable(self, alpha: Array) -> tuple[Mask, Mask]:
+        """The rows whose αy can rise, and those whose αy can fall."""
+        above, below = alpha > 1e-8, alpha < self.upper - 1e-8
+        return np.where(self.y > 0, below, above), np.where(self.y > 0, above, below)
 
     def eta(self, i: int | slice, j: int) -> Array:
         return np.asarray(self.K.diagonal()[i] + self.K[j, j] - 2 * self.K[i, j])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PairStep:
     """Row j is solved for, and row i is its partner."""
 
@@ -135,4 +140,4 @@ def _step(flow: Flow, rows: Rows, signs: Array, step: PairStep) -> PairStep | No
 
 def last_write(flow: Flow, step: PairStep, row: int) -> int:
     """The write that gave this row its new value, or else the step's last."""
-    return next((time for time in reversed(step.times) if flow.changes(time)[row]), step.times[-1])
+    return next((time for time in reversed(step.times) if flow.values[time].size > 1 and flow.changes(time)[row]), step.times[-1])

@@ -10,7 +10,7 @@ import numpy as np
 from ...arrays import Array
 from .flow import Flow, among
 from .prediction import prediction
-from .visits import Visit
+from .visits import MOST_VISITS, Visit
 from .walk import Walk
 from .watched import Variant
 
@@ -29,7 +29,7 @@ def variant(flow: Flow, X: Array, walk: Walk, visits: list[Visit]) -> tuple[Vari
     weights = sorted(time for time in set(model) & set(learnt) if _scores(flow, X, walk, time))
     if not weights:
         return None, None
-    complete = not flow.is_cut and not walk.is_cut
+    complete = not flow.is_cut and not walk.is_cut and len(visits) < MOST_VISITS - 20
     if len({state(time) for time in weights[:20]} - {None}) > 2:
         return "voted", _counts_votes(flow, visits, model) if complete and visits else None
     if kept := [k for time in _pocketed(flow, weights[-1]) if (k := state(time)) is not None]:

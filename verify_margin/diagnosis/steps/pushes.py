@@ -50,6 +50,17 @@ def split(walk: Walk, pull: Array, shrinks: bool) -> Pushes | None:
     return Pushes(s, p[best], certain[best], ~(simple | fair).any(axis=1))
 
 
+def stray(walk: Walk) -> int | None:
+    """The first step, if it changes every entry of w in a way that neither w nor the rows account for."""
+    if len(walk.w) < 2 or len(walk.pushes) + 1 >= walk.w.shape[1]:
+        return None
+    for k, move in enumerate(np.diff(walk.w[:30], axis=0)):
+        basis = np.r_[walk.pushes, walk.w[k : k + 1]].T
+        if np.linalg.norm(move - basis @ np.linalg.lstsq(basis, move)[0]) > 1e-3 * np.linalg.norm(move):
+            return k if move.all() else None
+    return None
+
+
 def _keeps(old: Array, new: Array, pull: Array) -> Array:
     """Values of 1 − s to try: 1, each entry's own ratio, and those that push two rows alike."""
     n = pull.shape[1]
@@ -65,12 +76,12 @@ def _count(sizes: Array, tol: Array) -> Array:
 
 
 def _whole_multiples(p: Array) -> Mask:
-    """Are three or more pushes whole multiples of one unit, as when rows are drawn with replacement?"""
+    """Are the pushes whole multiples of one unit, as when rows are drawn with replacement?"""
     ratios = p / np.where(p > 0, p, np.inf).min(axis=-1, keepdims=True)
-    whole = np.zeros(p.shape[:-1], bool)
+    whole, most = np.zeros(p.shape[:-1], bool), ratios.max(axis=-1)
     for least in range(1, 33):
-        open_ = ~whole & ((p > 0).sum(axis=-1) >= 2) & (ratios.max(axis=-1) < 100)
-        whole[open_] = (np.abs(ratios[open_] * least - np.round(ratios[open_] * least)) < 1e-6).all(axis=-1)
+        likely = (most > 1.001) & (most < 100) & (np.abs(most * least - np.round(most * least)) < 1e-6)
+        whole[likely] |= (np.abs(ratios[likely] * least - np.round(ratios[likely] * least)) < 1e-6).all(axis=-1)
     return whole
 
 

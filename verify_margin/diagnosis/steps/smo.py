@@ -10,7 +10,9 @@ from ...problem import Problem
 from .flow import Flow, among
 from .pairs import FLOOR, PairStep, Rows, pair_steps
 from .smo_end import ending, skipped_row
-from .smo_fault import Threshold, wrong_b, wrong_start, wrong_step
+from .smo_fault import wrong_b, wrong_start, wrong_step
+from .stuck import never_moved
+from .threshold import Threshold, find_threshold, is_right
 from .watched import Watched, WrongStep
 
 MOST_STEPS = 300
@@ -30,9 +32,10 @@ def watch_smo(problem: Problem, flow: Flow) -> Watched | None:
                 if steps and _looks_like_alpha(rows, steps):
                     found.append((_with_own_box(flow, rows, steps), steps, order, signs))
     if not found:
-        return None
+        wrong = never_moved(flow, Rows(X, problem.y, K, upper))
+        return wrong and Watched("smo", 0, wrong)
     rows, steps, order, signs = max(found, key=lambda each: _score(each[0], each[1]))
-    b = _threshold(flow, rows, steps)
+    b = find_threshold(flow, rows, steps)
     if wrong := _first_wrong(flow, rows, steps, b):
         telling = n >= 4 and n - problem.n_features not in (0, 1) and not _rescaled(flow, rows, steps[0])
         return Watched("smo", max(wrong.number - 1, 0), wrong) if telling else None
@@ -66,64 +69,26 @@ def _looks_like_alpha(rows: Rows, steps: list[PairStep]) -> bool:
     return bool(np.mean(kept) > 0.5 or (not first.before.any() and len(first.misses(rows)) < 2))
 
 
-def _score(rows: Rows, steps: list[PairStep]) -> tuple[int, int, int]:
-    first = steps[:20]
-    right = sum(2 - len(step.misses(rows)) for step in first)
-    return right, sum(bool(step.after.min() > -FLOOR) for step in first), -steps[0].times[0]
+def _score(rows: Rows, steps: list[PairStep]) -> tuple[int, float, int]:
+    right = next((k for k, step in enumerate(steps) if step.misses(rows)), len(steps))
+    return right, float(np.mean([step.after.min() > -FLOOR for step in steps[:5]])), -steps[0].times[0]
 
 
 def _with_own_box(flow: Flow, rows: Rows, steps: list[PairStep]) -> Rows:
     """The rows with the solver's own C, if every step is right for a constant that it uses."""
     if step := next((step for step in steps if step.misses(rows)), None):
         for time in flow.sources(step.times, step.since):
-            if flow.values[time].size == 1 and _is_constant(flow, time):
+            if flow.values[time].size == 1 and flow.is_setting(time):
                 own = replace(rows, upper=np.full(len(rows.y), flow.values[time][0]))
                 if not any(each.misses(own) for each in steps):
                     return own
     return rows
 
 
-def _is_constant(flow: Flow, time: int) -> bool:
-    return all(flow.values[each].size <= 1 for each in flow.sources([time], hops=6))
-
-
 def _rescaled(flow: Flow, rows: Rows, step: PairStep) -> bool:
     """Has the solver transformed X? Then its steps belong to a problem that is not known."""
     arrays = (flow.writes[time].value for time in flow.sources(step.times))
     return any(X is not None and X.shape == rows.X.shape and not among(X, rows.X).any() for X in arrays)
-
-
-def _threshold(flow: Flow, rows: Rows, steps: list[PairStep]) -> Threshold:
-    """b is set to 0 once before the first step. Later it is right after some step, or is part of an error."""
-    best, most = Threshold(None, 1), 0
-    ends = [step.times[0] for step in steps[1:13]]
-    residuals = [rows.residuals(step.after) for step in steps[:13]]
-    for variable, times in flow.history.items():
-        start, reads = flow.values[times[0]], flow.writes[times[0]].reads
-        if times[0] > steps[0].times[0] or start.size != 1 or start[0] or len(times) < 2:
-            continue
-        computed = [time for time in times[1:] if time < flow.cut and flow.writes[time].kind == "assignment"]
-        if not computed or flow.writes[times[0]].kind == "test" or (reads and not _is_constant(flow, times[0])):
-            continue
-        if flow.writes[times[0]].kind == "argument" or np.bincount(np.searchsorted(ends, computed), minlength=len(ends) + 1)[:-1].max(initial=0) > 3 * 2:
-            continue
-        for sign in (1, -1):
-            b, hits = Threshold(variable, sign), 0
-            for k, step in enumerate(steps[:12]):
-                time = b.set_by(flow, steps, k)
-                value = sign * flow.values[time][0] if time and flow.values[time].size == 1 else 0.0
-                r = residuals[k]
-                if abs(value) > 1e-9 and abs(value) != 1:
-                    hits += 2 * bool(np.isclose(value, [r[step.i], r[step.j], (r[step.i] + r[step.j]) / 2]).any())
-                    for following in steps[k + 1 : k + 2]:
-                        used = flow.sources(following.times, step.since)
-                        numbers = [flow.values[each] for each in used if flow.values[each].size == 1]
-                        hits += 3 * bool(among(value - r[[following.i, following.j]], numbers).all())
-                elif value:
-                    hits += bool(np.isclose(value, r[[step.i, step.j]]).any())
-            if hits > most:
-                best, most = b, hits
-    return best
 
 
 def _first_wrong(flow: Flow, rows: Rows, steps: list[PairStep], b: Threshold) -> WrongStep | None:
@@ -134,23 +99,6 @@ def _first_wrong(flow: Flow, rows: Rows, steps: list[PairStep], b: Threshold) ->
         if step.misses(rows):
             return wrong_step(flow, rows, steps, k, b)
         time = b.set_by(flow, steps, k)
-        if time and not _b_is_right(rows, step, b.sign * flow.number(b.variable, time + 1)):
+        if time and not is_right(rows, step, b.at(flow, time + 1)):
             return wrong_b(flow, rows, steps, k, b)
     return skipped_row(flow, rows, steps, b)
-
-
-def _b_is_right(rows: Rows, step: PairStep, b: float) -> bool:
-    """Platt's b, or the middle or mean of what all the rows ask for."""
-    r, pair, alpha = rows.residuals(step.after), [step.i, step.j], step.after
-    tol = 1e-3 * (1 + rows.K.diagonal().max() * 0.05)
-    asked = r[pair][rows.free(alpha, FLOOR)[pair]]
-    asked = asked if len(asked) else r[pair]
-    barely = r[pair][rows.free(alpha, 0)[pair]]  # rounding leaves an α of 1e-17 free
-    if asked.min() - tol <= b <= asked.max() + tol or (np.abs(barely - b) <= tol).any():
-        return True
-    rises = np.where(rows.y > 0, alpha < rows.upper - 1e-9, alpha > 1e-9)
-    falls = np.where(rows.y > 0, alpha > 1e-9, alpha < rows.upper - 1e-9)
-    middle = (r[rises].max(initial=-np.inf) + r[falls].min(initial=np.inf)) / 2
-    groups = [r[used] for used in (rises & falls, alpha > 1e-9) if used.any()]
-    others = [middle, *(pick(group) for group in groups for pick in (np.mean, np.median, lambda g: g[0]))]
-    return bool((np.abs(np.array(others) - b) <= 1e-6).any())

@@ -8,17 +8,16 @@ import numpy as np
 from ...arrays import Array, Indices
 from .flow import Flow, among
 from .pairs import FLOOR, PairStep, Rows
-from .smo_fault import Threshold
-from .watched import Violation, Watched, WrongStep
+from .prediction import prediction
+from .threshold import Threshold
+from .watched import GLARING, Violation, Watched, WrongStep
 
 GAP = 1e-3  # a smaller KKT gap is not worth a mention
-GLARING = 0.1  # no tolerance excuses a row that misses its condition by this much
 
 
 def gaps(rows: Rows, alpha: Array) -> Array:
     """For each pair, how fast the dual rises as αᵢyᵢ rises and αⱼyⱼ falls; −∞ where the box forbids it."""
-    r, above, below = rows.residuals(alpha), alpha > 1e-8, alpha < rows.upper - 1e-8
-    rises, falls = np.where(rows.y > 0, below, above), np.where(rows.y > 0, above, below)
+    r, (rises, falls) = rows.residuals(alpha), rows.movable(alpha)
     return np.where(rises[:, None] & falls, r[:, None] - r, -np.inf)
 
 
@@ -55,8 +54,11 @@ def ending(
         and np.isclose(value, r[pair])[rows.free(alpha, 0)[pair] & ~rows.free(alpha, 1e-8)[pair]].any(),
     }
     leaving = flow.writes[end].guards[-1:] if flow.code(end).startswith(("break", "return")) else ()
+    model = [flow.values[time][0] for time in prediction(flow, rows.X).model if flow.values[time].size == 1]
+    fits = [lowest.max(initial=-np.inf) - max(gap[i, j], 0) - GAP <= sign * each <= highest.min(initial=np.inf) + max(gap[i, j], 0) + GAP for each in model for sign in (1, -1)]
     return replace(
         watched,
+        untested=watched.untested | ({"b"} if model and not b.variable and not any(fits) else set()),
         left=Violation((int(order[i]), int(order[j])), float(gap[i, j])) if stuck else None,
         ended=flow.locations([*leaving, end])[0],
         limits=tuple(limit for limit in limits if limits[limit]),

@@ -1,19 +1,16 @@
-"""Follow a wrong SMO step back to the statement that computed the wrong quantity.
+"""Follow a wrong SMO step back to the statement at fault: the unsound one whose inputs were all sound."""
 
-A statement is sound if, at every step, it gives the same one of the step's true quantities. The fault lies
-with the last unsound statement on the way back: all that it read was sound.
-"""
-
-from bisect import bisect_left
-from collections import Counter, defaultdict
-from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
-from ...arrays import Array
 from .flow import Flow, among
 from .pairs import PairStep, Rows, last_write
+from .quantities import Quantities
+from .threshold import Threshold
 from .watched import WrongStep
+
+Finding = tuple[str, str, float, float]  # a quantity, its name in the source, its value and its true value
 
 BOUNDS = (
     "If yᵢ ≠ yⱼ, set L = max(0, αⱼ − αᵢ) and H = min(C, C + αⱼ − αᵢ); "
@@ -49,25 +46,6 @@ ADVICE = {  # for each quantity: what it should be, its rule, and the fix
 }
 
 
-@dataclass(frozen=True)
-class Threshold:
-    """The variable that holds b, if there is one: f = Σαyk + sign·b."""
-
-    variable: str | None
-    sign: int
-
-    def set_by(self, flow: Flow, steps: list[PairStep], k: int) -> int | None:
-        """The write that gave b its value for step k. Some solvers store b before α."""
-        times = flow.history[self.variable] if self.variable else []
-        times = [time for time in times[1:] if time < flow.cut and flow.writes[time].kind == "assignment"]
-        if times and times[0] < steps[0].times[-1] and flow.values[times[0]].any():
-            start, end = steps[k].since, steps[k].times[-1]
-        else:
-            start, end = steps[k].times[0], steps[k + 1].times[0] if k + 1 < len(steps) else flow.cut
-        following = times[bisect_left(times, start) : bisect_left(times, end)]
-        return next((time for time in following if flow.values[time].any()), following[0] if following else None)
-
-
 def wrong_start(flow: Flow, rows: Rows, step: PairStep) -> WrongStep:
     alpha = step.before
     return WrongStep(
@@ -80,234 +58,120 @@ def wrong_start(flow: Flow, rows: Rows, step: PairStep) -> WrongStep:
 
 
 def wrong_step(flow: Flow, rows: Rows, steps: list[PairStep], k: int, b: Threshold) -> WrongStep:
-    step, search = steps[k], Search(flow, rows, steps, k, b)
+    step, truth = steps[k], Quantities(flow, rows, steps, k, b)
     row = step.misses(rows)[0]
-    path = search.path(last_write(flow, step, row))
-    name, seen = f"α[{row}]", step.after[row]
-    finding = search.finding(path) or ("j" if row == step.j else "i", name, seen, step.expected(rows)[row])
-    return _report(flow, k, finding, search.suspects(path))
+    path = _path(truth, {each: last_write(flow, each, each.j if row == step.j else each.i) for each in truth.near})
+    landing = "j" if row == step.j else "i", f"α[{row}]", step.after[row], step.expected(rows)[row]
+    return _report(truth, k, path, _wrong_part(truth, path) or _wrong_error(truth, path) or landing)
 
 
 def wrong_b(flow: Flow, rows: Rows, steps: list[PairStep], k: int, b: Threshold) -> WrongStep:
-    step, search, time = steps[k], Search(flow, rows, steps, k, b), b.set_by(flow, steps, k)
-    assert time is not None
+    step, truth = steps[k], Quantities(flow, rows, steps, k, b)
+    path = _path(truth, {each: time for each in truth.near if (time := b.set_by(flow, steps, steps.index(each)))})
     r, free = rows.residuals(step.after)[[step.i, step.j]], rows.free(step.after, 1e-9)[[step.i, step.j]]
-    path = search.path(time)
-    expected = b.sign * (r[free] if free.any() else r).mean()
-    finding = "b", flow.writes[time].name, flow.values[time][0], expected
-    return _report(flow, k, search.cache_finding(path) or finding, search.suspects(path))
+    finding = "b", flow.writes[path[0]].name, flow.values[path[0]][0], b.sign * (r[free] if free.any() else r).mean()
+    return _report(truth, k, path, _wrong_error(truth, path) or finding)
 
 
-Finding = tuple[str, str, float, float]  # the quantity, its name in the source, its value and its true value
-
-
-def _report(flow: Flow, k: int, finding: Finding, suspects: list[int]) -> WrongStep:
+def _report(truth: Quantities, k: int, path: list[int], finding: Finding) -> WrongStep:
     quantity, name, seen, expected = finding
     meaning, rule, fix = ADVICE[quantity]
-    values = f"At step {k + 1}, {name} is {seen:.4g} where {meaning} is {expected:.4g}."
-    return WrongStep(k + 1, rule, values, fix, flow.locations(suspects))
+    number = 1 + sum(not np.array_equal(step.before, step.after) for step in truth.steps[:k])
+    values = f"At step {number}, {name} is {seen + 0:.4g} where {meaning} is {expected + 0:.4g}."
+    return WrongStep(number, rule, values, fix, truth.flow.locations(_suspects(truth, path[-1])))
 
 
-class Search:
-    """Which statements are sound, judged on the steps around step k."""
-
-    def __init__(self, flow: Flow, rows: Rows, steps: list[PairStep], k: int, b: Threshold) -> None:
-        self.flow, self.rows, self.steps, self.step, self.b = flow, rows, steps, steps[k], b
-        self.ends = [step.times[-1] for step in steps]
-        self.pools: dict[tuple[int, float, float], dict[str, Array]] = {}
-        self.seen: dict[tuple[int, str], list[set[str]]] = defaultdict(list)
-        for each in range(max(0, k - 12), min(k + 8, len(steps))):
-            roots = [*steps[each].times, *filter(None, [b.set_by(flow, steps, each)])]
-            front, done = set(roots), set()
-            while front:
-                done |= front
-                front = {read for time in front if time > steps[each].since for read in flow.inputs(time)} - done
-            for time in done:
-                if time > steps[each].since:
-                    self.seen[flow.key(time)].append(self.matches(time))
-
-    def quantities(self, time: int) -> dict[str, Array]:
-        """The true quantities, up to sign, of the steps on either side of this time."""
-        flow, rows, k = self.flow, self.rows, min(bisect_left(self.ends, time), len(self.ends) - 1)
-        later = [each for each in flow.history[self.b.variable or ""] if each > time]
-        b = [self.b.sign * flow.number(self.b.variable, each) for each in (time, later[0] + 1 if later else time)]
-        if (k, b[0], b[1]) not in self.pools:
-            found = _of_state(rows, [self.steps[k].before, self.steps[k].after], np.array(b), bool(self.b.variable))
-            for step in self.steps[max(0, k - 1) : k + 1]:
-                for name, value in _of_step(rows, step).items():
-                    found[name] = np.append(found.get(name, []), value)
-            self.pools[k, b[0], b[1]] = found
-        return self.pools[k, b[0], b[1]]
-
-    def matches(self, time: int) -> set[str]:
-        """The true quantities that this write could be."""
-        flow = self.flow
-        value = flow.values[time][flow.changes(time)]
-        value = value[~among(value, [0, 1])] if flow.values[time].size > len(self.rows.y) else value
-        found = {name for name, pool in self.quantities(time).items() if among(value, pool, 1e-5).all()}
-        if flow.is_whole(time) and ((value >= 0) & (value <= max(self.rows.X.shape))).all():
-            found.add("index")
-        return found
-
-    def is_sound(self, time: int) -> bool:
-        flow, write = self.flow, self.flow.writes[time]
-        state = flow.writes[self.step.times[0]].variable, self.b.variable
-        if write.variable in state and time <= self.step.since or write.variable == self.b.variable:
-            return True
-        if all(flow.values[each].size <= 1 or each == time for each in flow.sources([time], hops=8)):
-            return True  # a setting, or an input
-        return write.value is None or bool(self.matches(time).intersection(*self.seen[flow.key(time)]))
-
-    def path(self, time: int) -> list[int]:
-        """From a wrong write back to the unsound one whose inputs are all sound."""
-        flow, path = self.flow, [time]
-        while True:
-            inputs = flow.inputs(path[-1])
-            source = flow.copied(path[-1]) if flow.values[path[-1]].size == 1 else None
-            if source is not None and flow.values[source].size > 1:  # an entry of an array: its own last write
-                entry = flow.values[source] == flow.values[path[-1]][0]
-                edits = [each for each in flow.history[flow.writes[source].variable] if each <= source]
-                inputs = [next(each for each in reversed(edits) if each == edits[0] or flow.values[each].size != len(entry) or flow.changes(each)[entry].any())]
-            unsound = [each for each in inputs if not self.is_sound(each)]
-            if not unsound:
-                return path
-            path.append(min(unsound, key=lambda each: (bool(self.matches(each)), each)))
-
-    def stale(self, time: int) -> int | None:
-        """The cache of errors that this write read, if it is out of date for the step's rows."""
-        flow, pair = self.flow, [self.step.i, self.step.j]
-        errors = self.quantities(time)["E"]
-        inputs = [each for each in flow.inputs(time) if not flow.is_whole(each)]
-        if any(flow.values[each].size == 1 and "E" in self.matches(each) for each in inputs):
-            return None
-        for each in inputs:
-            value = flow.values[each]
-            holds_errors = "E" in self.matches(each) and not among(value, [0, 1]).all()
-            if value.size == len(self.rows.y) and holds_errors and not among(value[pair], errors, 1e-5).all():
-                return each
-        return None
-
-    def suspects(self, path: list[int]) -> list[int]:
-        flow, last = self.flow, path[-1]
-        if (cache := self.stale(last)) is not None:
-            return [cache, last]
-        value = flow.values[last][flow.changes(last)]
-        chain = flow.copies(last, value) if len(value) == 1 else [last]
-        chosen = [each for each in chain if flow.writes[each].kind != "argument" and each > self.step.since]
-        if len(chain) > 1 and (choices := self.choices(chosen or [last])):
-            return choices
-        found = self.matches(last)
-        if flow.writes[last].guards and self.other_branch(last) and not found & {"L", "H"}:
-            return [flow.writes[last].guards[-1], last]
-        return [last]
-
-    def choices(self, chain: list[int]) -> list[int]:
-        """A sound value was passed on where another was due: the tests and the statement that chose it."""
-        flow, parts = self.flow, self.step.parts(self.rows)
-        own = set(flow.writes[chain[0]].guards) & set(flow.writes[self.step.times[0]].guards)
-        for time in chain:
-            tests = [each for each in flow.writes[time].guards if each > chain[-1] and flow.values[each].any()]
-            tests = tests or [each for each in flow.writes[time].guards if each > chain[-1]]
-            if tests and "unclipped" not in self.matches(time) and flow.writes[time].reads and (time != chain[0] or not own >= set(tests) or flow.writes[time].variable == self.b.variable):
-                due = not parts["L"] <= parts["unclipped"] <= parts["H"] and self.step.misses(self.rows)
-                return [time, tests[-1]] if due else [tests[-1], time]
-        if "unclipped" in self.matches(chain[0]) and self.step.misses(self.rows):
-            bound = "L" if parts["unclipped"] < parts["L"] else "H"
-            tests = [
-                time
-                for time in range(chain[-1], self.step.times[-1])
-                if flow.writes[time].kind == "test"
-                and any(np.isin(flow.values[chain[0]], flow.values[read]).all() for read in flow.writes[time].reads)
-                and any(among(flow.values[read], [parts[bound]]).all() for read in flow.writes[time].reads)
-            ]
-            return tests[:1]
-        return []
-
-    def other_branch(self, time: int) -> bool:
-        """Are the bounds near this write those for the other pairing of the labels?"""
-        flow, step, y = self.flow, self.step, self.rows.y.copy()
-        y[step.i] *= -1
-        parts = step.parts(Rows(self.rows.X, y, self.rows.K, self.rows.upper))
-        guards = flow.writes[time].guards
-        beside = [each for each in range(guards[-1] + 1, guards[-1] + 3) if flow.writes[each].guards == guards]
-        values = [flow.values[each] for each in beside if flow.values[each].size == 1]
-        return time in beside and bool(among([parts["L"], parts["H"]], values).all())
-
-    def finding(self, path: list[int]) -> Finding | None:
-        """The deepest number on the path that, in the place of one true quantity, gives the step seen."""
-        flow, step, parts = self.flow, self.step, self.step.parts(self.rows)
-        for time in reversed(path[1:]):
-            if flow.values[time].size != 1:
-                continue
-            value, b = flow.values[time][0], self.b.sign * flow.number(self.b.variable, time)
-            counts = Counter(name for found in self.seen[flow.key(time)] for name in found)
-            trials = [("E", "Fi", value - b), ("E", "Fj", value - b), ("η", "η", abs(value))]
-            trials += [] if value == step.after[step.j] and not counts["L"] + counts["H"] else [("L", "L", value), ("H", "H", value)]
-            for quantity, part, used in sorted(trials, key=lambda trial: -counts[trial[0]]):
-                p = parts | {part: used}
-                best = step.before[step.j] + self.rows.y[step.j] * (p["Fi"] - p["Fj"]) / np.float64(p["η"])
-                if among([min(max(best, p["L"]), p["H"])], [step.after[step.j]]).all() and not step.after[step.j] == step.expected(self.rows)[step.j]:
-                    if counts["unclipped"] + counts["α"] <= counts[quantity] or quantity in "Eη":
-                        return quantity, flow.writes[time].name, value, parts[part] + b * (quantity == "E")
-        return self.cache_finding(path)
-
-    def cache_finding(self, path: list[int]) -> Finding | None:
-        """An error on the path that is not the true one."""
-        flow, pair = self.flow, [self.step.i, self.step.j]
-        for time in filter(None, [*path[1:], self.stale(path[-1])]):
-            value, b = flow.values[time], self.b.sign * flow.number(self.b.variable, self.step.times[0])
-            errors = b - self.rows.residuals(self.step.before)[pair]
-            if value.size == len(self.rows.y) and flow.writes[time].variable != flow.writes[self.step.times[0]].variable:
-                if any("E" in self.matches(each) for each in flow.history[flow.writes[time].variable][:2]):
-                    k = int(np.argmax(np.abs(value[pair] - errors)))
-                    return "E", f"{flow.writes[time].name}[{pair[k]}]", value[pair[k]], errors[k]
-        return None
+def _path(truth: Quantities, roots: dict[PairStep, int]) -> list[int]:
+    """From the wrong write back through unsound ones. `roots` has the like write of each step."""
+    flow, path = truth.flow, [roots[truth.step]]
+    while unsound := [each for each in _inputs(flow, path[-1]) if not truth.is_sound(each)] or [
+        test
+        for test in truth.choosers(path[0], truth.step)
+        if not set(path) - set(flow.copies(path[0], flow.values[path[0]][flow.changes(path[0])][-1:])) and not truth.is_sound_choice(test, roots)
+    ]:
+        path.append(min(unsound, key=lambda each: (flow.writes[each].kind != "test" and bool(truth.matches(each)), each)))
+    return path
 
 
-def _of_state(rows: Rows, alphas: list[Array], b: Array, has_b: bool) -> dict[str, Array]:
-    alpha, X, K = np.array(alphas), rows.X, rows.K
-    sums = (alpha * rows.y) @ K
-    distances = ((X[:, None] - X) ** 2).sum(axis=2)
-    return {
-        "1": np.ones(1),
-        "C": rows.upper,
-        "x": X,
-        "k": K,
-        "2k": 2 * K,
-        "x·z": X @ X.T,
-        "‖x − z‖": np.append(distances, np.sqrt(distances)),
-        "‖x‖": np.append((X**2).sum(axis=1), np.linalg.norm(X, axis=1)),
-        "x − z": X[:, None] - X,
-        "every η": K.diagonal() + K.diagonal()[:, None] - 2 * K,
-        "old α": alpha[0],
-        "C − α": rows.upper - alpha[0],
-        "w": (alpha * rows.y) @ X,
-        "αx": alpha[:, :, None] * X,
-        "αk": alpha[:, :, None] * K,
-        "Σαyk": sums,
-        "f": sums + b[:, None, None],
-        "E": sums + b[:, None, None] * has_b - rows.y,
-        "b": np.append(b, b[1] - b[0]),
-    }
+def _inputs(flow: Flow, time: int) -> list[int]:
+    """What a write read. If it took one entry of an array, the write that set that entry."""
+    source = flow.copied(time) if flow.values[time].size == 1 else None
+    if source is None or flow.values[source].size == 1:
+        before = flow.last(flow.writes[time].variable, time)
+        apart = before and 1 < flow.values[before].size == flow.values[time].size and not (flow.changes(before) & flow.changes(time)).any()
+        return [each for each in flow.inputs(time) if not (apart and each == before and flow.changes(time).any())]
+    entry = flow.values[source] == flow.values[time]
+    edits = [each for each in flow.history[flow.writes[source].variable] if each <= source]
+    return [each for each in edits if flow.values[each].size != len(entry) or flow.changes(each)[entry].any()][-1:]
 
 
-def _of_step(rows: Rows, step: PairStep) -> dict[str, Array]:
-    parts, pair, alpha = step.parts(rows), [step.i, step.j], step.expected(rows)
-    moves = (rows.y * (alpha - step.before))[pair]
-    r, old = rows.residuals(alpha)[pair], step.before[pair]
-    both = np.array([old.sum(), old[0] - old[1]])
-    free_move = parts["unclipped"] - old[1]
-    found = {name: parts[name] for name in ("η", "L", "H", "unclipped")} | {
-        "unclipped partner": old[0] - rows.y[step.i] * rows.y[step.j] * free_move,
-        "Eᵢ − Eⱼ": parts["Fi"] - parts["Fj"],
-        "free move": free_move,
-        "ends of the move": [parts["L"] - old[1], parts["H"] - old[1]],
-        "αᵢ ± αⱼ": both,
-        "αᵢ ± αⱼ ± C": both[:, None] + rows.upper[step.j] * np.array([1, -1]),
-        "pair's α": old,
-        "α": alpha[pair],
-        "move": moves,
-        "move·k": np.append(moves[:, None] * rows.K[pair], moves @ rows.K[pair]),
-        "b₁, b₂": np.append(r, r.mean()),
-    }
-    return {name: np.asarray(value) for name, value in found.items()}
+def _suspects(truth: Quantities, time: int) -> list[int]:
+    """The statement at the end of the path, unless what it was given or where it ran explains it."""
+    flow, write = truth.flow, truth.flow.writes[time]
+    if (cache := _stale_cache(truth, time)) is not None:
+        return [cache, time]
+    branches = [key for key in truth.writes if key[1] == write.variable and write.kind != "test"]
+    if write.guards and len(branches) > 1 and all(_is_for_other_labels(truth, key) for key in branches):
+        return [write.guards[-1], time]
+    chain = flow.copies(time, flow.values[time][flow.changes(time)][-1:])
+    choices = [each for each in chain[:-1] if flow.writes[each].guards[-1:] > (chain[-1],) and len(flow.writes[each].passes) <= 2]
+    return [*_twins(truth, time), *[each for each in choices if flow.values[flow.writes[each].guards[-1]][0] and flow.writes[each].kind != "argument"][-1:], time]
+
+
+def _stale_cache(truth: Quantities, time: int) -> int | None:
+    """The cache of errors that this write read, if it is out of date for the step's rows."""
+    flow, pair = truth.flow, [truth.step.i, truth.step.j]
+    errors = [each for each in flow.inputs(time) if "E" in truth.usual(each) and not among(flow.values[each], [0, 1]).all()]
+    caches = [each for each in errors if flow.values[each].size == len(truth.rows.y)]
+    stale = [each for each in caches if not among(flow.values[each][pair], truth.at(time)["E"], 1e-5).all()]
+    return stale[0] if stale and caches == errors else None
+
+
+def _is_for_other_labels(truth: Quantities, key: tuple[int, str]) -> bool:
+    found = [truth.matches(time) for time in truth.writes[key]]
+    return any(all(f"{end} for the other labels" in each for each in found) and not all(end in each for each in found) for end in "LH")
+
+
+def _twins(truth: Quantities, time: int) -> list[int]:
+    """Two inputs that are always equal, as when both are taken from one row. First the one named unlike its index."""
+    flow = truth.flow
+    numbers = [each for each in flow.inputs(time) if flow.values[each].size == 1 and not flow.is_setting(each)]
+    for pair in combinations(numbers, 2):
+        first, second = ([flow.values[each][0] for each in truth.writes[flow.key(one)]] for one in pair)
+        if flow.key(pair[0]) != flow.key(pair[1]) and first == second and len(set(first)) > 1:
+            return sorted(pair, key=lambda each: _is_named_like_index(flow, each))
+    return []
+
+
+def _is_named_like_index(flow: Flow, time: int) -> bool:
+    indices = {flow.writes[read].name[-1:] for read in flow.writes[time].reads if flow.is_whole(read)}
+    return indices == set(flow.writes[time].name) & set("ij12")
+
+
+def _wrong_part(truth: Quantities, path: list[int]) -> Finding | None:
+    """The deepest number on the path that, in the place of one true quantity, gives the step that was seen."""
+    flow, step, parts = truth.flow, truth.step, truth.step.parts(truth.rows)
+    for time in reversed(path[1:]):
+        if flow.values[time].size != 1 or flow.writes[time].kind == "test" or step.j not in step.misses(truth.rows):
+            continue
+        value, b = flow.values[time][0], truth.b.at(flow, time)
+        used = {name for each in flow.sources([time], step.since + 1) if each != time and flow.values[each].any() for name in truth.matches(each)}
+        trials = [("E", "Fi", value - b), ("E", "Fj", value - b), ("η", "η", abs(value))]
+        for quantity, part, wrong in trials if used & {"k", "x"} else [("H", "H", value), ("L", "L", value), *trials]:
+            p = parts | {part: wrong}
+            best = step.before[step.j] + truth.rows.y[step.j] * (p["Fi"] - p["Fj"]) / np.float64(p["η"])
+            if not ("η" in used and quantity != "η") and np.isclose(np.median([best, p["L"], p["H"]]), step.after[step.j]):
+                return quantity, flow.writes[time].name, value, parts[part] + b * (quantity == "E")
+    return None
+
+
+def _wrong_error(truth: Quantities, path: list[int]) -> Finding | None:
+    """An entry of a cache of errors, on or beside the path, that is not the true error."""
+    flow, step = truth.flow, truth.step
+    errors = truth.b.at(flow, step.times[0] if len(path) < 2 else path[1]) - truth.rows.residuals(step.before)
+    for time in filter(None, [*path[1:], _stale_cache(truth, path[-1])]):
+        write, value = flow.writes[time], flow.values[time]
+        if value.size == len(errors) and among(flow.values[flow.history[write.variable][0]], [1]).all():
+            row = max(step.i, step.j, key=lambda row: abs(value[row] - errors[row]))
+            return "E", f"{write.name}[{row}]", value[row], errors[row]
+    return None

@@ -5,9 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .flow import Flow, among
+from ...arrays import Array
+from .flow import Flow
 from .pushes import Pushes
 from .walk import Walk
+
+
+MOST_VISITS = 2500
 
 
 class Visit(NamedTuple):
@@ -27,7 +31,7 @@ def visits(flow: Flow, walk: Walk, pushes: Pushes) -> list[Visit]:
     key = flow.key(tests[-1] if tests else flow.origin(walk.stored[first + 1]))
     times = [time for time in flow.history[key[1]] if flow.key(time) == key and walk.looks[0] <= time <= walk.looks[-1] + 20]
     found, since = [], 0
-    for time in times[:4000]:
+    for time in times[:MOST_VISITS]:
         used = flow.sources([time], since, guards=not tests)
         scored = [each for each in used if each in looks and each >= since]
         since = time + 1
@@ -58,6 +62,6 @@ def _rows(flow: Flow, walk: Walk, look: int) -> dict[str, int]:
     return {way: row for way, row in found.items() if 0 <= row < n}
 
 
-def _row(walk: Walk, value: np.ndarray) -> int:
-    same = among(walk.rows, value, 0).reshape(walk.rows.shape).all(axis=1)
-    return int(same.argmax()) if same.any() else -1
+def _row(walk: Walk, value: Array) -> int:
+    held = set(np.abs(value).tolist())
+    return next((k for k, row in enumerate(np.abs(walk.rows[:, :2]).tolist()) if held.issuperset(row)), -1)

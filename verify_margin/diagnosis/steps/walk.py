@@ -18,6 +18,7 @@ from .flow import Flow, among
 from .prediction import prediction
 
 MOST_STEPS = 1000
+HUGE = 1e50  # a walk that diverges is followed this far
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ def walks(problem: Problem, flow: Flow, dual: bool) -> Iterator[Walk]:
             b = np.array([flow.number(variable, look) for look in looks])
             readings += [(W, sign * b, variable, sign == usual) for sign in (1, -1)]
     for w, b, b_variable, agrees in readings or [(W, np.zeros(len(W)), None, True)]:
-        new = np.flatnonzero(np.r_[True, (w[1:] != w[:-1]).any(axis=1) | (b[1:] != b[:-1])])[:MOST_STEPS]
+        changed = np.r_[True, (w[1:] != w[:-1]).any(axis=1) | (b[1:] != b[:-1])]
+        new = np.flatnonzero(changed & np.logical_and.accumulate(np.abs(b) < HUGE))[:MOST_STEPS]
         starts, stored = np.array(list(looks.items()))[new].T.tolist()
         walk = Walk(X, X, y, list(looks), starts, stored, w[new], b[new], b_variable, agrees, dual)
         for each in _dual_forms(problem, flow, walk) if dual else [walk]:
@@ -118,7 +120,7 @@ def _while_updated(flow: Flow, looks: dict[int, int]) -> tuple[dict[int, int], i
     last, states = next(iter(looks.values())), 1
     for look, read in looks.items():
         old, new = flow.values[last], flow.values[read]
-        if new.size != old.size or not np.isfinite(new).all() or states > MOST_STEPS:
+        if new.size != old.size or not np.abs(new).max() < HUGE or states > MOST_STEPS:
             break
         if (new != old).any():
             used = flow.sources([read], max(kept), hops=4 + 3 * old.size)

@@ -11,6 +11,8 @@ Method = Literal["smo", "sub-gradient", "perceptron"]
 Variant = Literal["plain", "averaged", "voted", "pocket"]
 Mode = Literal["stochastic", "mini-batch", "batch"]
 
+GLARING = 0.1  # no tolerance excuses a KKT gap this wide
+
 
 @dataclass(frozen=True)
 class WrongStep:
@@ -31,10 +33,7 @@ class Violation:
 
 @dataclass(frozen=True)
 class Watched:
-    """`untested` names the rules that this run never put to the test.
-
-    A solver's steps are right when no run has a wrong step, and some run has tested each rule.
-    """
+    """`untested` names the rules that this run never put to the test."""
 
     method: Method | None
     steps: int = 0
@@ -57,3 +56,11 @@ class Watched:
     left: Violation | None = None
     ended: Location | None = None
     limits: tuple[str, ...] = ()
+
+
+def all_right(runs: list[Watched]) -> bool:
+    """No run has a wrong step or stops far short for no known reason, and some run has tested each rule."""
+    known = [run for run in runs if run.method]
+    short = any(run.left and run.left.gap > GLARING and not run.limits for run in known)
+    failed = short or any(run.wrong or run.returns_right is False for run in known)
+    return bool(known) and not failed and not frozenset.intersection(*(run.untested for run in known))

@@ -1,0 +1,160 @@
+"""The true quantities of an SMO step, and which of the solver's statements compute one.
+
+A statement is sound if it gives the same quantity step after step. No name is consulted.
+"""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from ...arrays import Array
+from .flow import Flow, among
+from .pairs import PairStep, Rows
+from .threshold import Threshold
+
+SIGNED = ("L", "H", "unclipped", "α", "L for the other labels", "H for the other labels")
+AFTERWARDS = ("pair's α", "move", "move·k", "move·x", "b₁, b₂")  # may be computed once α is stored
+SHARE = 0.8  # of a statement's writes; steps that follow a wrong one can be misread
+
+
+class Quantities:
+    """Judged on the steps around step k."""
+
+    def __init__(self, flow: Flow, rows: Rows, steps: list[PairStep], k: int, b: Threshold) -> None:
+        self.flow, self.rows, self.steps, self.step, self.b = flow, rows, steps, steps[k], b
+        self.near = steps[max(0, k - 12) : k + 8]
+        self.verified = max(steps[k].since, b.set_by(flow, steps, k - 1) or 0) if k else 0
+        self.ends = [step.times[-1] for step in steps]
+        self.matches = cache(self._matches)
+        self.pools: dict[tuple[int, float, float], dict[str, Array]] = {}
+        self.writes: dict[tuple[int, str], list[int]] = defaultdict(list)  # by statement and variable
+        for step in self.near:
+            roots = [*step.times, *filter(None, [b.set_by(flow, steps, steps.index(step))])]
+            tests = [test for time in roots for test in self.choosers(time, step)]
+            used = [time for time in flow.sources(roots + tests, step.since + 1) if time > step.since]
+            for time in sorted({*roots, *(read for time in used for read in flow.inputs(time))} & {*used}):
+                self.writes[flow.key(time)].append(time)
+
+    def at(self, time: int) -> dict[str, Array]:
+        """The true quantities of the steps on either side of this time."""
+        k = min(bisect_left(self.ends, time), len(self.ends) - 1)
+        key = k, self.b.at(self.flow, time), self.b.after(self.flow, time)
+        if key not in self.pools:
+            found = _of_state(self.rows, self.steps[k], np.array(key[1:])) | _of_step(self.rows, self.steps[k])
+            before = _of_step(self.rows, self.steps[max(0, k - 1)])
+            found |= {name: np.append(found[name], before[name]) for name in AFTERWARDS}
+            self.pools[key] = found
+        return self.pools[key]
+
+    def _matches(self, time: int) -> set[str]:
+        """The true quantities that this write could be."""
+        flow, value = self.flow, self.flow.values[time][self.flow.changes(time)]
+        value = value[~among(value, [0, 1])] if flow.values[time].size > len(self.rows.y) else value
+        found = {name for name, pool in self.at(time).items() if among(value, pool, 1e-5).all()}
+        if (value < -1e-9).any() or (self.at(time)["unclipped"] < 0).any():
+            found -= {name for name in SIGNED if not np.isclose(value[:, None], self.at(time)[name], 1e-5).any(axis=1).all()}
+        if flow.is_whole(time) and ((value >= 0) & (value <= max(self.rows.X.shape))).all():
+            found.add("index")
+        return found
+
+    def usual(self, time: int) -> set[str]:
+        """The quantities that this write is, as nearly all those of its statement are."""
+        times = sorted({time, *self.writes[self.flow.key(time)][-60:]})
+        times = times if time > self.verified else [each for each in times if each <= time]
+        counts = Counter(name for each in times for name in self.matches(each))
+        found = {name for name in self.matches(time) if counts[name] >= SHARE * len(times)}
+        if not any(self.flow.values[each].any() for each in times):  # some 0 is in most tables
+            found &= {*SIGNED, "pair's α", "αᵢ ± αⱼ", "Σαyk", "f", "b", "move", "w"} if not self.step.before.any() else {*SIGNED, "pair's α"}
+        if re.search("min|max|clip", self.flow.code(time)) and self.flow.writes[time].kind != "argument":
+            found -= {"αᵢ ± αⱼ", "αᵢ ± αⱼ ± C", "old α", "pair's α", "C − α"}  # these are what is chosen from
+        return found - {"L for the other labels", "H for the other labels"}
+
+    def is_sound(self, time: int) -> bool:
+        flow, write = self.flow, self.flow.writes[time]
+        checked = write.variable == self.b.variable or (time <= self.step.since and np.array_equal(flow.values[time], self.step.before))
+        in_branch = not set(write.guards) <= set(flow.writes[self.step.times[0]].guards)
+        is_setting = flow.is_setting(time) and not (in_branch and write.kind != "argument")
+        return checked or is_setting or write.value is None or not (write.reads or in_branch) or bool(self.usual(time))
+
+    def choosers(self, time: int, step: PairStep) -> list[int]:
+        """The tests that chose this value: those that clip α, or those that pick b."""
+        flow, guards = self.flow, self.flow.writes[time].guards
+        if flow.writes[time].kind == "test":
+            return []
+        if time > step.times[-1] or flow.writes[time].variable != flow.writes[step.times[0]].variable:
+            shared = flow.writes[step.times[-1]].guards
+            return [test for each in flow.copies(time) for test in flow.writes[each].guards if test not in shared and each > step.since]
+        best = step.parts(self.rows)["unclipped"]
+        tests = [each for each in range(max(guards[:1] or [0]), time) if each > step.since and flow.writes[each].kind == "test"]
+        return [
+            test
+            for test in tests
+            if not any(sign in flow.code(test) for sign in ("abs", "-"))
+            and any(among([best], flow.values[read]).all() for read in flow.writes[test].reads)
+        ]
+
+    def is_sound_choice(self, test: int, roots: dict[PairStep, int]) -> bool:
+        """Does this test always say that α is past one end of its line, or that one α is free?"""
+        agreed = np.ones(6, bool)
+        for step, root in roots.items():
+            parts, free = step.parts(self.rows), self.rows.free(step.after, 0)
+            best, low, high = parts["unclipped"], parts["L"], parts["H"]
+            truths = np.array([best < low, best > high, low <= best <= high, free[step.i], free[step.j], free[[step.i, step.j]].any()])
+            for each in self.choosers(root, step):
+                if self.flow.key(each) == self.flow.key(test):
+                    agreed &= truths == self.flow.values[each][0]
+        return bool(agreed[:3].any() if test < self.step.times[-1] and roots[self.step] in self.step.times else agreed[3:].any())
+
+
+def _of_state(rows: Rows, step: PairStep, b: Array) -> dict[str, Array]:
+    alpha, X, K = np.array([step.before, step.after]), rows.X, rows.K
+    sums, distances = (alpha * rows.y) @ K, ((X[:, None] - X) ** 2).sum(axis=2)
+    return {
+        "label": np.ones(1),
+        "x": X,
+        "k": K,
+        "2k": 2 * K,
+        "x·z": X @ X.T,
+        "‖x − z‖": np.append(distances, np.sqrt(distances)),
+        "‖x‖": np.linalg.norm(X, axis=1),
+        "x − z": X[:, None] - X,
+        "every η": K.diagonal() + K.diagonal()[:, None] - 2 * K,
+        "old α": step.before,
+        "C − α": rows.upper - step.before,
+        "w": (alpha * rows.y) @ X,
+        "αx": alpha[:, :, None] * X,
+        "αk": alpha[:, :, None] * K,
+        "Σαyk": sums,
+        "f": sums + b[:, None, None],
+        "E": sums + b[:, None, None] - rows.y,
+        "b": b[:1],
+        "change of b": rows.residuals(step.after) - b[0],
+    }
+
+
+def _of_step(rows: Rows, step: PairStep) -> dict[str, Array]:
+    parts, pair, alpha = step.parts(rows), [step.i, step.j], step.expected(rows)
+    other = step.parts(replace(rows, y=np.where(np.arange(len(alpha)) == step.i, -rows.y, rows.y)))
+    moves, r, old = (rows.y * (alpha - step.before))[pair], rows.residuals(alpha)[pair], step.before[pair]
+    both, free_move = np.array([old.sum(), old[0] - old[1]]), parts["unclipped"] - old[1]
+    found = {name: parts[name] for name in ("η", "L", "H", "unclipped")} | {
+        "L for the other labels": other["L"],
+        "H for the other labels": other["H"],
+        "unclipped partner": old[0] - rows.y[step.i] * rows.y[step.j] * free_move,
+        "Eᵢ − Eⱼ": parts["Fi"] - parts["Fj"],
+        "free move": free_move,
+        "ends of the move": [parts["L"] - old[1], parts["H"] - old[1]],
+        "αᵢ ± αⱼ": both,
+        "αᵢ ± αⱼ ± C": both[:, None] + rows.upper[step.j] * np.array([1, -1]),
+        "pair's α": old,
+        "α": alpha[pair],
+        "move": moves,
+        "move·k": np.append(moves[:, None] * rows.K[pair], moves @ rows.K[pair]),
+        "move·x": np.append(moves[:, None] * rows.X[pair], moves @ rows.X[pair]),
+        "b₁, b₂": np.append(r, r.mean()),
+    }
+    return {name: np.asarray(value) for name, value in found.items()}
