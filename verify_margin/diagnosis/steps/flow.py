@@ -1,5 +1,6 @@
 """Questions about a trace: what a variable held, and where a value came from."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
@@ -49,6 +50,9 @@ class Flow:
         value = self.writes[time].value
         return value is not None and value.dtype.kind != "f"
 
+    def is_labels(self, time: int) -> bool:
+        return self.values[time].size > 0 and bool((np.abs(self.values[time]) == 1).all())
+
     def is_setting(self, time: int) -> bool:
         """Is it computed from no array?"""
         return all(self.values[each].size <= 1 for each in self.sources([time], hops=8))
@@ -85,6 +89,16 @@ class Flow:
         if np.isin(value, self.values[time][self.changes(time)]).any():  # not just left as it was
             holders = [read for read in holders if self.writes[read].variable != write.variable]
         return min(holders, key=lambda read: (self.values[read].size, -read), default=None)
+
+    def handed_on(self, time: int) -> int | None:
+        """The write that this one repeats whole, with no choice made: as an argument, a result or a copy."""
+        source = self.copied(time)
+        if source is None or self.writes[time].reads != (source,) or self.is_choice(time):
+            return None
+        return source if self.values[source].size == self.values[time].size else None
+
+    def is_choice(self, time: int) -> bool:
+        return self.writes[time].kind != "argument" and bool(re.search(r"\b(min|max|clip)(imum)?\(", self.code(time)))
 
     def copies(self, time: int, value: Array | None = None) -> list[int]:
         """This write, and those that handed its value on, back to the one that computed it."""

@@ -125,14 +125,19 @@ def _is_whole_step(rows: Rows, before: Array, after: Array) -> bool:
 
 
 def _step(flow: Flow, rows: Rows, signs: Array, step: PairStep) -> PairStep | None:
-    """The step with its rows, j being the one computed first. A lone row's partner is known by their η."""
+    """The step with its rows, j being the one whose bounds are computed, or else the first. A lone row's partner is known by their η."""
     moved = _moved(step.before, step.after)
+    seen = [flow.values[time] for time in flow.sources(step.times, step.since) if flow.values[time].size == 1]
+
+    def evidence(way: PairStep) -> tuple[int, int]:
+        parts = way.parts(rows)
+        found = np.isclose(np.ravel(seen)[:, None], [parts[name] for name in ("L", "H", "unclipped")])
+        return found.any(axis=0).sum(), -flow.origin(last_write(flow, step, way.j), (signs * step.after)[[way.j]])
+
     if len(moved) == 2:
-        j, i = sorted(moved, key=lambda k: flow.origin(last_write(flow, step, k), (signs * step.after)[[k]]))
-        return replace(step, i=i, j=j)
+        return max((replace(step, i=i, j=j) for i, j in (moved, moved[::-1])), key=evidence)
     if len(moved) != 1 or abs(step.after - step.before)[moved[0]] <= FLOOR:
         return None
-    seen = [flow.values[time] for time in flow.sources(step.times, step.since) if flow.values[time].size == 1]
     etas = rows.eta(slice(None), moved[0])
     partners = np.flatnonzero(among(etas, seen) & (etas > 0))
     return replace(step, i=int(partners[0]), j=moved[0]) if len(partners) == 1 else None

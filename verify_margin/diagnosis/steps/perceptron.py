@@ -24,12 +24,13 @@ def variant(flow: Flow, X: Array, walk: Walk, visits: list[Visit]) -> tuple[Vari
         same = [np.isclose(scores, each, 1e-9, 1e-12).all(axis=1) for each in _scores(flow, X, walk, time)]
         return max(np.flatnonzero(np.any(same, axis=0)).tolist(), default=None)
 
-    learnt = flow.consequences(walk.stored, range(walk.stored[0], len(flow.writes)))
-    model = prediction(flow, X).model or learnt[-3:]
-    weights = sorted(time for time in set(model) & set(learnt) if _scores(flow, X, walk, time))
+    learnt = set(flow.consequences(walk.stored, range(walk.stored[0], len(flow.writes))))
+    model = prediction(flow, X).model or sorted(learnt)[-3:]
+    weights = [time for time in model if _scores(flow, X, walk, time) and (time in learnt or state(time))]
     if not weights:
         return None, None
-    complete = not flow.is_cut and not walk.is_cut and len(visits) < MOST_VISITS - 20
+    last = flow.history[flow.writes[flow.origin(walk.stored[-1])].variable][-1]
+    complete = state(last) == len(scores) - 1 and not flow.is_cut and not walk.is_cut and len(visits) < MOST_VISITS - 20
     if len({state(time) for time in weights[:20]} - {None}) > 2:
         return "voted", _counts_votes(flow, visits, model) if complete and visits else None
     if kept := [k for time in _pocketed(flow, weights[-1]) if (k := state(time)) is not None]:

@@ -40,25 +40,30 @@ def split(walk: Walk, pull: Array, shrinks: bool) -> Pushes | None:
 
     sizes = _count(np.abs(p) / np.where(pull > 0, pull, 1)[:, None], tol)
     fair = spanned & (keeps <= 1) & (p >= 0).all(axis=2) & ~(p * (pull == 0)[:, None]).any(axis=2)
-    simple = spanned & ((sizes <= 1) | _whole_multiples(np.abs(p)))
+    alike = spanned & (sizes <= 1)
+    simple = alike | (fair & _whole_multiples(np.abs(p)))
     equations = _count(np.abs(old) + np.pi * np.abs(new), tol[:, 0])[:, None]
     pinned = ~old.any(axis=1)[:, None] | (not shrinks)
+    pinned = pinned | (fair & ((old[:, : len(V)] != 0) & (pull == 0)).any(axis=1)[:, None])
     certain = simple & (pinned | (equations > np.minimum(sizes, 1) + (keeps != 1)))
-    certain |= fair & ((old[:, : len(V)] != 0) & (pull == 0)).any(axis=1)[:, None] & simple
-    best = np.arange(len(old)), (8 * certain + 4 * (certain & (sizes <= 1)) + 2 * fair + simple).argmax(axis=1)
+    # Round rates make coincidences, so a right explanation beats a wrong one, however well that one fits.
+    rank = 16 * (fair & alike) + 8 * (fair & simple) + 4 * certain + 2 * fair + simple
+    best = np.arange(len(old)), rank.argmax(axis=1)
     s = np.where(old.any(axis=1), 1 - keeps[best], np.nan)
     return Pushes(s, p[best], certain[best], ~(simple | fair).any(axis=1))
 
 
-def stray(walk: Walk) -> int | None:
-    """The first step, if it changes every entry of w in a way that neither w nor the rows account for."""
-    if len(walk.w) < 2 or len(walk.pushes) + 1 >= walk.w.shape[1]:
-        return None
-    for k, move in enumerate(np.diff(walk.w[:30], axis=0)):
-        basis = np.r_[walk.pushes, walk.w[k : k + 1]].T
-        if np.linalg.norm(move - basis @ np.linalg.lstsq(basis, move)[0]) > 1e-3 * np.linalg.norm(move):
-            return k if move.all() else None
-    return None
+def first_stray(walk: Walk) -> int | None:
+    """The first step that neither w nor the rows account for, if it changes every entry of w."""
+    moves = np.diff(walk.w[:30], axis=0)
+    k = next((k for k, move in enumerate(moves) if is_outside(walk, k, move)), None)
+    return k if k is not None and moves[k].all() else None
+
+
+def is_outside(walk: Walk, k: int, vector: Array) -> bool:
+    basis = np.r_[walk.pushes, walk.w[k : k + 1]].T
+    rest = vector - basis @ np.linalg.lstsq(basis, np.nan_to_num(vector, posinf=1, neginf=1))[0]
+    return bool(np.linalg.norm(rest) > 1e-3 * np.linalg.norm(vector))
 
 
 def _keeps(old: Array, new: Array, pull: Array) -> Array:

@@ -3,7 +3,6 @@
 A statement is sound if it gives the same quantity step after step. No name is consulted.
 """
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -16,7 +15,10 @@ from .flow import Flow, among
 from .pairs import PairStep, Rows
 from .threshold import Threshold
 
-SIGNED = ("L", "H", "unclipped", "α", "L for the other labels", "H for the other labels")
+OTHER = {"L for the other labels", "H for the other labels"}
+ALPHA = {"unclipped", "unclipped partner", "new αⱼ", "new αᵢ"}
+SIGNED = {"L", "H", *ALPHA, *OTHER}
+CHOSEN = {"L", "H", "move", "η", "E", "b₁, b₂", "index"}  # what else min and max may give
 AFTERWARDS = ("pair's α", "move", "move·k", "move·x", "b₁, b₂")  # may be computed once α is stored
 SHARE = 0.8  # of a statement's writes; steps that follow a wrong one can be misread
 
@@ -44,8 +46,10 @@ class Quantities:
         k = min(bisect_left(self.ends, time), len(self.ends) - 1)
         key = k, self.b.at(self.flow, time), self.b.after(self.flow, time)
         if key not in self.pools:
-            found = _of_state(self.rows, self.steps[k], np.array(key[1:])) | _of_step(self.rows, self.steps[k])
-            before = _of_step(self.rows, self.steps[max(0, k - 1)])
+            step, last = self.steps[k], self.steps[max(0, k - 1)]
+            after = step.expected(self.rows) if step is self.step else step.after
+            found = _of_state(self.rows, self.steps[k], np.array(key[1:])) | _of_step(self.rows, step, after)
+            before = _of_step(self.rows, last, last.after)
             found |= {name: np.append(found[name], before[name]) for name in AFTERWARDS}
             self.pools[key] = found
         return self.pools[key]
@@ -63,22 +67,43 @@ class Quantities:
 
     def usual(self, time: int) -> set[str]:
         """The quantities that this write is, as nearly all those of its statement are."""
-        times = sorted({time, *self.writes[self.flow.key(time)][-60:]})
+        flow, write = self.flow, self.flow.writes[time]
+        times = sorted({time, *self.writes[flow.key(time)][-60:]})
         times = times if time > self.verified else [each for each in times if each <= time]
         counts = Counter(name for each in times for name in self.matches(each))
-        found = {name for name in self.matches(time) if counts[name] >= SHARE * len(times)}
-        if not any(self.flow.values[each].any() for each in times):  # some 0 is in most tables
-            found &= {*SIGNED, "pair's α", "αᵢ ± αⱼ", "Σαyk", "f", "b", "move", "w"} if not self.step.before.any() else {*SIGNED, "pair's α"}
-        if re.search("min|max|clip", self.flow.code(time)) and self.flow.writes[time].kind != "argument":
-            found -= {"αᵢ ± αⱼ", "αᵢ ± αⱼ ± C", "old α", "pair's α", "C − α"}  # these are what is chosen from
-        return found - {"L for the other labels", "H for the other labels"}
+        found = {name for name in self.matches(time) - OTHER if counts[name] >= SHARE * len(times)}
+        if self.step.before.any() and not any(flow.values[each].any() for each in times):
+            found &= {*SIGNED, "pair's α"}  # most tables hold a 0
+        if self.is_clip(time) or write.variable == flow.writes[self.step.times[0]].variable:
+            return found & ALPHA
+        if flow.is_choice(time):
+            clips = any(self.matches(read) & ALPHA for read in write.passes if flow.values[read].any())
+            return found & (CHOSEN | ALPHA if clips and "new αᵢ" in found else CHOSEN)
+        return found
 
-    def is_sound(self, time: int) -> bool:
+    def is_clip(self, time: int) -> bool:
+        """Does it choose among three numbers, or overwrite the unclipped αⱼ?"""
+        flow, write = self.flow, self.flow.writes[time]
+        if write.kind == "argument" or not write.passes:
+            return False
+        before = flow.last(write.variable, time) or 0
+        old = flow.values[before][flow.changes(before)]
+        overwrites = write.kind == "assignment" and before > self.step.since and old.any() and among(old, self.at(time)["unclipped"]).all()
+        numbers = {read for read in write.passes if flow.values[read].size == 1}
+        return bool(overwrites or (len(numbers) >= 3 and flow.is_choice(time)))
+
+    def source(self, time: int) -> int:
+        """Where this value was computed or chosen."""
+        source = self.flow.handed_on(time)
+        return time if source is None or self.is_clip(time) else self.source(source)
+
+    def is_sound(self, time: int, clipped: bool = False) -> bool:
+        """`clipped` says that a clip chose among this and others, so it must be a bound or an α."""
         flow, write = self.flow, self.flow.writes[time]
         checked = write.variable == self.b.variable or (time <= self.step.since and np.array_equal(flow.values[time], self.step.before))
         in_branch = not set(write.guards) <= set(flow.writes[self.step.times[0]].guards)
-        is_setting = flow.is_setting(time) and not (in_branch and write.kind != "argument")
-        return checked or is_setting or write.value is None or not (write.reads or in_branch) or bool(self.usual(time))
+        is_setting = (flow.is_setting(time) or not write.reads) and not in_branch
+        return checked or is_setting or write.value is None or bool(self.usual(time) & SIGNED if clipped else self.usual(time))
 
     def choosers(self, time: int, step: PairStep) -> list[int]:
         """The tests that chose this value: those that clip α, or those that pick b."""
@@ -93,21 +118,21 @@ class Quantities:
         return [
             test
             for test in tests
-            if not any(sign in flow.code(test) for sign in ("abs", "-"))
+            if "abs" not in flow.code(test) and "-" not in flow.code(test)
             and any(among([best], flow.values[read]).all() for read in flow.writes[test].reads)
         ]
 
     def is_sound_choice(self, test: int, roots: dict[PairStep, int]) -> bool:
         """Does this test always say that α is past one end of its line, or that one α is free?"""
-        agreed = np.ones(6, bool)
+        agreed = np.ones(5, bool)
         for step, root in roots.items():
             parts, free = step.parts(self.rows), self.rows.free(step.after, 0)
             best, low, high = parts["unclipped"], parts["L"], parts["H"]
-            truths = np.array([best < low, best > high, low <= best <= high, free[step.i], free[step.j], free[[step.i, step.j]].any()])
+            truths = np.array([best < low, best > high, free[step.i], free[step.j], free[[step.i, step.j]].any()])
             for each in self.choosers(root, step):
                 if self.flow.key(each) == self.flow.key(test):
                     agreed &= truths == self.flow.values[each][0]
-        return bool(agreed[:3].any() if test < self.step.times[-1] and roots[self.step] in self.step.times else agreed[3:].any())
+        return bool(agreed[:2].any() if test < self.step.times[-1] and roots[self.step] in self.step.times else agreed[2:].any())
 
 
 def _of_state(rows: Rows, step: PairStep, b: Array) -> dict[str, Array]:
@@ -136,8 +161,8 @@ def _of_state(rows: Rows, step: PairStep, b: Array) -> dict[str, Array]:
     }
 
 
-def _of_step(rows: Rows, step: PairStep) -> dict[str, Array]:
-    parts, pair, alpha = step.parts(rows), [step.i, step.j], step.expected(rows)
+def _of_step(rows: Rows, step: PairStep, alpha: Array) -> dict[str, Array]:
+    parts, pair = step.parts(rows), [step.i, step.j]
     other = step.parts(replace(rows, y=np.where(np.arange(len(alpha)) == step.i, -rows.y, rows.y)))
     moves, r, old = (rows.y * (alpha - step.before))[pair], rows.residuals(alpha)[pair], step.before[pair]
     both, free_move = np.array([old.sum(), old[0] - old[1]]), parts["unclipped"] - old[1]
@@ -151,7 +176,8 @@ def _of_step(rows: Rows, step: PairStep) -> dict[str, Array]:
         "αᵢ ± αⱼ": both,
         "αᵢ ± αⱼ ± C": both[:, None] + rows.upper[step.j] * np.array([1, -1]),
         "pair's α": old,
-        "α": alpha[pair],
+        "new αᵢ": alpha[step.i],
+        "new αⱼ": alpha[step.j],
         "move": moves,
         "move·k": np.append(moves[:, None] * rows.K[pair], moves @ rows.K[pair]),
         "move·x": np.append(moves[:, None] * rows.X[pair], moves @ rows.X[pair]),

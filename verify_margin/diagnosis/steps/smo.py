@@ -29,7 +29,8 @@ def watch_smo(problem: Problem, flow: Flow) -> Watched | None:
             rows = Rows(X[order], problem.y[order], K[np.ix_(order, order)], upper[order])
             for signs in (np.ones(n), rows.y):  # some solvers keep αy
                 steps = pair_steps(flow, variable, rows, signs)[:MOST_STEPS]
-                if steps and _looks_like_alpha(rows, steps):
+                shown = signs is not rows.y or not any(step.misses(rows) for step in steps[:3])
+                if steps and shown and _looks_like_alpha(rows, steps):
                     found.append((_with_own_box(flow, rows, steps), steps, order, signs))
     if not found:
         wrong = never_moved(flow, Rows(X, problem.y, K, upper))

@@ -60,9 +60,15 @@ def wrong_start(flow: Flow, rows: Rows, step: PairStep) -> WrongStep:
 def wrong_step(flow: Flow, rows: Rows, steps: list[PairStep], k: int, b: Threshold) -> WrongStep:
     step, truth = steps[k], Quantities(flow, rows, steps, k, b)
     row = step.misses(rows)[0]
-    path = _path(truth, {each: last_write(flow, each, each.j if row == step.j else each.i) for each in truth.near})
+    path = _path(truth, {each: _root(flow, each, row == step.j) for each in truth.near})
     landing = "j" if row == step.j else "i", f"α[{row}]", step.after[row], step.expected(rows)[row]
     return _report(truth, k, path, _wrong_part(truth, path) or _wrong_error(truth, path) or landing)
+
+
+def _root(flow: Flow, step: PairStep, solved: bool) -> int:
+    """The last write to αⱼ or αᵢ. A clip that changes nothing still counts as one to αⱼ."""
+    j, i = last_write(flow, step, step.j), last_write(flow, step, step.i)
+    return max(time for time in step.times if time == j or time < i) if solved and j < i else j if solved else i
 
 
 def wrong_b(flow: Flow, rows: Rows, steps: list[PairStep], k: int, b: Threshold) -> WrongStep:
@@ -84,13 +90,16 @@ def _report(truth: Quantities, k: int, path: list[int], finding: Finding) -> Wro
 def _path(truth: Quantities, roots: dict[PairStep, int]) -> list[int]:
     """From the wrong write back through unsound ones. `roots` has the like write of each step."""
     flow, path = truth.flow, [roots[truth.step]]
-    while unsound := [each for each in _inputs(flow, path[-1]) if not truth.is_sound(each)] or [
-        test
-        for test in truth.choosers(path[0], truth.step)
-        if not set(path) - set(flow.copies(path[0], flow.values[path[0]][flow.changes(path[0])][-1:])) and not truth.is_sound_choice(test, roots)
-    ]:
+    tests = [test for test in truth.choosers(path[0], truth.step) if not truth.is_sound_choice(test, roots)]
+    while True:
+        chosen = flow.writes[path[-1]].passes if truth.is_clip(path[-1]) else ()
+        inputs = [(truth.source(each), each in chosen) for each in _inputs(flow, path[-1])]
+        unsound = [each for each, clipped in inputs if not truth.is_sound(each, clipped)]
+        if not unsound and flow.writes[path[-1]].passes:  # it passed on a sound value, but not the one due
+            unsound = [test for test in tests if test < path[-1]]
+        if not unsound:
+            return path
         path.append(min(unsound, key=lambda each: (flow.writes[each].kind != "test" and bool(truth.matches(each)), each)))
-    return path
 
 
 def _inputs(flow: Flow, time: int) -> list[int]:
@@ -110,12 +119,13 @@ def _suspects(truth: Quantities, time: int) -> list[int]:
     flow, write = truth.flow, truth.flow.writes[time]
     if (cache := _stale_cache(truth, time)) is not None:
         return [cache, time]
+    if twins := _twins(truth, time):
+        time, write = twins[0], flow.writes[twins[0]]
     branches = [key for key in truth.writes if key[1] == write.variable and write.kind != "test"]
-    if write.guards and len(branches) > 1 and all(_is_for_other_labels(truth, key) for key in branches):
-        return [write.guards[-1], time]
-    chain = flow.copies(time, flow.values[time][flow.changes(time)][-1:])
-    choices = [each for each in chain[:-1] if flow.writes[each].guards[-1:] > (chain[-1],) and len(flow.writes[each].passes) <= 2]
-    return [*_twins(truth, time), *[each for each in choices if flow.values[flow.writes[each].guards[-1]][0] and flow.writes[each].kind != "argument"][-1:], time]
+    swapped = len(branches) > 1 and all(_is_for_other_labels(truth, key) for key in branches)
+    not_due = not write.passes and write.variable == truth.b.variable and truth.usual(time)
+    mistimed = truth.is_clip(time) and len(write.reads) == 1 and flow.writes[truth.step.times[0]].kind == "test"
+    return [*(write.guards[-1:] if swapped or not_due or mistimed else ()), time, *twins]
 
 
 def _stale_cache(truth: Quantities, time: int) -> int | None:
@@ -138,8 +148,9 @@ def _twins(truth: Quantities, time: int) -> list[int]:
     numbers = [each for each in flow.inputs(time) if flow.values[each].size == 1 and not flow.is_setting(each)]
     for pair in combinations(numbers, 2):
         first, second = ([flow.values[each][0] for each in truth.writes[flow.key(one)]] for one in pair)
-        if flow.key(pair[0]) != flow.key(pair[1]) and first == second and len(set(first)) > 1:
-            return sorted(pair, key=lambda each: _is_named_like_index(flow, each))
+        varied = len(set(first)) > 1 or all(truth.usual(each) & {"L", "H"} == {"L"} for each in pair)
+        if flow.key(pair[0]) != flow.key(pair[1]) and first == second and varied and flow.copied(pair[1]) != pair[0]:
+            return sorted(pair[::-1], key=lambda each: _is_named_like_index(flow, each))
     return []
 
 
@@ -152,15 +163,17 @@ def _wrong_part(truth: Quantities, path: list[int]) -> Finding | None:
     """The deepest number on the path that, in the place of one true quantity, gives the step that was seen."""
     flow, step, parts = truth.flow, truth.step, truth.step.parts(truth.rows)
     for time in reversed(path[1:]):
-        if flow.values[time].size != 1 or flow.writes[time].kind == "test" or step.j not in step.misses(truth.rows):
+        if flow.values[time].size != 1 or flow.writes[time].kind == "test" or truth.is_clip(time) or step.j not in step.misses(truth.rows):
             continue
         value, b = flow.values[time][0], truth.b.at(flow, time)
         used = {name for each in flow.sources([time], step.since + 1) if each != time and flow.values[each].any() for name in truth.matches(each)}
         trials = [("E", "Fi", value - b), ("E", "Fj", value - b), ("η", "η", abs(value))]
-        for quantity, part, wrong in trials if used & {"k", "x"} else [("H", "H", value), ("L", "L", value), *trials]:
+        ends = [(end, end, value) for end in "HL"]
+        ends.sort(key=lambda end: -sum(end[0] in truth.matches(each) for each in truth.writes[flow.key(time)]))
+        for quantity, part, wrong in trials if used & {"k", "x"} else [*ends, *trials]:
             p = parts | {part: wrong}
             best = step.before[step.j] + truth.rows.y[step.j] * (p["Fi"] - p["Fj"]) / np.float64(p["η"])
-            if not ("η" in used and quantity != "η") and np.isclose(np.median([best, p["L"], p["H"]]), step.after[step.j]):
+            if not ("η" in used and quantity != "η") and np.isclose(min(max(best, p["L"]), p["H"]), step.after[step.j]):
                 return quantity, flow.writes[time].name, value, parts[part] + b * (quantity == "E")
     return None
 

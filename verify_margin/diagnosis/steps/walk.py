@@ -12,13 +12,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Array, dense
+from ...arrays import Array, Mask, dense
 from ...problem import Problem
 from .flow import Flow, among
 from .prediction import prediction
 
 MOST_STEPS = 1000
-HUGE = 1e50  # a walk that diverges is followed this far
 
 
 @dataclass(frozen=True)
@@ -47,11 +46,10 @@ class Walk:
         return np.asarray(self.y * (self.w[:-1] @ self.rows.T + self.b[:-1, None]))
 
 
-def walks(problem: Problem, flow: Flow, dual: bool) -> Iterator[Walk]:
+def walks(problem: Problem, flow: Flow, looks: dict[int, int], dual: bool) -> Iterator[Walk]:
     """Every way to read the run: with each b, where it is kept, its sign and that of the labels."""
     X, y = dense(problem.X), problem.y
     d = len(y) if dual else X.shape[1]
-    looks = _looks(flow, X, d, dual)
     if not looks:
         return
     W = np.array([flow.values[read] for read in looks.values()])
@@ -66,12 +64,19 @@ def walks(problem: Problem, flow: Flow, dual: bool) -> Iterator[Walk]:
             readings += [(W, sign * b, variable, sign == usual) for sign in (1, -1)]
     for w, b, b_variable, agrees in readings or [(W, np.zeros(len(W)), None, True)]:
         changed = np.r_[True, (w[1:] != w[:-1]).any(axis=1) | (b[1:] != b[:-1])]
-        new = np.flatnonzero(changed & np.logical_and.accumulate(np.abs(b) < HUGE))[:MOST_STEPS]
+        new = np.flatnonzero(changed & _before_diverging(np.c_[w, b]))[:MOST_STEPS]
         starts, stored = np.array(list(looks.items()))[new].T.tolist()
         walk = Walk(X, X, y, list(looks), starts, stored, w[new], b[new], b_variable, agrees, dual)
         for each in _dual_forms(problem, flow, walk) if dual else [walk]:
             yield each
             yield replace(each, y=-each.y, w=each.w * (-1 if dual else 1), agrees=False)
+
+
+def _before_diverging(states: Array) -> Mask:
+    """Beside a w that has grown 100,000 times, a push is lost in rounding."""
+    sizes = np.abs(states).max(axis=1)
+    first = sizes[sizes != sizes[0]][:1].sum() + sizes[0]
+    return np.logical_and.accumulate(sizes <= 1e5 * first)
 
 
 def _dual_forms(problem: Problem, flow: Flow, walk: Walk) -> Iterator[Walk]:
@@ -83,9 +88,10 @@ def _dual_forms(problem: Problem, flow: Flow, walk: Walk) -> Iterator[Walk]:
                 yield replace(walk, rows=K, pushes=np.eye(len(y)), y=y, w=w, b=b)
 
 
-def _looks(flow: Flow, X: Array, d: int, dual: bool) -> dict[int, int]:
+def find_looks(flow: Flow, X: Array, dual: bool) -> dict[int, int]:
     """The looks of the statement that sees the most states, each with the write of w that it read."""
-    sizes = (d,) if dual else (d, d + 1)
+    d = X.shape[1]
+    sizes = (len(X),) if dual else (d, d + 1)
     known: dict[int, bool] = {}
 
     def is_data(time: int) -> bool:
@@ -99,17 +105,18 @@ def _looks(flow: Flow, X: Array, d: int, dual: bool) -> dict[int, int]:
         vectors = [read for read in write.reads if flow.values[read].size in sizes]
         if not vectors or write.kind in ("argument", "exit"):
             continue
-        updates = flow.values[time].size in sizes and not re.search("[<>]", flow.code(time))
+        updates = flow.values[time].size in sizes and not flow.is_whole(time) and not re.search("[<>]", flow.code(time))
         for read in vectors:
             scores = not updates and any(is_data(other) for other in write.reads if other != read)
             if flow.writes[read].variable != write.variable if dual else scores:
                 sites[flow.key(time), flow.writes[read].name][time] = read
-    best, most = {}, 1
+    best: dict[int, int] = {}
+    most = 0
     for looks in sites.values():
         if len(set(looks.values())) <= most or all(map(is_data, list(looks.values())[:99])):
             continue
         kept, states = _while_updated(flow, looks)
-        if states > most:
+        if states > most and (states > 1 or len(kept) == len(looks)):
             best, most = kept, states
     return best
 
@@ -120,7 +127,7 @@ def _while_updated(flow: Flow, looks: dict[int, int]) -> tuple[dict[int, int], i
     last, states = next(iter(looks.values())), 1
     for look, read in looks.items():
         old, new = flow.values[last], flow.values[read]
-        if new.size != old.size or not np.abs(new).max() < HUGE or states > MOST_STEPS:
+        if new.size != old.size or not np.isfinite(new).all() or states > MOST_STEPS:
             break
         if (new != old).any():
             used = flow.sources([read], max(kept), hops=4 + 3 * old.size)
@@ -147,22 +154,23 @@ def _intercepts(flow: Flow, X: Array, looks: dict[int, int]) -> dict[str, int]:
     scores = [time for look in list(looks)[-3:] for time in flow.consequences([look], range(look, min(look + 40, flow.cut)))]
     scores = [time for time in scores if flow.values[time].size != size or time in looks]
     for time in (*scores, *prediction(flow, X).writes[:200]):
-        for read in set(flow.writes[time].reads).difference(scores):
+        for read in flow.writes[time].reads:
             name = re.escape(flow.writes[read].name.rpartition(".")[2])
             term = re.search(rf"([+-])=?\s*[\w.]*\b{name}\b(?!\s*[*/])|\b{name}\s*\+[^=]", flow.code(time))
             own = flow.writes[read].variable == flow.writes[time].variable
-            if term and flow.values[read].size == 1 and not own and (variable := _learnt(flow, read, looks)):
+            if term and flow.values[read].size == 1 and not own and (variable := _learnt(flow, read, looks, time in looks)):
                 found[variable] = -1 if term[1] == "-" else 1
     return found
 
 
-def _learnt(flow: Flow, time: int, looks: dict[int, int]) -> str | None:
+def _learnt(flow: Flow, time: int, looks: dict[int, int], is_term_of_look: bool) -> str | None:
     """The variable that this number was copied from, if it is older than the looks and they change it."""
     first = next(iter(looks))
     for variable in (flow.writes[each].variable for each in reversed(flow.copies(time))):
         times = flow.history[variable]
         updates = [each for each in times if first < each and flow.writes[each].kind == "assignment"][:20]
         decided = not looks.keys().isdisjoint(flow.sources(updates, first, guards=True, hops=12))
+        decided |= is_term_of_look and bool(updates) and updates[0] > first and times[0] in flow.sources(updates[:1], first)
         if times[0] < first and flow.values[times[0]].size == 1 and decided:
             return variable
     return None
