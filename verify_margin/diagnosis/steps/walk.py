@@ -64,9 +64,10 @@ def walks(problem: Problem, flow: Flow, looks: dict[int, int], dual: bool) -> It
             readings += [(W, sign * b, variable, sign == usual) for sign in (1, -1)]
     for w, b, b_variable, agrees in readings or [(W, np.zeros(len(W)), None, True)]:
         changed = np.r_[True, (w[1:] != w[:-1]).any(axis=1) | (b[1:] != b[:-1])]
-        new = np.flatnonzero(changed & _before_diverging(np.c_[w, b]))[:MOST_STEPS]
-        starts, stored = np.array(list(looks.items()))[new].T.tolist()
-        walk = Walk(X, X, y, list(looks), starts, stored, w[new], b[new], b_variable, agrees, dual)
+        followed = _before_diverging(np.c_[w, b]) & (changed.cumsum() <= MOST_STEPS)
+        times, new = np.array(list(looks.items())), changed & followed
+        starts, stored = times[new].T.tolist()
+        walk = Walk(X, X, y, times[followed, 0].tolist(), starts, stored, w[new], b[new], b_variable, agrees, dual)
         for each in _dual_forms(problem, flow, walk) if dual else [walk]:
             yield each
             yield replace(each, y=-each.y, w=each.w * (-1 if dual else 1), agrees=False)
