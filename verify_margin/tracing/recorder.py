@@ -46,7 +46,9 @@ def record(run: Callable[[], object], *, finish: bool = True) -> Trace:
 
 
 def is_users(file: str) -> bool:
-    return not (file.startswith((*LIBRARIES, "<frozen")) or "site-packages" in file or "dist-packages" in file)
+    return not (
+        file.startswith((*LIBRARIES, "<frozen")) or "site-packages" in file or "dist-packages" in file
+    )
 
 
 @dataclass(eq=False)
@@ -156,7 +158,9 @@ class Recorder:
             variable, name, held = look_up(here.frame, names, path)
             if isinstance(node, ast.Expr) and not self.ledger.changed(variable):
                 continue
-            written = self.note(here, "assignment", variable, name, held, here.inputs(value, MISSING if in_place else held))
+            written = self.note(
+                here, "assignment", variable, name, held, here.inputs(value, MISSING if in_place else held)
+            )
             if in_place:
                 self.ledger.spread(written)
         if isinstance(node, ast.If | ast.While):
@@ -173,7 +177,9 @@ class Recorder:
         values = statement.items if len(statement.items) == len(items) else [statement.value] * len(items)
         code = here.frame.f_code
         for k, (item, value) in enumerate(zip(items, values, strict=True)):
-            written = self.note(here, "return", f"{id(code)}:{k}", f"{code.co_name}()", item, here.inputs(value, item))
+            written = self.note(
+                here, "return", f"{id(code)}:{k}", f"{code.co_name}()", item, here.inputs(value, item)
+            )
             if len(self.stack) > 1:
                 self.stack[-2].returned.append((written, item))
 

@@ -45,7 +45,7 @@ def statements(code: CodeType, tree: ast.AST) -> list[Statement | None]:
     spans = list(code.co_positions())
     for node in ast.walk(tree):
         if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-            first, body = min(part.lineno for part in (node, *node.decorator_list)), node.body
+            first, body = min([node.lineno, *(each.lineno for each in node.decorator_list)]), node.body
         elif isinstance(node, ast.Lambda) and code.co_name == "<lambda>":
             first, body = node.lineno, [ast.copy_location(ast.Return(node.body), node.body)]
         else:
@@ -104,7 +104,10 @@ def _describe(statement: Statement) -> None:
         case ast.AnnAssign(target, _, ast.expr() as value) | ast.For(target, value):
             found = list(_assigned(target, value))
         case ast.AugAssign(target, _, value):
-            found = [Target(path, Expression((path, *each.reads)), True) for path, each, _ in _assigned(target, value)]
+            found = [
+                Target(path, Expression((path, *each.reads)), True)
+                for path, each, _ in _assigned(target, value)
+            ]
         case ast.Expr(ast.Yield(ast.expr() as value)) | ast.Return(ast.expr() as value):
             statement.items = [_expression(item) for item in getattr(value, "elts", ())]
         case ast.Expr(value):  # a call, which may change what it is given

@@ -20,7 +20,14 @@ from verify_margin.problem import Problem
 from .running import fitted, load, watch_all
 
 SWAPS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult, ast.And: ast.Or}
-SWAPS |= {ast.Lt: ast.Gt, ast.Gt: ast.Lt, ast.LtE: ast.GtE, ast.GtE: ast.Lt, ast.Eq: ast.NotEq, ast.NotEq: ast.Eq}
+SWAPS |= {
+    ast.Lt: ast.Gt,
+    ast.Gt: ast.Lt,
+    ast.LtE: ast.GtE,
+    ast.GtE: ast.Lt,
+    ast.Eq: ast.NotEq,
+    ast.NotEq: ast.Eq,
+}
 NAMES = {"i": "j", "j": "i", "i1": "i2", "i2": "i1", "min": "max", "max": "min", "L": "H", "H": "L"}
 
 
@@ -51,7 +58,10 @@ def mutants(source, ran):
             for changed in variants(node):
                 text = ast.unparse(changed) if isinstance(node, ast.stmt) else f"({ast.unparse(changed)})"
                 edited = line[: node.col_offset] + text.encode() + line[node.end_col_offset :]
-                yield node.lineno, b"".join([*lines[: node.lineno - 1], edited, *lines[node.lineno :]]).decode()
+                yield (
+                    node.lineno,
+                    b"".join([*lines[: node.lineno - 1], edited, *lines[node.lineno :]]).decode(),
+                )
 
 
 def training_lines(solver, problem):
@@ -115,9 +125,15 @@ def judge(solver, kind, line, base_loss, base):
         lines = [location.line for location in wrong.locations]
         said = "no line" if not lines else "its line" if lines[0] == line else "another line"
         return is_wrong, said, f"{lines} {wrong.values}"
-    notes = [(each.C and round(each.C, 2), each.left and round(each.left.gap, 2), *each.limits) for each in found]
+    notes = [
+        (each.C and round(each.C, 2), each.left and round(each.left.gap, 2), *each.limits) for each in found
+    ]
     same = _objective(found) == _objective(base)
-    return is_wrong, "nothing" if not all_right(found) else "all right" if same else "another objective", str(notes)
+    return (
+        is_wrong,
+        "nothing" if not all_right(found) else "all right" if same else "another objective",
+        str(notes),
+    )
 
 
 def _objective(found):
@@ -148,7 +164,15 @@ def main(files, most=40):
                 if result := judge(load(text, name), kind, line, base_loss, faithful[0]):
                     counts[result[:2]] += 1
                     if result[1] == "another line" or (result[0] and result[1] != "its line"):
-                        print("  ", *result[:2], line, text.splitlines()[line - 1].strip(), "|", result[2], flush=True)
+                        print(
+                            "  ",
+                            *result[:2],
+                            line,
+                            text.splitlines()[line - 1].strip(),
+                            "|",
+                            result[2],
+                            flush=True,
+                        )
             print(name, sorted(counts.items()))
             total += counts
     print("(really wrong, what watching said):", sorted(total.items()))

@@ -1,4 +1,4 @@
-"""What a solver's steps show: its method, the first step that broke the mathematics, and the line at fault."""
+"""What a solver's steps show: its method, the first step that broke the mathematics, and its line."""
 
 import numpy as np
 

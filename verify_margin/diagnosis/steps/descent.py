@@ -15,7 +15,7 @@ from .prediction import prediction
 from .pushes import first_stray, split
 from .rules import Descent
 from .walk import Walk, find_looks, walks
-from .watched import Learner, Method, Mode, Watched, WrongStep
+from .watched import Learner, Method, Watched, WrongStep
 
 
 def watch_descent(problem: Problem, flow: Flow, kind: Learner) -> Watched | None:
@@ -31,7 +31,7 @@ def watch_descent(problem: Problem, flow: Flow, kind: Learner) -> Watched | None
         found = [each for walk in dual for each in _descents(flow, walk, limit)]
     if all(each.pushes.alien[0] for each in found):
         wrong = _unlike_any_step(flow, X, primal, limit) if primal else None
-        return wrong and Watched(method, wrong.number - 1, wrong)
+        return Watched(method, wrong.number - 1, wrong) if wrong else None
     if right := [each for each in found if not each.fault]:
         best = max(right, key=lambda each: (each.pushes.certain.sum(), each.walk.agrees))
         return _watched(best, X) if best.is_explained() else None
@@ -48,13 +48,13 @@ def watch_descent(problem: Problem, flow: Flow, kind: Learner) -> Watched | None
 
 def _descents(flow: Flow, walk: Walk, limit: float) -> Iterator[Descent]:
     """The walk under each loss for which nearly all its steps are shrinks and pushes."""
-    below = walk.margins < limit + 1e-9
-    pulls: dict[Loss, Array] = {"hinge": below * 1.0}
+    below = (walk.margins < limit + 1e-9).astype(float)
+    pulls: dict[Loss, Array] = {"hinge": below}
     if limit:
         pulls["squared_hinge"] = below * np.abs(1 - walk.margins)
     for loss, pull in pulls.items():
         pushes = split(walk, pull, shrinks=bool(limit)) if len(walk.w) > 1 else None
-        if pushes and pushes.certain.any() and pushes.alien.mean() < 0.1:
+        if pushes and pushes.p[pushes.certain].any() and pushes.alien.mean() < 0.1:
             yield Descent(flow, walk, pushes, pull, loss, limit)
 
 
@@ -62,8 +62,15 @@ def _unlike_any_step(flow: Flow, X: Array, readings: list[Walk], limit: float) -
     """The fault of a w that predicts and has never left 0, or that leaves the span of the rows."""
     walk = readings[0]
     if len(walk.w) == 1:
-        predicts = any(np.array_equal(flow.values[time], flow.values[walk.stored[0]]) for time in prediction(flow, X).model)
-        return no_step(flow, walk.looks, limit) if predicts and not walk.w.any() and len(walk.looks) > 1 else None
+        predicts = any(
+            np.array_equal(flow.values[time], flow.values[walk.stored[0]])
+            for time in prediction(flow, X).model
+        )
+        return (
+            no_step(flow, walk.looks, limit)
+            if predicts and not walk.w.any() and len(walk.looks) > 1
+            else None
+        )
     strays = [(k, each) for each in readings if (k := first_stray(each)) is not None]
     if len(strays) < len(readings):
         return None
@@ -83,18 +90,20 @@ def _has_kernel(descent: Descent) -> bool:
 def _watched(descent: Descent, X: Array) -> Watched:
     walk, limit, sure = descent.walk, descent.limit, descent.pushes.certain
     margins, pushed = walk.margins[sure], descent.pushes.p[sure] != 0
-    is_batch = (pushed == (margins < limit + 1e-9)).mean() > 0.99
-    mode: Mode = "stochastic" if descent.width == 1 else "batch" if is_batch else "mini-batch"
     intercept, _, scaling = descent.intercept
     without_b = walk.margins - walk.y * walk.b[:-1, None]
     tested = {
-        "margin": not limit or ((margins > 1).sum() * descent.width >= 10 * len(X) and (margins[pushed] > 0.5).any()),
-        "b": intercept == "none" or all(any(descent.margin_faults(each)) for each in (without_b, 2 * without_b - walk.margins)),
-        "objective": not limit or descent.C is not None,
+        "margin": not limit
+        or ((margins > 1).sum() * descent.width >= 10 * len(X) and (margins[pushed] > 0.5).any()),
+        "b": intercept == "none"
+        or all(any(descent.margin_faults(each)) for each in (without_b, 2 * without_b - walk.margins)),
+        "objective": not limit or descent.shrinking.C is not None,
     }
     untested = frozenset(rule for rule in tested if not tested[rule])
-    seen = Watched("perceptron", int(sure.sum()), None, untested, intercept=intercept, mode=mode)
+    seen = Watched("perceptron", int(sure.sum()), None, untested, intercept=intercept, mode=descent.mode)
     if limit:
-        return replace(seen, method="sub-gradient", C=descent.C, loss=descent.loss, intercept_scaling=scaling)
+        return replace(
+            seen, method="sub-gradient", C=descent.shrinking.C, loss=descent.loss, intercept_scaling=scaling
+        )
     name, right = variant(descent.flow, X, walk, descent.visits)
     return replace(seen, variant=name, returns_right=right, dual_form=walk.dual)

@@ -11,7 +11,9 @@ from .pushes import is_outside
 from .walk import Walk
 from .watched import WrongStep
 
-SVM_STEP = "Set w to w − rate·(λw − Σyx), summing only over rows with y·f(x) < 1, and keep λ fixed and positive."
+SVM_STEP = (
+    "Set w to w − rate·(λw − Σyx), summing only over rows with y·f(x) < 1, and keep λ fixed and positive."
+)
 PUSH = "Add rate·y·x to w, with y = ±1. A gradient holds −y·x, and is subtracted."
 TEST = "Push exactly when y·f(x) {test}, with y = ±1 and the same f(x) as the prediction uses."
 WORDS = {  # for each rule: the rule itself, the values, and the fix
@@ -20,7 +22,11 @@ WORDS = {  # for each rule: the rule itself, the values, and the fix
         "row {row} adds {push:.4g}·y·x to w, where the factor should be positive",
         PUSH,
     ),
-    "stray": ("A row pushes w along y·x.", "the change in w is no sum of multiples of w and of the rows", PUSH),
+    "stray": (
+        "A row pushes w along y·x.",
+        "the change in w is no sum of multiples of w and of the rows",
+        PUSH,
+    ),
     "no step": (
         "Every row with y·f(x) {test} pushes w when its turn comes.",
         "no row pushes w, though every y·f(x) is 0",
@@ -41,7 +47,11 @@ WORDS = {  # for each rule: the rule itself, the values, and the fix
         "b in f = w·x + b moves by {moved:.4g} where Σy over the rows that push is {asked:.4g}",
         "Add rate·y to b for each row that pushes, and for no other. Subtract it if f = w·x − b.",
     ),
-    "growth": ("The regulariser shrinks w.", "w is multiplied by {keep:.8g}, which should be below 1", SVM_STEP),
+    "growth": (
+        "The regulariser shrinks w.",
+        "w is multiplied by {keep:.8g}, which should be below 1",
+        SVM_STEP,
+    ),
     "no shrink": (
         "The regulariser shrinks w at every step, whether or not a row pushes.",
         "w is multiplied by 1, which should be below 1",
@@ -83,7 +93,7 @@ def explain(search: Search, fault: Fault, C: float | None) -> WrongStep:
     row = int(p[k].argmin()) if fault.row is None else fault.row
     match fault.rule:
         case "needless":
-            suspects = search.margin() or [*search.unlabelled(k, store(flow, walk, k)), store(flow, walk, k)][:1]
+            suspects = search.margin() or search.unscored(k)
         case "missed":
             suspects = search.margin()
         case "b":
@@ -92,7 +102,9 @@ def explain(search: Search, fault: Fault, C: float | None) -> WrongStep:
             suspects = search.radius(k)
         case "uneven":
             suspects = [search.update(step, fault.rule)[0] for step in (k, fault.beside)]
-            suspects = suspects[::-1] if C and np.isclose(p[k].max() / s[k], C * len(walk.y), 0.1) else suspects
+            suspects = (
+                suspects[::-1] if C and np.isclose(p[k].max() / s[k], C * len(walk.y), 0.1) else suspects
+            )
         case _:
             suspects = [fault.time] if fault.time else search.update(k, fault.rule)
     numbers = {
@@ -107,7 +119,7 @@ def explain(search: Search, fault: Fault, C: float | None) -> WrongStep:
 
 
 def stray_step(flow: Flow, walk: Walk, k: int) -> WrongStep | None:
-    """A step that is no sum of rows. That is no fault where a method scales or clips each entry on purpose."""
+    """A step that is no sum of rows. That is no fault where a method scales or clips entries on purpose."""
     since = walk.starts[k]
     used = vectors(flow, walk, k, flow.sources([store(flow, walk, k)], since))
     outside = [time for time, v in used.items() if is_outside(walk, k, v)]
@@ -130,6 +142,8 @@ def no_step(flow: Flow, looks: list[int], limit: float) -> WrongStep | None:
     return _report(flow, "no step", 0, decisions[:1], limit, {})
 
 
-def _report(flow: Flow, rule: str, k: int, suspects: list[int], limit: float, numbers: dict[str, object]) -> WrongStep:
+def _report(
+    flow: Flow, rule: str, k: int, suspects: list[int], limit: float, numbers: dict[str, object]
+) -> WrongStep:
     broken, values, fix = (text.format(**numbers, test="< 1" if limit else "≤ 0") for text in WORDS[rule])
     return WrongStep(k + 1, broken, f"At step {k + 1}, {values}.", fix, flow.locations(suspects))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array
-from .flow import Flow, among
+from .flow import NOTHING, Flow, among
 from .pushes import Pushes
 from .walk import Walk
 
@@ -58,18 +58,25 @@ class Search:
     def margin(self) -> list[int]:
         """On the way from a score to a push: the first number that is no true one, or else the decision."""
         flow, walk, looks = self.flow, self.walk, set(self.walk.looks)
-        steps, decisions = np.flatnonzero(self.pushes.certain & self.pushes.p.any(axis=1)), []
+        steps = np.flatnonzero(self.pushes.certain & self.pushes.p.any(axis=1))
+        decisions: list[int] = []
         for k in steps[:: max(1, len(steps) // 8)][::-1]:
             used = flow.sources([store(flow, walk, k)], walk.starts[k], guards=True)
-            scored = flow.consequences((time for time in used if time in looks and time >= walk.starts[k]), used)
+            scored = flow.consequences(
+                (time for time in used if time in looks and time >= walk.starts[k]), used
+            )
             way = [time for time in self.made(k, guards=True) if time in scored and not flow.handed_on(time)]
+            first = min((time for time in way if time in looks), default=0)
+            way = [time for time in way if time >= first]
             way = [time for time in way if not vectors(flow, walk, k, [time]) or is_comparison(flow, time)]
             scores = walk.rows @ walk.w[k]
             for n, time in enumerate(way):
                 if is_comparison(flow, time):
                     decisions = decisions or way[n:]
                     break
-                awaits_b = any(sign in flow.code(then) for then in way[n + 1 : n + 2] for sign in ("+", " - "))
+                awaits_b = any(
+                    sign in flow.code(then) for then in way[n + 1 : n + 2] for sign in ("+", " - ")
+                )
                 true = [scores + walk.b[k], 1 - walk.margins[k], *[scores] * awaits_b]
                 if not any(among(flow.values[time], np.append(each, 0)).all() for each in true):
                     return [time]
@@ -85,7 +92,9 @@ class Search:
             k = int(np.searchsorted(walk.starts, time, "right")) - 1
             f, said = walk.rows @ walk.w[k] + walk.b[k], flow.values[time] > 0
             used = [flow.values[each] for each in flow.sources([time], walk.starts[k], hops=3)]
-            small = np.concatenate([each for each in used if each.size <= walk.rows.shape[1] + 1] or [[]])
+            small = np.concatenate(
+                [each for each in used if each.size <= walk.rows.shape[1] + 1] or [NOTHING]
+            )
             rows = among(f, small) | among(walk.rows[:, 0], small, 0) | (said.size == f.size)
             if rows.sum() == said.size:
                 pushes = (walk.y * f <= self.limit)[rows]
@@ -112,7 +121,9 @@ class Search:
             first = [*pushed, *whole, last][0]
             return [*self.unlabelled(k, first), first]
         usual = -1 if self.limit or np.count_nonzero(p[k]) > 1 else 1  # a gradient is subtracted
-        if (s[sure] < 0).any() or (whole and not (s[sure] > 0).any() and parallel(made[whole[-1]], move) != usual):
+        if (s[sure] < 0).any() or (
+            whole and not (s[sure] > 0).any() and parallel(made[whole[-1]], move) != usual
+        ):
             return [last, *whole[:1]]
         first = [*(time for time in whole if time not in pushed), *whole, last][0]
         return [*self.backward_error(k, first), first, *pushed[:1]]
@@ -138,14 +149,25 @@ class Search:
         against = [each for each in self.factors(k, time) if flow.values[each].sum() * asked > 0]
         return [each for each in against if "-" in flow.code(each) and not is_comparison(flow, each)][:1]
 
+    def unscored(self, k: int) -> list[int]:
+        """The push does not depend on any score: the test or the factor that should."""
+        last = store(self.flow, self.walk, k)
+        return [*self.flow.writes[last].guards[-1:], *self.unlabelled(k, last), last][:1]
+
     def radius(self, k: int) -> list[int]:
-        return [time for time in self.made(k, self.walk.stored[k + 1], guards=True) if "sqrt" in self.flow.code(time)][:1]
+        return [
+            time
+            for time in self.made(k, self.walk.stored[k + 1], guards=True)
+            if "sqrt" in self.flow.code(time)
+        ][:1]
 
     def intercept(self, k: int) -> list[int]:
         """The statement that moved b, or the gradient that it applied."""
         flow, walk, since = self.flow, self.walk, self.walk.starts[k]
         if not walk.b_variable:
-            edits = [time for time in self.made(k, walk.stored[k + 1]) if flow.values[time].size > walk.w.shape[1]]
+            edits = [
+                time for time in self.made(k, walk.stored[k + 1]) if flow.values[time].size > walk.w.shape[1]
+            ]
             return [time for time in edits if flow.changes(time).sum() == 1][:1]
         time = flow.last(walk.b_variable, walk.starts[k + 1]) or 0
         if time < since:
@@ -153,8 +175,7 @@ class Search:
         last, moved = flow.origin(time), flow.values[time][0] - flow.number(walk.b_variable, since)
         shared = self.made(k)
         own = [each for each in self.made(k, last) if each not in shared and each != last]
-        own = [each for each in own if flow.values[each].size == 1 and not flow.is_setting(each)]
-        own = [each for each in own if not flow.handed_on(each)]
+        own = [each for each in own if flow.values[each].size == 1 and flow.handed_on(each) not in own]
         if not own:
             return [last]
         ways = [parallel(v, walk.w[k + 1] - walk.w[k]) for v in vectors(flow, walk, k, shared[:-1]).values()]

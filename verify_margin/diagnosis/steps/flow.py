@@ -60,7 +60,9 @@ class Flow:
     def assignments(self, variable: str) -> list[int]:
         """Its first write, and its assignments for as long as all were recorded."""
         times = self.history[variable]
-        return times[:1] + [each for each in times[1:] if each < self.cut and self.writes[each].kind == "assignment"]
+        return times[:1] + [
+            each for each in times[1:] if each < self.cut and self.writes[each].kind == "assignment"
+        ]
 
     def changes(self, time: int) -> Mask:
         """Which entries this write changed: all, unless it edited its variable's last value."""
@@ -70,7 +72,9 @@ class Flow:
             return np.ones(value.size, bool)
         return np.asarray(value != self.values[before])
 
-    def sources(self, times: Iterable[int], since: int = 0, guards: bool = False, hops: int = 99) -> list[int]:
+    def sources(
+        self, times: Iterable[int], since: int = 0, guards: bool = False, hops: int = 99
+    ) -> list[int]:
         """These writes and all that they were computed from, in order. Those before `since` are leaves."""
         found = front = set(times)
         while front and hops:
@@ -98,7 +102,9 @@ class Flow:
         return source if self.values[source].size == self.values[time].size else None
 
     def is_choice(self, time: int) -> bool:
-        return self.writes[time].kind != "argument" and bool(re.search(r"\b(min|max|clip)(imum)?\(", self.code(time)))
+        return self.writes[time].kind != "argument" and bool(
+            re.search(r"\b(min|max|clip)(imum)?\(", self.code(time))
+        )
 
     def copies(self, time: int, value: Array | None = None) -> list[int]:
         """This write, and those that handed its value on, back to the one that computed it."""

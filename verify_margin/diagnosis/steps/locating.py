@@ -14,7 +14,7 @@ Quantity = Literal["b", "w", "kernel", "prediction"]
 
 
 def locate(problem: Problem, trace: Trace, what: Quantity, value: Any = None) -> list[Location]:
-    """`value` is the final b or w. The prediction must have been asked for at points that are not rows of X."""
+    """`value` is the final b or w. A prediction shows only at points that are not rows of X."""
     flow, X = Flow(trace), dense(problem.X)
     with np.errstate(all="ignore"):
         if what == "kernel":
@@ -29,20 +29,30 @@ def _computed(flow: Flow, X: Array, value: Array) -> list[int]:
     sizes = value.size, X.shape[1] + 1
     predicting = prediction(flow, X)
     times = predicting.model if among(value, [0, 1]).all() else range(len(flow.writes))  # a 0 is anywhere
-    holders = [time for time in times if flow.values[time].size in sizes and among(value, flow.values[time], 1e-9).all()]
+    holders = [
+        time
+        for time in times
+        if flow.values[time].size in sizes and among(value, flow.values[time], 1e-9).all()
+    ]
     if not holders or (times is predicting.model and len(holders) > 1):
         return []
     time = min(holders, key=lambda time: (flow.values[time].size, -time))
     source = flow.origin(time, flow.values[time][among(flow.values[time], value, 1e-9)])
     before = flow.last(flow.writes[source].variable, source)
-    if value.size == 1 and before is not None and before in flow.writes[source].reads and "/=" in flow.code(source):
+    if (
+        value.size == 1
+        and before is not None
+        and before in flow.writes[source].reads
+        and "/=" in flow.code(source)
+    ):
         return [before, source]  # a sum, then its mean
     return [source]
 
 
 def _kernel(flow: Flow, X: Array) -> list[int]:
     """What a function of nothing but two rows, or sets of rows, returned; or else a symmetric matrix."""
-    n, squares = len(X), []
+    n = len(X)
+    squares: list[int] = []
     for time, write in enumerate(flow.writes):
         if write.value is None or flow.is_whole(time):
             continue
@@ -51,8 +61,14 @@ def _kernel(flow: Flow, X: Array) -> list[int]:
             arrays = [flow.values[each] for each in given if flow.values[each].size >= X.shape[1]]
             if len(arrays) >= 2 and all(among(each, X, 0).all() for each in arrays):
                 return [flow.origin(time)]
-        if write.kind == "assignment" and write.value.shape == (n, n) and np.allclose(write.value, write.value.T):
-            labelled = any(flow.values[read].size >= n and among(flow.values[read], [1]).all() for read in write.reads)
+        if (
+            write.kind == "assignment"
+            and write.value.shape == (n, n)
+            and np.allclose(write.value, write.value.T)
+        ):
+            labelled = any(
+                flow.values[read].size >= n and among(flow.values[read], [1]).all() for read in write.reads
+            )
             if len(np.unique(np.abs(write.value))) > n and not (labelled and squares):
                 squares.append(time)
     return [flow.origin(time) for time in squares[-1:]]
@@ -66,7 +82,9 @@ def _scoring(flow: Flow, X: Array) -> list[int]:
     joins = [
         time
         for time in predicting.writes
-        if flow.writes[time].kind != "argument" and flow.copied(time) is None and learnt & set(flow.writes[time].reads)
+        if flow.writes[time].kind != "argument"
+        and flow.copied(time) is None
+        and learnt & set(flow.writes[time].reads)
     ]
     answers = [time for time in predicting.writes if flow.writes[time].kind == "return"]
     return [*joins[-1:], *map(flow.origin, answers[-1:])] if joins else []

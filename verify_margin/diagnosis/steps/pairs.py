@@ -125,14 +125,16 @@ def _is_whole_step(rows: Rows, before: Array, after: Array) -> bool:
 
 
 def _step(flow: Flow, rows: Rows, signs: Array, step: PairStep) -> PairStep | None:
-    """The step with its rows, j being the one whose bounds are computed, or else the first. A lone row's partner is known by their η."""
+    """The step with its rows. j is the one whose bounds are seen; a lone row's partner shows in η."""
     moved = _moved(step.before, step.after)
     seen = [flow.values[time] for time in flow.sources(step.times, step.since) if flow.values[time].size == 1]
 
     def evidence(way: PairStep) -> tuple[int, int]:
         parts = way.parts(rows)
         found = np.isclose(np.ravel(seen)[:, None], [parts[name] for name in ("L", "H", "unclipped")])
-        return found.any(axis=0).sum(), -flow.origin(last_write(flow, step, way.j), (signs * step.after)[[way.j]])
+        return found.any(axis=0).sum(), -flow.origin(
+            last_write(flow, step, way.j), (signs * step.after)[[way.j]]
+        )
 
     if len(moved) == 2:
         return max((replace(step, i=i, j=j) for i, j in (moved, moved[::-1])), key=evidence)
@@ -145,4 +147,7 @@ def _step(flow: Flow, rows: Rows, signs: Array, step: PairStep) -> PairStep | No
 
 def last_write(flow: Flow, step: PairStep, row: int) -> int:
     """The write that gave this row its new value, or else the step's last."""
-    return next((time for time in reversed(step.times) if flow.values[time].size > 1 and flow.changes(time)[row]), step.times[-1])
+    return next(
+        (time for time in reversed(step.times) if flow.values[time].size > 1 and flow.changes(time)[row]),
+        step.times[-1],
+    )

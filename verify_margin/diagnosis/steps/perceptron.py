@@ -30,12 +30,19 @@ def variant(flow: Flow, X: Array, walk: Walk, visits: list[Visit]) -> tuple[Vari
     if not weights:
         return None, None
     last = flow.history[flow.writes[flow.origin(walk.stored[-1])].variable][-1]
-    complete = state(last) == len(scores) - 1 and not flow.is_cut and not walk.is_cut and len(visits) < MOST_VISITS - 20
+    complete = (
+        state(last) == len(scores) - 1
+        and not flow.is_cut
+        and not walk.is_cut
+        and len(visits) < MOST_VISITS - 20
+    )
     if len({state(time) for time in weights[:20]} - {None}) > 2:
         return "voted", _counts_votes(flow, visits, model) if complete and visits else None
     if kept := [k for time in _pocketed(flow, weights[-1]) if (k := state(time)) is not None]:
         worse = np.diff(mistakes[kept][mistakes[kept] < len(walk.y)]) > 0
-        return "pocket", True if not worse.any() else False if mistakes[kept[-1]] > mistakes.min() + 1 else None
+        return "pocket", True if not worse.any() else False if mistakes[
+            kept[-1]
+        ] > mistakes.min() + 1 else None
     walked = {flow.writes[each].variable for time in walk.stored[-1:] for each in flow.copies(time)}
     source = flow.writes[flow.copies(weights[-1])[-1]].variable
     if state(weights[-1]) == len(scores) - 1 or source in walked:
@@ -59,9 +66,18 @@ def _pocketed(flow: Flow, final: int) -> list[int]:
     """The copies that were made, each under a test, into the variable that gave the final weights."""
     for time in flow.copies(final):
         writes = flow.history[flow.writes[time].variable]
-        stores = [each for each in writes if flow.writes[each].guards and flow.writes[each].kind == "assignment"]
+        stores = [
+            each for each in writes if flow.writes[each].guards and flow.writes[each].kind == "assignment"
+        ]
         sources = [flow.copied(each) for each in stores if flow.values[each].any()]
-        if sources and all(each and flow.writes[each].kind != "return" and flow.values[each].size == flow.values[time].size and flow.writes[each].variable != flow.writes[time].variable and len(flow.writes[stores[-1]].reads) == 1 for each in sources):
+        if sources and all(
+            each
+            and flow.writes[each].kind != "return"
+            and flow.values[each].size == flow.values[time].size
+            and flow.writes[each].variable != flow.writes[time].variable
+            and len(flow.writes[stores[-1]].reads) == 1
+            for each in sources
+        ):
             return stores
     return []
 
@@ -75,11 +91,17 @@ def _is_average(final: Array, numbers: Array, walk: Walk, visits: list[Visit]) -
     """Are w and b in proportion to their sums over visits, updates or passes, give or take the ends?"""
     states, n = len(walk.w), len(walk.y)
     passes = np.bincount([visit.state for visit in visits[n::n]], minlength=states)
-    for counts, first, last in product((_lives(visits, states), np.ones(states), passes), (-1, 0, 1), (-1, 0, 1, 2)):
+    for counts, first, last in product(
+        (_lives(visits, states), np.ones(states), passes), (-1, 0, 1), (-1, 0, 1, 2)
+    ):
         counts = counts + np.r_[first, np.zeros(states - 2), last]
         total = walk.rows @ (counts @ walk.w)
         scale = total @ final / (total @ total)
-        if scale > 0 and np.allclose(scale * total, final, 1e-9) and among(scale * counts @ walk.b, [0, *numbers]).all():
+        if (
+            scale > 0
+            and np.allclose(scale * total, final, 1e-9)
+            and among(scale * counts @ walk.b, [0, *numbers]).all()
+        ):
             return True
     return False
 

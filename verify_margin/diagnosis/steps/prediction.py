@@ -26,4 +26,6 @@ def _is_new(flow: Flow, time: int, X: Array) -> bool:
     outside = (write.kind == "given" and not write.reads) or write.kind == "argument"
     if not outside or write.value is None or X.shape[1] not in write.value.shape or flow.is_whole(time):
         return False
-    return flow.copied(time) is None and not among(write.value, X, 0).all() and not among(write.value, [1]).all()
+    return (
+        flow.copied(time) is None and not among(write.value, X, 0).all() and not among(write.value, [1]).all()
+    )

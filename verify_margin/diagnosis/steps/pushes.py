@@ -43,7 +43,7 @@ def split(walk: Walk, pull: Array, shrinks: bool) -> Pushes | None:
     alike = spanned & (sizes <= 1)
     simple = alike | (fair & _whole_multiples(np.abs(p)))
     equations = _count(np.abs(old) + np.pi * np.abs(new), tol[:, 0])[:, None]
-    pinned = ~old.any(axis=1)[:, None] | (not shrinks)
+    pinned = ~old.any(axis=1, keepdims=True) | (not shrinks)
     pinned = pinned | (fair & ((old[:, : len(V)] != 0) & (pull == 0)).any(axis=1)[:, None])
     certain = simple & (pinned | (equations > np.minimum(sizes, 1) + (keeps != 1)))
     # Round rates make coincidences, so a right explanation beats a wrong one, however well that one fits.
@@ -86,7 +86,9 @@ def _whole_multiples(p: Array) -> Mask:
     whole, most = np.zeros(p.shape[:-1], bool), ratios.max(axis=-1)
     for least in range(1, 33):
         likely = (most > 1.001) & (most < 100) & (np.abs(most * least - np.round(most * least)) < 1e-6)
-        whole[likely] |= (np.abs(ratios[likely] * least - np.round(ratios[likely] * least)) < 1e-6).all(axis=-1)
+        whole[likely] |= (np.abs(ratios[likely] * least - np.round(ratios[likely] * least)) < 1e-6).all(
+            axis=-1
+        )
     return whole
 
 
@@ -97,7 +99,10 @@ def _by_subsets(V: Array, moves: Array, pull: Array) -> Pushes:
     subsets = np.concatenate([np.broadcast_to(subsets, (len(moves), *subsets.shape)), pull[:, None]], axis=1)
     sums = subsets @ V
     sizes = np.einsum("thd,td->th", sums, moves) / (sums**2).sum(axis=2)
-    fits = np.abs(sizes[:, :, None] * sums - moves[:, None]).max(axis=2) <= 1e-9 * np.abs(moves).max(axis=1)[:, None]
+    fits = (
+        np.abs(sizes[:, :, None] * sums - moves[:, None]).max(axis=2)
+        <= 1e-9 * np.abs(moves).max(axis=1)[:, None]
+    )
     best, found = (np.arange(len(moves)), fits.argmax(axis=1)), fits.any(axis=1)
     p = np.where(found[:, None], sizes[best][:, None] * subsets[best], 0)
     return Pushes(np.zeros(len(moves)), p, found, ~found)

@@ -38,8 +38,10 @@ class Quantities:
             roots = [*step.times, *filter(None, [b.set_by(flow, steps, steps.index(step))])]
             tests = [test for time in roots for test in self.choosers(time, step)]
             used = [time for time in flow.sources(roots + tests, step.since + 1) if time > step.since]
-            for time in sorted({*roots, *(read for time in used for read in flow.inputs(time))} & {*used}):
-                self.writes[flow.key(time)].append(time)
+            complete = {read for time in used for read in flow.inputs(time)}  # no partial sums
+            for time in used:
+                if time in complete or time in roots:
+                    self.writes[flow.key(time)].append(time)
 
     def at(self, time: int) -> dict[str, Array]:
         """The true quantities of the steps on either side of this time."""
@@ -60,7 +62,11 @@ class Quantities:
         value = value[~among(value, [0, 1])] if flow.values[time].size > len(self.rows.y) else value
         found = {name for name, pool in self.at(time).items() if among(value, pool, 1e-5).all()}
         if (value < -1e-9).any() or (self.at(time)["unclipped"] < 0).any():
-            found -= {name for name in SIGNED if not np.isclose(value[:, None], self.at(time)[name], 1e-5).any(axis=1).all()}
+            found -= {
+                name
+                for name in SIGNED
+                if not np.isclose(value[:, None], self.at(time)[name], 1e-5).any(axis=1).all()
+            }
         if flow.is_whole(time) and ((value >= 0) & (value <= max(self.rows.X.shape))).all():
             found.add("index")
         return found
@@ -76,10 +82,10 @@ class Quantities:
             found &= {*SIGNED, "pair's α"}  # most tables hold a 0
         if self.is_clip(time) or write.variable == flow.writes[self.step.times[0]].variable:
             return found & ALPHA
-        if flow.is_choice(time):
-            clips = any(self.matches(read) & ALPHA for read in write.passes if flow.values[read].any())
-            return found & (CHOSEN | ALPHA if clips and "new αᵢ" in found else CHOSEN)
-        return found
+        if not flow.is_choice(time):
+            return found
+        read = set().union(*(self.matches(each) for each in write.reads if flow.values[each].any()))
+        return found & (CHOSEN | ALPHA if read & {"η", "unclipped", "new αⱼ", "new αᵢ"} else CHOSEN)
 
     def is_clip(self, time: int) -> bool:
         """Does it choose among three numbers, or overwrite the unclipped αⱼ?"""
@@ -88,7 +94,12 @@ class Quantities:
             return False
         before = flow.last(write.variable, time) or 0
         old = flow.values[before][flow.changes(before)]
-        overwrites = write.kind == "assignment" and before > self.step.since and old.any() and among(old, self.at(time)["unclipped"]).all()
+        overwrites = (
+            write.kind == "assignment"
+            and before > self.step.since
+            and old.any()
+            and among(old, self.at(time)["unclipped"]).all()
+        )
         numbers = {read for read in write.passes if flow.values[read].size == 1}
         return bool(overwrites or (len(numbers) >= 3 and flow.is_choice(time)))
 
@@ -100,10 +111,17 @@ class Quantities:
     def is_sound(self, time: int, clipped: bool = False) -> bool:
         """`clipped` says that a clip chose among this and others, so it must be a bound or an α."""
         flow, write = self.flow, self.flow.writes[time]
-        checked = write.variable == self.b.variable or (time <= self.step.since and np.array_equal(flow.values[time], self.step.before))
+        checked = write.variable == self.b.variable or (
+            time <= self.step.since and np.array_equal(flow.values[time], self.step.before)
+        )
         in_branch = not set(write.guards) <= set(flow.writes[self.step.times[0]].guards)
         is_setting = (flow.is_setting(time) or not write.reads) and not in_branch
-        return checked or is_setting or write.value is None or bool(self.usual(time) & SIGNED if clipped else self.usual(time))
+        return (
+            checked
+            or is_setting
+            or write.value is None
+            or bool(self.usual(time) & SIGNED if clipped else self.usual(time))
+        )
 
     def choosers(self, time: int, step: PairStep) -> list[int]:
         """The tests that chose this value: those that clip α, or those that pick b."""
@@ -112,13 +130,23 @@ class Quantities:
             return []
         if time > step.times[-1] or flow.writes[time].variable != flow.writes[step.times[0]].variable:
             shared = flow.writes[step.times[-1]].guards
-            return [test for each in flow.copies(time) for test in flow.writes[each].guards if test not in shared and each > step.since]
+            return [
+                test
+                for each in flow.copies(time)
+                for test in flow.writes[each].guards
+                if test not in shared and each > step.since
+            ]
         best = step.parts(self.rows)["unclipped"]
-        tests = [each for each in range(max(guards[:1] or [0]), time) if each > step.since and flow.writes[each].kind == "test"]
+        tests = [
+            each
+            for each in range(max(guards[:1] or [0]), time)
+            if each > step.since and flow.writes[each].kind == "test"
+        ]
         return [
             test
             for test in tests
-            if "abs" not in flow.code(test) and "-" not in flow.code(test)
+            if "abs" not in flow.code(test)
+            and "-" not in flow.code(test)
             and any(among([best], flow.values[read]).all() for read in flow.writes[test].reads)
         ]
 
@@ -128,11 +156,17 @@ class Quantities:
         for step, root in roots.items():
             parts, free = step.parts(self.rows), self.rows.free(step.after, 0)
             best, low, high = parts["unclipped"], parts["L"], parts["H"]
-            truths = np.array([best < low, best > high, free[step.i], free[step.j], free[[step.i, step.j]].any()])
+            truths = np.array(
+                [best < low, best > high, free[step.i], free[step.j], free[[step.i, step.j]].any()]
+            )
             for each in self.choosers(root, step):
                 if self.flow.key(each) == self.flow.key(test):
                     agreed &= truths == self.flow.values[each][0]
-        return bool(agreed[:2].any() if test < self.step.times[-1] and roots[self.step] in self.step.times else agreed[2:].any())
+        return bool(
+            agreed[:2].any()
+            if test < self.step.times[-1] and roots[self.step] in self.step.times
+            else agreed[2:].any()
+        )
 
 
 def _of_state(rows: Rows, step: PairStep, b: Array) -> dict[str, Array]:
@@ -141,8 +175,9 @@ def _of_state(rows: Rows, step: PairStep, b: Array) -> dict[str, Array]:
     return {
         "label": np.ones(1),
         "x": X,
-        "k": K,
-        "2k": 2 * K,
+        "k": np.append(K, K + 1),
+        "2k": 2 * np.append(K, K + 1),
+        "part of η": K.diagonal()[:, None] + np.array([K.diagonal() + 0 * K, -2 * K]),
         "x·z": X @ X.T,
         "‖x − z‖": np.append(distances, np.sqrt(distances)),
         "‖x‖": np.linalg.norm(X, axis=1),

@@ -8,8 +8,9 @@ import numpy as np
 from ...arrays import dense
 from ...problem import Problem
 from .flow import Flow, among
+from .gate import skipped_row
 from .pairs import FLOOR, PairStep, Rows, pair_steps
-from .smo_end import ending, skipped_row
+from .smo_end import ending
 from .smo_fault import wrong_b, wrong_start, wrong_step
 from .stuck import never_moved
 from .threshold import Threshold, find_threshold, is_right
@@ -34,7 +35,7 @@ def watch_smo(problem: Problem, flow: Flow) -> Watched | None:
                     found.append((_with_own_box(flow, rows, steps), steps, order, signs))
     if not found:
         wrong = never_moved(flow, Rows(X, problem.y, K, upper))
-        return wrong and Watched("smo", 0, wrong)
+        return Watched("smo", 0, wrong) if wrong else None
     rows, steps, order, signs = max(found, key=lambda each: _score(each[0], each[1]))
     b = find_threshold(flow, rows, steps)
     if wrong := _first_wrong(flow, rows, steps, b):
@@ -43,7 +44,10 @@ def watch_smo(problem: Problem, flow: Flow) -> Watched | None:
     box = float(np.max(rows.upper / upper)) if np.isfinite(upper).all() else 1.0
     C = problem.C * box if problem.C else float(rows.upper.max())
     clipped = any((step.after >= rows.upper - 1e-9).any() for step in steps) or np.isinf(rows.upper).all()
-    untested = {"box": not clipped, "errors": sum(rows.free(s.after, FLOOR)[[s.i, s.j]].all() for s in steps) < 3}
+    untested = {
+        "box": not clipped,
+        "errors": sum(rows.free(s.after, FLOOR)[[s.i, s.j]].all() for s in steps) < 3,
+    }
     watched = Watched(
         "smo",
         len(steps),
@@ -59,7 +63,9 @@ def _vectors(flow: Flow, n: int) -> Iterator[str]:
     """The variables of n numbers that ever change in just one or two."""
     for variable, times in flow.history.items():
         edits = (time for time in times[1:50] if flow.values[time].size == n and not flow.is_whole(time))
-        if any(flow.writes[time].kind == "assignment" and 0 < flow.changes(time).sum() <= 2 for time in edits):
+        if any(
+            flow.writes[time].kind == "assignment" and 0 < flow.changes(time).sum() <= 2 for time in edits
+        ):
             yield variable
 
 

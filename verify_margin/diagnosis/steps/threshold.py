@@ -31,7 +31,11 @@ class Threshold:
             start, end = steps[k].since, steps[k].times[-1]
         else:
             start, end = steps[k].times[0], steps[k + 1].times[0] if k + 1 < len(steps) else flow.cut
-        times = [time for time in times[bisect_left(times, start) : bisect_left(times, end)] if flow.values[time].size == 1]
+        times = [
+            time
+            for time in times[bisect_left(times, start) : bisect_left(times, end)]
+            if flow.values[time].size == 1
+        ]
         return next((time for time in times if flow.values[time].any()), times[0] if times else None)
 
 
@@ -55,7 +59,9 @@ def _evidence(flow: Flow, rows: Rows, steps: list[PairStep], b: Threshold) -> in
         r = rows.residuals(step.after)
         count += 2 * bool(np.isclose(value, [r[step.i], r[step.j], (r[step.i] + r[step.j]) / 2]).any())
         for then in steps[k + 1 : k + 2]:
-            used = [flow.values[each] for each in flow.sources(then.times, time) if flow.values[each].size == 1]
+            used = [
+                flow.values[each] for each in flow.sources(then.times, time) if flow.values[each].size == 1
+            ]
             count += bool(among(value - r[[then.i, then.j]], used).all())
     return count
 
@@ -63,7 +69,7 @@ def _evidence(flow: Flow, rows: Rows, steps: list[PairStep], b: Threshold) -> in
 def is_right(rows: Rows, step: PairStep, b: float) -> bool:
     """Is it Platt's b, or the middle or mean of what all the rows ask for?"""
     r, pair, alpha = rows.residuals(step.after), [step.i, step.j], step.after
-    tol = 1e-3 * (1 + 0.05 * rows.K.diagonal().max())
+    tol = 0.01 + abs(rows.y @ alpha) + 5e-5 * rows.K.diagonal().max()  # unpaired changes leave traces
     free = rows.free(alpha, FLOOR)[pair]
     asked = r[pair][free] if free.any() else r[pair]
     barely = r[pair][rows.free(alpha, 0)[pair]]  # rounding leaves an α of 1e-17 free

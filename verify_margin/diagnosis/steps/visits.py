@@ -10,7 +10,6 @@ from .flow import Flow
 from .pushes import Pushes
 from .walk import Walk
 
-
 MOST_VISITS = 2500
 
 
@@ -27,9 +26,17 @@ def visits(flow: Flow, walk: Walk, pushes: Pushes) -> list[Visit]:
         return []
     looks, first = set(walk.looks), int(pushing[0])
     made = flow.sources([walk.stored[first + 1]], walk.starts[first], guards=True)
-    tests = [time for time in made if flow.writes[time].kind == "test" and looks & set(flow.sources([time], hops=8))]
+    tests = [
+        time
+        for time in made
+        if flow.writes[time].kind == "test" and looks & set(flow.sources([time], hops=8))
+    ]
     key = flow.key(tests[-1] if tests else flow.origin(walk.stored[first + 1]))
-    times = [time for time in flow.history[key[1]] if flow.key(time) == key and walk.looks[0] <= time <= walk.looks[-1] + 20]
+    times = [
+        time
+        for time in flow.history[key[1]]
+        if flow.key(time) == key and walk.looks[0] <= time <= walk.looks[-1] + 20
+    ]
     found, since = [], 0
     for time in times[:MOST_VISITS]:
         used = flow.sources([time], since, guards=not tests)

@@ -67,7 +67,9 @@ def walks(problem: Problem, flow: Flow, looks: dict[int, int], dual: bool) -> It
         followed = _before_diverging(np.c_[w, b]) & (changed.cumsum() <= MOST_STEPS)
         times, new = np.array(list(looks.items())), changed & followed
         starts, stored = times[new].T.tolist()
-        walk = Walk(X, X, y, times[followed, 0].tolist(), starts, stored, w[new], b[new], b_variable, agrees, dual)
+        walk = Walk(
+            X, X, y, times[followed, 0].tolist(), starts, stored, w[new], b[new], b_variable, agrees, dual
+        )
         for each in _dual_forms(problem, flow, walk) if dual else [walk]:
             yield each
             yield replace(each, y=-each.y, w=each.w * (-1 if dual else 1), agrees=False)
@@ -106,7 +108,11 @@ def find_looks(flow: Flow, X: Array, dual: bool) -> dict[int, int]:
         vectors = [read for read in write.reads if flow.values[read].size in sizes]
         if not vectors or write.kind in ("argument", "exit"):
             continue
-        updates = flow.values[time].size in sizes and not flow.is_whole(time) and not re.search("[<>]", flow.code(time))
+        updates = (
+            flow.values[time].size in sizes
+            and not flow.is_whole(time)
+            and not re.search("[<>]", flow.code(time))
+        )
         for read in vectors:
             scores = not updates and any(is_data(other) for other in write.reads if other != read)
             if flow.writes[read].variable != write.variable if dual else scores:
@@ -132,7 +138,9 @@ def _while_updated(flow: Flow, looks: dict[int, int]) -> tuple[dict[int, int], i
             break
         if (new != old).any():
             used = flow.sources([read], max(kept), hops=4 + 3 * old.size)
-            if not any(each != read and old[0] in flow.values[each] and old[-1] in flow.values[each] for each in used):
+            if not any(
+                each != read and old[0] in flow.values[each] and old[-1] in flow.values[each] for each in used
+            ):
                 break
             states += 1
         kept[look], last = read, read
@@ -152,14 +160,23 @@ def _constants(flow: Flow, X: Array, look: int) -> list[float]:
 def _intercepts(flow: Flow, X: Array, looks: dict[int, int]) -> dict[str, int]:
     """The learnt numbers that are added to scores, each with the sign that it has in the prediction."""
     size, found = flow.values[next(iter(looks.values()))].size, {}
-    scores = [time for look in list(looks)[-3:] for time in flow.consequences([look], range(look, min(look + 40, flow.cut)))]
+    scores = [
+        time
+        for look in list(looks)[-3:]
+        for time in flow.consequences([look], range(look, min(look + 40, flow.cut)))
+    ]
     scores = [time for time in scores if flow.values[time].size != size or time in looks]
     for time in (*scores, *prediction(flow, X).writes[:200]):
         for read in flow.writes[time].reads:
             name = re.escape(flow.writes[read].name.rpartition(".")[2])
             term = re.search(rf"([+-])=?\s*[\w.]*\b{name}\b(?!\s*[*/])|\b{name}\s*\+[^=]", flow.code(time))
             own = flow.writes[read].variable == flow.writes[time].variable
-            if term and flow.values[read].size == 1 and not own and (variable := _learnt(flow, read, looks, time in looks)):
+            if (
+                term
+                and flow.values[read].size == 1
+                and not own
+                and (variable := _learnt(flow, read, looks, time in looks))
+            ):
                 found[variable] = -1 if term[1] == "-" else 1
     return found
 
@@ -171,7 +188,12 @@ def _learnt(flow: Flow, time: int, looks: dict[int, int], is_term_of_look: bool)
         times = flow.history[variable]
         updates = [each for each in times if first < each and flow.writes[each].kind == "assignment"][:20]
         decided = not looks.keys().isdisjoint(flow.sources(updates, first, guards=True, hops=12))
-        decided |= is_term_of_look and bool(updates) and updates[0] > first and times[0] in flow.sources(updates[:1], first)
+        decided |= (
+            is_term_of_look
+            and bool(updates)
+            and updates[0] > first
+            and times[0] in flow.sources(updates[:1], first)
+        )
         if times[0] < first and flow.values[times[0]].size == 1 and decided:
             return variable
     return None

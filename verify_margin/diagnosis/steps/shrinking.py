@@ -1,0 +1,110 @@
+"""The regulariser's part in sub-gradient descent. The push over the shrink, c/s, is the objective's C."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from ...arrays import Array, Mask
+from .descent_fault import Fault
+from .pushes import Pushes
+from .visits import Visit
+from .walk import Walk
+from .watched import Mode
+
+
+@dataclass(frozen=True)
+class Shrinking:
+    walk: Walk
+    pushes: Pushes
+    pull: Array
+    mode: Mode
+    power: int  # of the hinge
+
+    @cached_property
+    def projected(self) -> Mask:
+        """The steps that end on a sphere which the walk never leaves, as Pegasos's projection does."""
+        sizes = [(self.walk.w[1:] ** 2).sum(axis=1) + share * self.walk.b[1:] ** 2 for share in (0, 1)]
+        return np.asarray(max((size >= size.max() * (1 - 1e-7) for size in sizes), key=np.count_nonzero))
+
+    @cached_property
+    def known(self) -> Mask:
+        """The steps whose s is the regulariser's."""
+        return np.asarray(self.pushes.certain & np.isfinite(self.pushes.s) & ~self.projected)
+
+    @cached_property
+    def ratios(self) -> Array:
+        """c/s for each step and row; NaN where the row should not push, or s is not known."""
+        s = np.where(self.known & (self.pushes.s > 0), self.pushes.s, np.nan)[:, None]
+        return np.asarray(self.pushes.p / np.where(self.pull > 0, self.pull, np.nan) / s / self.power)
+
+    @cached_property
+    def C(self) -> float | None:
+        """c/s times the share of the rows that a step draws. None unless it stays the same."""
+        n, seen = len(self.walk.y), self.ratios[self.ratios > 0]
+        if len(seen) < 3:
+            return None
+        late = seen[len(seen) // 2 :]
+        if self.mode != "mini-batch":
+            unit = float(np.median(late))
+            return (
+                unit / (1 if self.mode == "batch" else n)
+                if np.mean(abs(seen / unit - 1) < 0.1) > 0.7
+                else None
+            )
+        # A row may be drawn twice and the last batch be short, so the mean says how many are drawn.
+        means = [np.nanmean(half) for half in np.array_split(self.ratios[(self.ratios >= 0).any(axis=1)], 2)]
+        units = late.min() / np.arange(1, 33)
+        whole = (np.abs(late[:, None] / units - np.round(late[:, None] / units)) < 0.02).mean(axis=0) > 0.9
+        mean, unit = float(np.mean(means)), float(units[whole.argmax()])
+        if len(seen) < 50 or abs(np.log(means[0] / means[1])) > 0.3 or self.is_mean_of_pushers():
+            return None
+        fullest = float(np.nansum(self.ratios, axis=1).max()) / n
+        return (
+            fullest
+            if abs(fullest / mean - 1) < 0.1
+            else round(n * mean / unit) * unit / n
+            if whole.any()
+            else mean
+        )
+
+    def is_mean_of_pushers(self) -> bool:
+        """Is the sum divided by the number of rows that push, not by the number drawn?"""
+        counts, totals = (self.ratios > 0).sum(axis=1), np.nansum(self.ratios, axis=1)
+        return len(set(counts) - {0}) > 1 and bool(
+            np.mean(abs(totals[counts > 0] / totals.max() - 1) < 0.02) > 0.95
+        )
+
+    def faults(self, visits: list[Visit]) -> Iterator[Fault]:
+        """w shrinks by one rule whichever rows push, and in a fixed proportion to the push."""
+        s, known, pushing = self.pushes.s, self.known, np.asarray(self.pushes.p.any(axis=1))
+        if known.sum() >= 5 and not s[known].any():
+            yield Fault("no shrink", int(known.argmax()))
+        idle = [
+            visit for visit, then in pairwise(visits) if visit.state == then.state and visit.row != then.row
+        ]
+        if len(idle) > 5 and known.sum() >= 5 and (s[known] > 0).all() and pushing[known].all():
+            yield Fault("no shrink", idle[0].state, idle[0].row, idle[0].time)
+
+        turns = np.flatnonzero(known[1:] & known[:-1] & (pushing[1:] != pushing[:-1]))
+        busy, calm = turns + pushing[turns + 1], turns + pushing[turns]
+        if (
+            len(turns) >= 5
+            and np.mean(np.abs(np.log(s[busy] / s[calm])) > 0.3) > 0.9
+            and (s[known].all() or s[known & ~pushing].all())
+        ):
+            yield Fault("uneven", int(busy[0]), seen=s[busy[0]], expected=s[calm[0]], beside=int(calm[0]))
+
+        steps = np.flatnonzero((self.ratios > 0).any(axis=1))
+        if self.C is None and len(steps) >= (50 if self.mode == "mini-batch" else 10):
+            ratios = np.nanmax(self.ratios[steps], axis=1)
+            k = np.abs(np.log(ratios / ratios[0])).argmax()
+            yield Fault("drift", int(steps[k]), seen=ratios[k], expected=ratios[0])
+
+        ends = np.c_[self.walk.w, self.walk.b][1:][self.projected]
+        if self.C and (np.ptp(ends, axis=0) > 0.1 * np.abs(ends).max()).any() and len(ends) >= 10:
+            radius, allowed = np.linalg.norm(ends, axis=1).max(), np.sqrt(self.C * len(self.walk.y))
+            if radius < 0.9 * allowed:
+                yield Fault("radius", int(self.projected.argmax()), seen=radius, expected=allowed)
