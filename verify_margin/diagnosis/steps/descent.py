@@ -68,7 +68,7 @@ def _unlike_any_step(flow: Flow, X: Array, readings: list[Walk], limit: float) -
         )
         return (
             no_step(flow, walk.looks, limit)
-            if predicts and not walk.w.any() and len(walk.looks) > 1
+            if (predicts or flow.is_cut) and not walk.w.any() and len(walk.looks) > 1
             else None
         )
     strays = [(k, each) for each in readings if (k := first_stray(each)) is not None]

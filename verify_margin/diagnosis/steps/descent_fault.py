@@ -123,8 +123,12 @@ def stray_step(flow: Flow, walk: Walk, k: int) -> WrongStep | None:
     since = walk.starts[k]
     used = vectors(flow, walk, k, flow.sources([store(flow, walk, k)], since))
     outside = [time for time, v in used.items() if is_outside(walk, k, v)]
+    older = [time for time, v in used.items() if time < since and not among(v, walk.pushes, 0).all()]
+    carried = {flow.writes[time].variable for time in older} - {
+        flow.writes[time].variable for time in flow.copies(walk.stored[k])
+    }
     purposeful = any(re.search("clip|sqrt|random|solve|inv", flow.code(time)) for time in outside)
-    if purposeful or not outside or outside[0] < since:
+    if carried or purposeful or not outside:
         return None
     return _report(flow, "stray", k, outside[:1], 0, {})
 

@@ -112,7 +112,8 @@ class Search:
             for way in (move, (p[k] * walk.y) @ walk.pushes, walk.w[k])
         )
         if rule == "no shrink":
-            return [*(shrunk + whole)[-1:], last]
+            gradients = [time for time in whole if parallel(made[time], move) < 0]
+            return [*(shrunk + gradients)[-1:], last]
         if rule in ("drift", "uneven"):
             return [*(whole + shrunk)[:1], last]
         if (p[sure] > 0).any() and rule == "growth":

@@ -78,7 +78,7 @@ class PairStep:
 
 
 def pair_steps(flow: Flow, variable: str, rows: Rows, signs: Array) -> list[PairStep]:
-    """The steps of a variable that holds signs·α. There are none if it often changes in over two entries."""
+    """The steps of a variable that holds signs·α. There are none unless it mostly changes in pairs."""
     times = [
         time
         for time in flow.history[variable]
@@ -87,12 +87,14 @@ def pair_steps(flow: Flow, variable: str, rows: Rows, signs: Array) -> list[Pair
     steps: list[PairStep] = []
     group: list[int] = []
     before = now = np.full(len(signs), np.nan)
-    since, jumps = 0, 0
+    since, jumps, lone = 0, 0, 0
 
     def close() -> None:
-        nonlocal before, group, since
+        nonlocal before, group, since, lone
         if step := group and _step(flow, rows, signs, PairStep(tuple(group), since, before, now, 0, 0)):
             steps.append(step)
+        else:
+            lone += bool(np.abs(now - before).max() > FLOOR)
         before, since, group = now, group[-1] if group else since, []
 
     for time in times:
@@ -112,7 +114,7 @@ def pair_steps(flow: Flow, variable: str, rows: Rows, signs: Array) -> list[Pair
             close()
     if not flow.is_cut:  # otherwise the last step may be half seen
         close()
-    return steps
+    return steps if 2 * lone <= len(steps) else []
 
 
 def _moved(before: Array, after: Array) -> list[int]:

@@ -39,7 +39,8 @@ def split(walk: Walk, pull: Array, shrinks: bool) -> Pushes | None:
     spanned, p = ~p[:, :, len(V) :].any(axis=2), p[:, :, : len(V)]
 
     sizes = _count(np.abs(p) / np.where(pull > 0, pull, 1)[:, None], tol)
-    fair = spanned & (keeps <= 1) & (p >= 0).all(axis=2) & ~(p * (pull == 0)[:, None]).any(axis=2)
+    forward = spanned & (keeps <= 1) & (p >= 0).all(axis=2)
+    fair = forward & ~(p * (pull == 0)[:, None]).any(axis=2)
     alike = spanned & (sizes <= 1)
     simple = alike | (fair & _whole_multiples(np.abs(p)))
     equations = _count(np.abs(old) + np.pi * np.abs(new), tol[:, 0])[:, None]
@@ -47,7 +48,9 @@ def split(walk: Walk, pull: Array, shrinks: bool) -> Pushes | None:
     pinned = pinned | (fair & ((old[:, : len(V)] != 0) & (pull == 0)).any(axis=1)[:, None])
     certain = simple & (pinned | (equations > np.minimum(sizes, 1) + (keeps != 1)))
     # Round rates make coincidences, so a right explanation beats a wrong one, however well that one fits.
-    rank = 16 * (fair & alike) + 8 * (fair & simple) + 4 * certain + 2 * fair + simple
+    rank = (
+        32 * (fair & alike) + 16 * (fair & simple) + 8 * (forward & alike) + 4 * certain + 2 * fair + simple
+    )
     best = np.arange(len(old)), rank.argmax(axis=1)
     s = np.where(old.any(axis=1), 1 - keeps[best], np.nan)
     return Pushes(s, p[best], certain[best], ~(simple | fair).any(axis=1))

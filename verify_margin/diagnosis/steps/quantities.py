@@ -88,20 +88,21 @@ class Quantities:
         return found & (CHOSEN | ALPHA if read & {"η", "unclipped", "new αⱼ", "new αᵢ"} else CHOSEN)
 
     def is_clip(self, time: int) -> bool:
-        """Does it choose among three numbers, or overwrite the unclipped αⱼ?"""
+        """Does it choose among three numbers, or replace the unclipped αⱼ or a number that a test looked at?"""
         flow, write = self.flow, self.flow.writes[time]
         if write.kind == "argument" or not write.passes:
             return False
+        if flow.is_choice(time) and len({read for read in write.passes if flow.values[read].size == 1}) >= 3:
+            return True
         before = flow.last(write.variable, time) or 0
+        if write.kind != "assignment" or before <= self.step.since or write.variable == self.b.variable:
+            return False
         old = flow.values[before][flow.changes(before)]
-        overwrites = (
-            write.kind == "assignment"
-            and before > self.step.since
-            and old.any()
-            and among(old, self.at(time)["unclipped"]).all()
+        tested = any(before in flow.writes[test].reads for test in write.guards[-1:]) and len(old) == 1
+        is_bound = tested and any(
+            read in flow.writes[write.guards[-1]].reads for read in write.passes if read != before
         )
-        numbers = {read for read in write.passes if flow.values[read].size == 1}
-        return bool(overwrites or (len(numbers) >= 3 and flow.is_choice(time)))
+        return bool(is_bound or (old.any() and among(old, self.at(time)["unclipped"]).all()))
 
     def source(self, time: int) -> int:
         """Where this value was computed or chosen."""
@@ -111,8 +112,13 @@ class Quantities:
     def is_sound(self, time: int, clipped: bool = False) -> bool:
         """`clipped` says that a clip chose among this and others, so it must be a bound or an α."""
         flow, write = self.flow, self.flow.writes[time]
-        checked = write.variable == self.b.variable or (
-            time <= self.step.since and np.array_equal(flow.values[time], self.step.before)
+        checked = write.variable == self.b.variable or np.array_equal(flow.values[time], self.step.before)
+        missed = self.step.misses(self.rows)
+        landed = {
+            name for name, row in (("new αᵢ", self.step.i), ("new αⱼ", self.step.j)) if row not in missed
+        }
+        checked |= bool(landed & self.matches(time)) and (
+            not missed or (bool(flow.values[time].any()) and self.step.j not in missed)
         )
         in_branch = not set(write.guards) <= set(flow.writes[self.step.times[0]].guards)
         is_setting = (flow.is_setting(time) or not write.reads) and not in_branch

@@ -42,7 +42,7 @@ class Descent:
         faults = [Fault(rule, int(steps.argmax())) for rule, steps in broken.items() if steps.any()]
         faults += self.margin_faults(self.walk.margins)
         first = min(faults, key=lambda fault: (fault.step, fault.rule == "b"), default=None)
-        return first or (next(self.shrinking.faults(self.visits), None) if self.limit else None)
+        return first or (next(self.shrinking.faults(), None) if self.limit else None)
 
     @cached_property
     def visits(self) -> list[Visit]:
@@ -99,7 +99,12 @@ class Descent:
     @cached_property
     def shrinking(self) -> Shrinking:
         return Shrinking(
-            self.walk, self.pushes, self.pull, self.mode, 2 if self.loss == "squared_hinge" else 1
+            self.walk,
+            self.pushes,
+            self.pull,
+            self.visits,
+            self.mode,
+            2 if self.loss == "squared_hinge" else 1,
         )
 
     @cached_property
@@ -117,5 +122,6 @@ class Descent:
         if not self.limit or np.nan_to_num(s[sure]).any():
             return False
         sizes = np.unique(np.abs(p[p != 0]).round(9))
-        broken = self.fault is not None and self.fault.rule != "no shrink"
-        return bool((broken and len(sizes) > 1) or (p != 0).sum(axis=0).max() < 3)
+        rule = self.fault.rule if self.fault else ""
+        broken = rule != "no shrink" and (rule != "direction" or len(sizes) > 1)
+        return bool(broken or (p != 0).sum(axis=0).max() < 3)

@@ -20,6 +20,7 @@ class Shrinking:
     walk: Walk
     pushes: Pushes
     pull: Array
+    visits: list[Visit]
     mode: Mode
     power: int  # of the hinge
 
@@ -48,12 +49,10 @@ class Shrinking:
             return None
         late = seen[len(seen) // 2 :]
         if self.mode != "mini-batch":
-            unit = float(np.median(late))
-            return (
-                unit / (1 if self.mode == "batch" else n)
-                if np.mean(abs(seen / unit - 1) < 0.1) > 0.7
-                else None
-            )
+            unit, s = float(np.median(late)), self.pushes.s
+            once_a_pass = abs(np.count_nonzero(s > 0) * n / max(len(self.visits), 1) - 1) < 0.2
+            steady = np.mean(abs(seen / unit - 1) < 0.1) > 0.7 and (once_a_pass or s[self.known].all())
+            return unit / (1 if self.mode == "batch" or once_a_pass else n) if steady else None
         # A row may be drawn twice and the last batch be short, so the mean says how many are drawn.
         means = [np.nanmean(half) for half in np.array_split(self.ratios[(self.ratios >= 0).any(axis=1)], 2)]
         units = late.min() / np.arange(1, 33)
@@ -77,13 +76,15 @@ class Shrinking:
             np.mean(abs(totals[counts > 0] / totals.max() - 1) < 0.02) > 0.95
         )
 
-    def faults(self, visits: list[Visit]) -> Iterator[Fault]:
+    def faults(self) -> Iterator[Fault]:
         """w shrinks by one rule whichever rows push, and in a fixed proportion to the push."""
         s, known, pushing = self.pushes.s, self.known, np.asarray(self.pushes.p.any(axis=1))
         if known.sum() >= 5 and not s[known].any():
             yield Fault("no shrink", int(known.argmax()))
         idle = [
-            visit for visit, then in pairwise(visits) if visit.state == then.state and visit.row != then.row
+            visit
+            for visit, then in pairwise(self.visits)
+            if visit.state == then.state and visit.row != then.row
         ]
         if len(idle) > 5 and known.sum() >= 5 and (s[known] > 0).all() and pushing[known].all():
             yield Fault("no shrink", idle[0].state, idle[0].row, idle[0].time)
@@ -93,12 +94,12 @@ class Shrinking:
         if (
             len(turns) >= 5
             and np.mean(np.abs(np.log(s[busy] / s[calm])) > 0.3) > 0.9
-            and (s[known].all() or s[known & ~pushing].all())
+            and (s[known].all() or (self.visits and not idle))
         ):
             yield Fault("uneven", int(busy[0]), seen=s[busy[0]], expected=s[calm[0]], beside=int(calm[0]))
 
         steps = np.flatnonzero((self.ratios > 0).any(axis=1))
-        if self.C is None and len(steps) >= (50 if self.mode == "mini-batch" else 10):
+        if self.C is None and s[known].all() and len(steps) >= (50 if self.mode == "mini-batch" else 10):
             ratios = np.nanmax(self.ratios[steps], axis=1)
             k = np.abs(np.log(ratios / ratios[0])).argmax()
             yield Fault("drift", int(steps[k]), seen=ratios[k], expected=ratios[0])

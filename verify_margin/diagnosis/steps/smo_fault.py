@@ -52,7 +52,7 @@ def wrong_start(flow: Flow, rows: Rows, step: PairStep) -> WrongStep:
     return WrongStep(
         0,
         "SMO starts from multipliers with Σαy = 0 and 0 ≤ α ≤ C, since no step can mend either.",
-        f"At the start, Σαy is {rows.y @ alpha:.4g} and α lies between {alpha.min():.4g} and {alpha.max():.4g}.",
+        f"At the start, Σαy is {rows.y @ alpha:.4g} and α runs from {alpha.min():.4g} to {alpha.max():.4g}.",
         "Start every α at 0.",
         flow.locations([flow.origin(step.since)]),
     )
@@ -76,8 +76,10 @@ def _unpaired(truth: Quantities) -> list[int]:
     idle = [time for time in times if not flow.changes(time).any() and not truth.is_clip(time)]
     after = flow.consequences(times[-1:], range(times[-1], min(times[-1] + 20, flow.cut)))
     tests = [time for time in after if flow.writes[time].kind == "test" and flow.values[time][0]]
-    if idle and not flow.is_choice(idle[-1]):
-        return walk_back(truth, {truth.step: idle[-1]})[-1:]
+    if idle:
+        stored = [each for each in flow.writes[idle[-1]].passes if flow.values[each].size == 1]
+        kept = [each for each in stored if flow.values[each][0] == truth.step.before[truth.step.i]]
+        return [truth.source(kept[0])] if kept else idle[-1:]
     return [test for test in tests[:1] if "abs" in flow.code(test)]
 
 

@@ -13,11 +13,15 @@ def walk_back(truth: Quantities, roots: dict[PairStep, int]) -> list[int]:
     flow, path = truth.flow, [roots[truth.step]]
     tests = [test for test in truth.choosers(path[0], truth.step) if not truth.is_sound_choice(test, roots)]
     while True:
+        write = flow.writes[path[-1]]
         is_alpha = truth.is_clip(path[-1]) or path[-1] in truth.step.times
-        chosen = [each for each in flow.writes[path[-1]].passes if is_alpha and flow.values[each].size == 1]
+        chosen = [each for each in write.passes if is_alpha and flow.values[each].size == 1]
         inputs = [(truth.source(each), each in chosen) for each in _inputs(flow, path[-1])]
+        compared = [read for test in write.guards[-1:] for read in flow.writes[test].reads]
+        if truth.is_clip(path[-1]) and flow.last(write.variable, path[-1]) in compared:
+            inputs += [(truth.source(each), True) for each in compared]
         unsound = [each for each, clipped in inputs if not truth.is_sound(each, clipped)]
-        if not unsound and flow.writes[path[-1]].passes:  # it passed on a sound value, but not the one due
+        if not unsound and write.passes:  # it passed on a sound value, but not the one due
             unsound = [test for test in tests if test < path[-1]]
         if not unsound:
             return path
@@ -54,6 +58,20 @@ def suspects(truth: Quantities, time: int) -> list[int]:
     flow, write = truth.flow, truth.flow.writes[time]
     if (cache := stale_cache(truth, time)) is not None:
         return [cache, time]
+    stores = (
+        time in truth.step.times
+        and write.kind != "test"
+        and not (truth.is_clip(time) or flow.is_choice(time))
+    )
+    unrelated = write.kind == "test" and not any(
+        truth.matches(read) for read in write.reads if flow.values[read].size == 1
+    )
+    if (
+        (not write.reads and not write.guards)
+        or (unrelated and time in truth.step.times)
+        or (stores and not truth.step.after.any() and len(write.passes) > 1)
+    ):
+        return []  # nothing on the way back was seen to be wrong
     if twins := _twins(truth, time):
         time, write = twins[0], flow.writes[twins[0]]
     branches = [key for key in truth.writes if key[1] == write.variable and write.kind != "test"]
