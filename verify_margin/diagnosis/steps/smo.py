@@ -1,0 +1,111 @@
+"""Watch SMO: find α and b by how they behave, and check each step."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...arrays import dense
+from ...problem import Problem
+from .flow import Flow, among
+from .gate import skipped_row
+from .pairs import FLOOR, PairStep, Rows, pair_steps
+from .smo_end import ending
+from .smo_fault import wrong_b, wrong_start, wrong_step
+from .stuck import never_moved
+from .threshold import Threshold, find_threshold, is_right
+from .watched import Watched, WrongStep
+
+MOST_STEPS = 300
+
+
+def watch_smo(problem: Problem, flow: Flow) -> Watched | None:
+    n, X = problem.n_rows, dense(problem.X)
+    squared = problem.loss == "squared_hinge"
+    K = problem.gram() + squared * np.diag(0.5 / problem.costs)
+    upper = np.where(squared, np.inf, problem.costs)
+    found = []
+    for variable in _vectors(flow, n):
+        for order in flow.orders(X, flow.history[variable][1]):
+            rows = Rows(X[order], problem.y[order], K[np.ix_(order, order)], upper[order])
+            for signs in (np.ones(n), rows.y):  # some solvers keep αy
+                steps = pair_steps(flow, variable, rows, signs)[:MOST_STEPS]
+                shown = signs is not rows.y or not any(step.misses(rows) for step in steps[:3])
+                if steps and shown and _looks_like_alpha(rows, steps):
+                    found.append((_with_own_box(flow, rows, steps), steps, order, signs))
+    if not found:
+        wrong = never_moved(flow, Rows(X, problem.y, K, upper))
+        return Watched("smo", 0, wrong) if wrong else None
+    rows, steps, order, signs = max(found, key=lambda each: _score(each[0], each[1]))
+    b = find_threshold(flow, rows, steps)
+    if wrong := _first_wrong(flow, rows, steps, b):
+        telling = n >= 4 and n - problem.n_features not in (0, 1) and not _rescaled(flow, rows, steps[0])
+        return Watched("smo", max(wrong.number - 1, 0), wrong) if telling else None
+    box = float(np.max(rows.upper / upper)) if np.isfinite(upper).all() else 1.0
+    C = problem.C * box if problem.C else float(rows.upper.max())
+    clipped = any((step.after >= rows.upper - 1e-9).any() for step in steps) or np.isinf(rows.upper).all()
+    untested = {
+        "box": not clipped,
+        "errors": sum(rows.free(s.after, FLOOR)[[s.i, s.j]].all() for s in steps) < 3,
+    }
+    watched = Watched(
+        "smo",
+        len(steps),
+        untested=frozenset(rule for rule in untested if untested[rule]),
+        C=C if np.isfinite(C) else None,
+        loss=problem.loss,
+        intercept="free",
+    )
+    return ending(flow, rows, steps, b, signs, order, watched)
+
+
+def _vectors(flow: Flow, n: int) -> Iterator[str]:
+    """The variables of n numbers that ever change in just one or two."""
+    for variable, times in flow.history.items():
+        edits = (time for time in times[1:50] if flow.values[time].size == n and not flow.is_whole(time))
+        if any(
+            flow.writes[time].kind == "assignment" and 0 < flow.changes(time).sum() <= 2 for time in edits
+        ):
+            yield variable
+
+
+def _looks_like_alpha(rows: Rows, steps: list[PairStep]) -> bool:
+    """Its first steps keep Σαy, or it starts at 0 and its first step goes as far as SMO's for one row."""
+    kept = [abs(rows.y @ (step.after - step.before)) < 1e-6 for step in steps[:6]]
+    first = steps[0]
+    return bool(np.mean(kept) > 0.5 or (not first.before.any() and len(first.misses(rows)) < 2))
+
+
+def _score(rows: Rows, steps: list[PairStep]) -> tuple[int, float, int]:
+    right = next((k for k, step in enumerate(steps) if step.misses(rows)), len(steps))
+    return right, float(np.mean([step.after.min() > -FLOOR for step in steps[:5]])), -steps[0].times[0]
+
+
+def _with_own_box(flow: Flow, rows: Rows, steps: list[PairStep]) -> Rows:
+    """The rows with the solver's own C, if every step is right for a constant that it uses."""
+    if step := next((step for step in steps if step.misses(rows)), None):
+        for time in flow.sources(step.times, step.since):
+            if flow.values[time].size == 1 and flow.is_setting(time):
+                own = replace(rows, upper=np.full(len(rows.y), flow.values[time][0]))
+                if not any(each.misses(own) for each in steps):
+                    return own
+    return rows
+
+
+def _rescaled(flow: Flow, rows: Rows, step: PairStep) -> bool:
+    """Has the solver transformed X? Then its steps belong to a problem that is not known."""
+    arrays = (flow.writes[time].value for time in flow.sources(step.times))
+    return any(X is not None and X.shape == rows.X.shape and not among(X, rows.X).any() for X in arrays)
+
+
+def _first_wrong(flow: Flow, rows: Rows, steps: list[PairStep], b: Threshold) -> WrongStep | None:
+    start = steps[0].before
+    if abs(rows.y @ start) > FLOOR or start.min() < -FLOOR or (start > rows.upper + FLOOR).any():
+        return wrong_start(flow, rows, steps[0])
+    for k, step in enumerate(steps):
+        if step.misses(rows):
+            return wrong_step(flow, rows, steps, k, b)
+        time = b.set_by(flow, steps, k)
+        if time and not is_right(rows, step, b.at(flow, time + 1)):
+            return wrong_b(flow, rows, steps, k, b)
+    return skipped_row(flow, rows, steps, b)
