@@ -53,7 +53,7 @@ def as_estimator(entry):
         signature_of(entry.target, None, {}),
         Prober(lambda call: observe(entry.target, call), 0),
     )
-    spec = with_settled_cost(find_spec(signature, Options(), probe), signature, probe)
+    spec = with_settled_cost(find_spec(signature, Options(), probe), signature, probe, lambda _: [])
 
     class Wrapped(ClassifierMixin, BaseEstimator):
         def __init__(self, kernel="linear"):

@@ -95,7 +95,7 @@ def _check(run: Callable[[], "Report"], name: str, solver: object = None) -> Non
         raise AssertionError(f"{name}: the run is inconclusive\n\n{report}")
     if result is None or result.status == "skipped":
         pytest.skip(result.note if result else "it was not run")
-    if result.status != "pass":
+    if result.status not in ("pass", report.accept):
         raise AssertionError(
             f"{name}: {result.failures} of {result.cases} cases fail ({result.status})\n\n{report}"
         )

@@ -8,7 +8,7 @@ from msgspec import structs
 from . import rendering
 from .errors import InputError
 from .files import PathLike
-from .results import Findings
+from .results import Accept, Findings
 
 
 class Report(Findings, kw_only=True):
@@ -18,10 +18,10 @@ class Report(Findings, kw_only=True):
     def passed(self) -> bool:
         return self.status == "pass"
 
-    def assert_passed(self) -> None:
-        """Raise AssertionError, with the report as its message, unless the status is "pass"."""
+    def assert_passed(self, accept: Accept | None = None) -> None:
+        """Raise AssertionError, with the report as its message, unless it passed or its status is accepted."""
         __tracebackhide__ = True  # pytest then points at the caller
-        if not self.passed:
+        if self.status not in ("pass", accept or self.accept):
             raise AssertionError(str(self))
 
     def save(self, path: PathLike) -> None:

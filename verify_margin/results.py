@@ -13,6 +13,7 @@ REPORT_VERSION = 2
 
 Status = Literal["pass", "approximate", "fail", "inconclusive"]
 CheckStatus = Literal["pass", "approximate", "fail", "inconclusive", "skipped"]
+Accept = Literal["approximate"]
 Point = tuple[float, float]
 Line = list[Point]
 Interval = tuple[float | None, float | None]
@@ -156,6 +157,7 @@ class Findings(Struct, kw_only=True):
     subject: str  # the target, model or file
     status: Status  # for `solve`: pass is solved, fail is not separable
     summary: str  # one line: "41 of 200 cases fail"
+    accept: Accept | None = None  # a status that the user allows beside "pass"
     causes: list[str] = []  # cause ids, likeliest first
     explanations: list[Cause] = []  # the same causes in words
     locations: list[Location] = []  # the lines at fault, likeliest first

@@ -23,6 +23,7 @@ from ..formats.failure import Output, SavedFailure
 from ..formats.stored import StoredProblem
 from ..problem import Problem
 from ..report import Report
+from ..results import Accept, Location
 from ..suite import summary
 from ..suite.campaign import Campaign, Plan, run_campaign
 from ..suite.target import Target
@@ -51,6 +52,7 @@ def check_solver(
     tol: float = DEFAULT_TOL,
     timeout: float = 10.0,
     budget: float | None = None,
+    accept: Accept | None = None,
     params: Mapping[str, Any] | None = None,
     mapping: Mapping[str, str] | None = None,
     kind: Kind | None = None,
@@ -68,6 +70,7 @@ def check_solver(
     problem of your own. `timeout` is the seconds for one case, and `budget` for the whole run, which
     then ends with a partial report that is never a pass. With `strict`, the envelope counts towards
     the verdict. The smallest failure is saved in the folder `failures`, unless that is None.
+    With `accept="approximate"`, `assert_passed` allows that status.
     """
     if (target is None) == (command is None):
         raise InputError("give either a target or a command to check")
@@ -80,6 +83,8 @@ def check_solver(
     for name, seconds in (("timeout", timeout), ("budget", 1 if budget is None else budget)):
         if not (isinstance(seconds, int | float) and 0 < seconds < 1e6):
             raise InputError(f"{name}={seconds!r} is not valid; pass a positive number of seconds")
+    if accept not in (None, "approximate"):
+        raise InputError(f"accept={accept!r} is not known; pass 'approximate' or leave it out")
     if not isinstance(data, Problem | None):
         raise InputError(f"data is a {type(data).__name__}; pass vm.Problem(X, y, C=...)")
     options = Options(dict(params or {}), {key: str(value) for key, value in (mapping or {}).items()}, kind)
@@ -99,6 +104,7 @@ def check_solver(
     )
     run = run_campaign(plan)
     report = report_of(run)
+    report.accept = accept
     if failures is not None and run.smallest:
         with suppress(InputError):  # a folder that cannot be written must not cost the verdict
             report.replay_file = _save(run, report, Path(failures))
@@ -119,7 +125,9 @@ def file_stem(subject: str) -> str:
 
 
 def report_of(run: Campaign) -> Report:
-    plan, smallest, causes = run.plan, run.smallest, ranked_causes(run.explanations)
+    plan, smallest = run.plan, run.smallest
+    explanations = run.explanations or ([run.approximation] if run.approximation and not run.failures else [])
+    causes = ranked_causes(explanations)
     (status, line), properties, trials = summary.headline(run), summary.properties(run), summary.trials(run)
     residuals = [trial.residual for trial in trials if trial.residual is not None]
     is_svm = bool(run.spec and run.spec.kind == "svm")
@@ -130,7 +138,7 @@ def report_of(run: Campaign) -> Report:
         summary=line,
         causes=list(dict.fromkeys(one.id for one in causes)),
         explanations=causes,
-        locations=list(dict.fromkeys(one for each in run.explanations[:1] for one in each.locations)),
+        locations=[_near(one) for each in explanations[:1] for one in dict.fromkeys(each.locations)],
         warnings=summary.warnings(run),
         clue=clue(smallest.solution, smallest.verdict) if smallest and not causes else "",
         residual=max(residuals, default=None) if is_svm else None,
@@ -148,6 +156,16 @@ def report_of(run: Campaign) -> Report:
         seed=plan.seed,
         command=_command(plan),
         versions=versions("hypothesis", "scikit-learn"),
+    )
+
+
+def _near(location: Location) -> Location:
+    """With its file named from the working folder, if it lies there."""
+    file = Path(location.file)
+    return (
+        msgspec.structs.replace(location, file=file.relative_to(Path.cwd()).as_posix())
+        if file.is_relative_to(Path.cwd())
+        else location
     )
 
 

@@ -11,7 +11,7 @@ import click
 
 from ..errors import InputError
 from . import options
-from .console import finish
+from .console import EXIT_CODES, finish
 from .datasets import problem_of, read, without_none
 
 if TYPE_CHECKING:
@@ -50,6 +50,7 @@ if TYPE_CHECKING:
 @click.option(
     "--budget", type=float, metavar="SECONDS", help="End by then, with a partial report that is no pass."
 )
+@click.option("--accept", type=click.Choice(["approximate"]), help="Exit with 0 for this verdict too.")
 @click.option("--strict", is_flag=True, help="Let the envelope count towards the verdict.")
 @click.option(
     "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Run the cases on this many cores."
@@ -79,7 +80,7 @@ def check_solver(
     from ..results import Scoreboard, overall
     from ..suite.target import Loaded, Target
 
-    names = ("examples", "seed", "params", "mapping", "kind", "timeout", "budget", "strict", "tol")
+    names = ("examples", "seed", "params", "mapping", "kind", "timeout", "budget", "accept", "strict", "tol")
     settings = without_none({name: given.pop(name) for name in names})
     for name, value in settings["params"].items():
         if isinstance(value, str) and re.search(r"\.(py|ipynb):\w", value):
@@ -127,7 +128,13 @@ def check_solver(
         )
 
     code = finish(work, as_json, paths, [data])
-    return 128 + signal.SIGINT if interruptions else code
+    return (
+        128 + signal.SIGINT
+        if interruptions
+        else 0
+        if code == EXIT_CODES.get(settings.get("accept", ""))
+        else code
+    )
 
 
 @click.command()

@@ -92,7 +92,12 @@ def _wrong_answers(
         return Explanation("wrong", causes, group)
     diagnosis, typical = diagnose_mixture([outcome.failure for outcome in readable], lambda: improves(group))
     if diagnosis.ids[:1] in ([], ["not-converged"]) and (causes := _one_kernel(group, outcomes)):
-        return Explanation("wrong", causes, group)
+        return Explanation(
+            "wrong",
+            causes,
+            [one for one in group if not one.problem.is_linear],
+            lambda one: not one.problem.is_linear,
+        )
     fault = typical[0].fault
 
     def fits(outcome: Outcome) -> object:
@@ -104,13 +109,15 @@ def _wrong_answers(
 
 
 def _one_kernel(group: list[Outcome], outcomes: list[Outcome]) -> list[Cause]:
-    """Most failures are under one kernel, and there its predictions follow another formula."""
-    ((name, count),) = Counter(outcome.problem.kernel.name for outcome in group).most_common(1)
-    tried = [outcome for outcome in outcomes if outcome.problem.kernel.name == name]
-    strays = sum(outcome.verdict.failed("predict") for outcome in tried)
-    if name == "linear" or count < 0.75 * len(group) or 2 * strays <= len(tried):
-        return []
-    return [cause("wrong-kernel", f"The {name} kernel fails, and it predicts with another formula there.")]
+    """It fails under a kernel, and there alone its predictions mostly follow another formula."""
+    tried = Counter(outcome.problem.kernel.name for outcome in outcomes)
+    strays = Counter(outcome.problem.kernel.name for outcome in outcomes if outcome.verdict.failed("predict"))
+    failing = dict.fromkeys(outcome.problem.kernel.name for outcome in group)
+    names = [name for name in failing if 2 * strays[name] > tried[name] and not strays["linear"]]
+    return [
+        cause("wrong-kernel", f"The {name} kernel fails, and it predicts with another formula there.")
+        for name in names[:1]
+    ]
 
 
 def _without_an_answer(symptom: str, group: list[Outcome]) -> Explanation:

@@ -91,7 +91,12 @@ def residual_figures(findings: Findings) -> list[Figure]:
         limit = [(findings.tol, 0.0), (findings.tol, -len(lanes))]
         plot.lines([limit], "candidate margins", f"tol = {words.number(findings.tol)}")
     jitter = random.Random(0)
-    for status, style in {"pass": "passed", "inconclusive": "undecided", "fail": "failed"}.items():
+    for status, style in {
+        "pass": "passed",
+        "approximate": "undecided",
+        "inconclusive": "undecided",
+        "fail": "failed",
+    }.items():
         chosen = [(size, trial) for size, trial in zip(sizes, trials, strict=True) if trial.status == status]
         plot.marks(
             [(size, lanes[t.property] + jitter.uniform(0.12, 0.46)) for size, t in chosen], style, 3, status

@@ -8,7 +8,7 @@ from .document import Reportable
 from .terminal import to_text
 
 # CI tools show a skipped test as green, so an inconclusive one is an error.
-_TAGS = {"fail": "failure", "inconclusive": "error", "skipped": "skipped"}
+_TAGS = {"fail": "failure", "approximate": "failure", "inconclusive": "error", "skipped": "skipped"}
 
 
 def to_junit(report: Reportable) -> str:
@@ -25,7 +25,7 @@ def _suite(findings: Findings) -> Element:
 
     def test(name: str, status: CheckStatus, parts: list[str], detail: str | None = None) -> None:
         case = SubElement(suite, "testcase", classname=subject, name=words.one_line(name))
-        if status != "pass":
+        if status not in ("pass", findings.accept):
             message = words.one_line("; ".join(filter(None, parts)))
             SubElement(case, _TAGS[status], message=message, type=status).text = detail
 

@@ -47,7 +47,11 @@ def _block(block: Block) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    text = f"**{_text(cell.text)}**" if cell.status in ("fail", "inconclusive") else _text(cell.text)
+    text = (
+        f"**{_text(cell.text)}**"
+        if cell.status in ("fail", "approximate", "inconclusive")
+        else _text(cell.text)
+    )
     return f"{text} ({_text(cell.note)})" if cell.note else text
 
 

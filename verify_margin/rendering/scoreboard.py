@@ -43,7 +43,7 @@ def _scoreboard(board: Scoreboard, brief: bool) -> Document:
         verdict=board.status.upper(),
         subject=words.count(len(reports), "implementation"),
         summary=", ".join(
-            f"{tally[name]} {name}" for name in ("pass", "fail", "inconclusive") if tally[name]
+            f"{tally[name]} {name}" for name in ("pass", "approximate", "fail", "inconclusive") if tally[name]
         ),
         figures=[f"seed {seed}" for seed in sorted({r.seed for r in reports if r.seed is not None})],
         sections=[section for section in sections if section.blocks],

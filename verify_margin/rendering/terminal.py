@@ -17,7 +17,14 @@ Spans = list[Span]
 
 MAX_WIDTH = 110
 LONG = 40  # lines. Past this the verdict may have scrolled away, so it is said again
-_STYLES = {"pass": "green", "fail": "bold red", "inconclusive": "bold yellow", "skipped": "dim", None: ""}
+_STYLES = {
+    "pass": "green",
+    "fail": "bold red",
+    "inconclusive": "bold yellow",
+    "approximate": "bold cyan",
+    "skipped": "dim",
+    None: "",
+}
 _SPELLED = str.maketrans(
     {
         "α": "alpha",

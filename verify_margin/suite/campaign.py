@@ -10,8 +10,7 @@ from functools import partial
 
 from .. import progress
 from ..diagnosis.outcome import Exercise, Outcome
-from ..diagnosis.runs import Explanation, explain
-from ..errors import InputError
+from ..diagnosis.runs import Explanation
 from ..problem import Problem
 from ..reference.solving import optimum_of
 from ..results import Reach
@@ -20,15 +19,17 @@ from ..targets.finding import find_spec
 from ..targets.probes import Prober
 from ..targets.spec import Spec
 from . import envelope
+from .approximation import is_much_worse
 from .callers import HABITS
 from .cases import OPTIMALITY, OWN_DATA, exercises_for, larger, plain_cases
-from .patience import with_more_time
+from .explaining import Investigation, excused
 from .posing import posed
 from .relations import RELATIONS
 from .settling import with_settled_cost
 from .shrinking import shrink
 from .target import Target
 from .trials import MAX_TIMEOUTS, Bench
+from .watching import Watcher
 from .worker import OutOfTimeError, Worker
 
 CHUNK = 25  # the fewest cases in one task for an executor
@@ -61,6 +62,7 @@ class Campaign:
     skipped: dict[str, str] = field(default_factory=dict)  # why, by property or other part
     warnings: list[str] = field(default_factory=list)
     explanations: list[Explanation] = field(default_factory=list)
+    approximation: Explanation | None = None  # the evidence that it only stops short
     smallest: Outcome | None = None
     cut_short: str = ""  # why, if it was
     interrupted: bool = False
@@ -77,13 +79,19 @@ def run_campaign(plan: Plan, only: Exercise | None = None) -> Campaign:
     with Worker(plan.target, plan.options, plan.timeout) as worker:
         with _until(started + FOR_CASES * plan.budget, run, worker):
             signature, probe = worker.signature(), Prober(worker.run, plan.seed)
-            run.spec = with_settled_cost(find_spec(signature, plan.options, probe), signature, probe)
-            _Runner(run, worker).try_own(only) if only else _Runner(run, worker).try_all()
+            run.spec = with_settled_cost(
+                find_spec(signature, plan.options, probe),
+                signature,
+                probe,
+                lambda spec: Watcher(spec, worker, plan.seed).usual,
+            )
+            runner = _Runner(run, worker)
+            runner.try_own(only) if only else runner.try_all()
         if run.failures:
             run.smallest = min(run.failures, key=lambda outcome: outcome.problem.X.shape)
         if run.failures and not run.interrupted:
             with _until(started + plan.budget, run, worker):
-                _Runner(run, worker).explain(shrinking=not only)
+                runner.explain(shrinking=not only)
     return run
 
 
@@ -103,6 +111,7 @@ class _Runner:
     def __init__(self, run: Campaign, worker: Worker) -> None:
         assert run.spec
         self.run, self.plan, self.spec, self.worker = run, run.plan, run.spec, worker
+        self.investigation: Investigation | None = None
         self.bench = Bench(
             run.plan.target, run.plan.options, run.spec, run.plan.seed, run.plan.tol, run.plan.timeout
         )
@@ -119,10 +128,16 @@ class _Runner:
         if plan.data is not None:
             kernel = plan.data.kernel if plan.data.kernel.name in spec.kernels else next(iter(spec.kernels))
             self.try_own(Exercise(OWN_DATA, "your data", plan.data.replace(kernel=kernel)))
+        self._excuse_misses()
         if run.failures:
             run.skipped["larger cases, other ways of calling it and the envelope"] = "it fails before those"
             return
         self._try_habits()
+        if run.approximation:
+            run.skipped |= dict.fromkeys(
+                ("many-rows", "many-features", "the envelope"), "it is not exact on small cases"
+            )
+            return
         self._try_larger()
         if spec.kind == "svm" and plan.explore and not run.failures:
             # Hard cases are expected to be slow, so unless they decide the verdict they get less time.
@@ -132,6 +147,22 @@ class _Runner:
             for reach, outcomes in envelope.explore(spec, partial(brief.run_one, self.worker)):
                 run.envelope.append(reach)
                 run.outcomes += outcomes if plan.strict else []
+
+    def _excuse_misses(self) -> None:
+        """Failures stand unless its steps show another contract, or a right solver that stops short."""
+        run = self.run
+        if run.failures and (outcomes := self._investigate().as_a_variant()):
+            run.outcomes, run.spec = (
+                outcomes,
+                self.spec.knowing("observed", "it averages or votes, so its weights need not separate"),
+            )
+        if run.failures and (found := self._investigate().approximate()):
+            run.outcomes, run.approximation = [excused(one, "approximate") for one in run.outcomes], found
+
+    def _investigate(self) -> Investigation:
+        if self.investigation is None or self.investigation.outcomes != self.run.outcomes:
+            self.investigation = Investigation(self.bench, self.worker, list(self.run.outcomes))
+        return self.investigation
 
     def try_own(self, exercise: Exercise) -> None:
         problem = posed(self.spec, exercise.problem)
@@ -144,23 +175,29 @@ class _Runner:
 
     def _try_habits(self) -> None:
         """On cases that it gets right otherwise. A refusal, however it is worded, is only a warning."""
+        plain = self.bench.run(self.worker, plain_cases(self.spec))
         right = [
-            one.exercise
-            for one in self.bench.run(self.worker, plain_cases(self.spec))
-            if one.status == "pass"
+            one
+            for one in plain
+            if one.status == "pass" or (self.run.approximation and one.symptom == "wrong")
         ]
         for done, (name, habit) in enumerate(HABITS.items()):
             progress.advance("Calling it in other ways", done, len(HABITS))
             why_not = habit.obstacle(self.spec) or ("" if right else "it is not exact on the cases for that")
-            for exercise in [] if why_not else right:
-                outcome = self._run_one(replace(exercise, property=name))
+            for usual in [] if why_not else right:
+                outcome = self._run_one(replace(usual.exercise, property=name))
                 if outcome.trouble:
                     why_not = "it does not accept that"
                     self.run.warnings += [f"It gives no answer {habit.words}: {outcome.error[:200]}"] * (
                         name != "sparse-input"
                     )
                     break
-                self.run.outcomes.append(outcome)
+                near = (
+                    self.run.approximation
+                    and outcome.symptom == "wrong"
+                    and not is_much_worse(outcome, usual)
+                )
+                self.run.outcomes.append(excused(outcome, "approximate") if near else outcome)
             self.run.skipped |= {name: why_not} if why_not else {}
 
     def _try_larger(self) -> None:
@@ -221,19 +258,10 @@ class _Runner:
             yield from (one for one, _ in zip(fitting, range(each), strict=False))
 
     def explain(self, *, shrinking: bool) -> None:
-        run, words = self.run, {name: habit.words for name, habit in HABITS.items()}
-        run.explanations = explain(
-            run.outcomes, self.spec.kind, words, partial(with_more_time, self.bench, self.worker)
-        )
+        run, investigation = self.run, self._investigate()
+        run.explanations = investigation.by_answers  # these stand if the time runs out
+        run.explanations = investigation.explanations()
         first = run.explanations[0]
-        if [one.id for one in first.causes[:2]] == [
-            "wrong-intercept",
-            "flipped-sign",
-        ] and "sign of b" in self.spec.origins:
-            shown = next(iter(self.spec.kernels.values())).reading.shown
-            raise InputError(
-                f"no prediction shows whether f is w·x + b or w·x − b, and only the latter fits; pass --map b=-{shown and shown.b} if that is meant"
-            )
         run.smallest = min(first.typical, key=lambda outcome: outcome.problem.X.shape)
         if shrinking:
             run.smallest = shrink(first, self.spec, self._run_one)

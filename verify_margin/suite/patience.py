@@ -13,37 +13,46 @@ from .worker import Worker
 
 
 def longer_runs(spec: Spec) -> list[dict[str, Any]]:
-    """More steps and a tighter tolerance; then also a smaller step, and a larger."""
-    numbers = {name: spec.values[name] for name in spec.entrance.parameters}
+    """More steps and a tighter tolerance, then also with other sizes of step; then many more steps."""
+    numbers = {name: spec.values[name] for name in spec.entrance.parameters if name != spec.cost.parameter}
     numbers = {name: value for name, value in numbers.items() if type(value) in (int, float) and value > 0}
-    longer = {name: numbers[name] * 30 for name in names.ranked(numbers, names.STEPS)}
-    longer |= {name: numbers[name] / 1000 for name in names.ranked(numbers, names.TOLERANCE)}
-    step = names.first(numbers, names.STEP_SIZE)
-    others = [longer | {step: numbers[step] * factor} for factor in (0.1, 10)] if step else []
-    return [longer, *others] if longer else []
+    step, found = names.first(numbers, f"{names.STEP_SIZE} alpha"), []
+    for more in (10, 200):
+        longer = {name: numbers[name] * more for name in names.ranked(numbers, names.STEPS)}
+        longer |= {name: numbers[name] / more**2 for name in names.ranked(numbers, names.TOLERANCE)}
+        sizes = (
+            [{step: numbers[step] * factor} for factor in (0.1, 10, 0.01, 100)[: 2 if more == 10 else 4]]
+            if step
+            else []
+        )
+        found += [longer | size for size in ({}, *sizes) if longer | size]
+    return found
+
+
+def settings_in_words(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value:g}" for name, value in settings.items())
 
 
 def with_more_time(bench: Bench, worker: Worker, group: list[Outcome]) -> str:
     """What it gains from a longer run, if it gains."""
     sample = sorted(group, key=lambda outcome: outcome.problem.n_rows)[:: max(1, len(group) // 6)][:5]
-    for arguments in longer_runs(bench.spec):
+    for arguments in longer_runs(bench.spec)[:3]:
         patient, left = bench.with_arguments(arguments), list[float]()
         for before in sample:
             progress.advance("Giving it more steps", len(left) + 1, len(sample))
             after = patient.run_one(worker, before.exercise)
             if after.trouble == "timeout":
                 break
-            left.append(_error_left(before, after))
+            left.append(error_left(before, after))
         if left and median(left) < 1 / 3:
-            settings = ", ".join(f"{name}={value:g}" for name, value in arguments.items())
             gain = "passes" if median(left) == 0 else "gets much nearer"
-            return f"It stops too soon: with {settings} it {gain} on most of the failures tried."
+            return f"It stops too soon: with {settings_in_words(arguments)} it {gain} on most of the failures tried."
         if len(left) < len(sample):
             break
     return ""
 
 
-def _error_left(before: Outcome, after: Outcome) -> float:
+def error_left(before: Outcome, after: Outcome) -> float:
     """The share of the residual, or of the objective's excess, that a second try leaves."""
     if after.status == "pass" or after.trouble:
         return float(after.status != "pass")

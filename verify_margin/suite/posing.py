@@ -2,10 +2,11 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from ..arrays import Array, dense
+from ..arrays import Array, Mask, dense
 from ..checks.boundary import CLEAR, clearance
 from ..checks.judge import is_small
 from ..problem import Problem
@@ -77,11 +78,13 @@ def _astride(optimum: Optimum, X: Array, clear: float) -> Array:
                 np.linspace(0, len(inside) * len(outside) - 1, count).astype(int), len(outside)
             )
             found.append(
-                astride(
-                    lambda points: side * clearance(optimum, points) > clear, inside[first], outside[second]
-                )[0]
+                astride(partial(_is_clear, optimum, side * clear), inside[first], outside[second])[0]
             )
     return np.vstack(found)
+
+
+def _is_clear(optimum: Optimum, level: float, points: Array) -> Mask:
+    return clearance(optimum, points) / level > 1
 
 
 def _nu(spec: Spec, problem: Problem) -> float | None:

@@ -1,6 +1,8 @@
 """What behaviour cannot show is found afterwards, against the optimum, and stands in the verdict's line."""
 
+import math
 import shlex
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +11,7 @@ import numpy as np
 from ..arrays import Array
 from ..checks.boundary import label_error
 from ..cost_rules import LAMBDA_RULES
+from ..diagnosis.sightings import SAME, Sighting
 from ..errors import InputError
 from ..problem import Problem
 from ..reference.solving import optimum_of
@@ -19,23 +22,31 @@ from ..targets.reading import Probe, values_at
 from ..targets.signature import Signature
 from ..targets.spec import Cost, Spec
 
+Watch = Callable[[Spec], list[Sighting]]
 EXACT = 0.01  # in f: a misfit this small is no coincidence
 
 
 @np.errstate(all="ignore")
-def with_settled_cost(spec: Spec, signature: Signature, probe: Prober) -> Spec:
+def with_settled_cost(spec: Spec, signature: Signature, probe: Prober, watch: Watch) -> Spec:
     if spec.kind != "svm" or spec.origins.get("cost") == "given" or spec.entrance.data == ("problem",):
         return spec
     if not spec.cost.soft:
-        return _soft_after_all(spec, signature, probe)
+        return _soft_after_all(spec, signature, probe, watch)
     name = names.plain(spec.cost.parameter or "")
     if spec.cost.rule not in LAMBDA_RULES and not name.startswith("reg"):
         return spec
     # No objective for a λ is standard, and "regularisation" is as often a C.
+    rules = [spec.cost.rule, *LAMBDA_RULES, *["C", "C/n"] * name.startswith("reg")]
+    if cost := _of_steps(spec, watch(spec), [replace(spec.cost, rule=rule) for rule in rules]):
+        same = cost.rule == "C" == spec.cost.rule
+        return (
+            spec
+            if same
+            else spec.knowing("observed", f"judged with C = {cost}, which its steps show", cost=cost)
+        )
     probes = [
         probe(spec, _case(spec, rows, -0.1).replace(C=C)) for rows, C in ((11, 0.05), (14, 0.1), (23, 0.03))
     ]
-    rules = [spec.cost.rule, *LAMBDA_RULES, *["C"] * name.startswith("reg")]
     misfits = {rule: _misfit(spec, replace(spec.cost, rule=rule), probes) for rule in rules}
     cost = replace(spec.cost, rule=min(misfits, key=misfits.__getitem__))
     if spec.cost.rule == "C" and misfits[cost.rule] > misfits["C"] / 4:
@@ -43,7 +54,7 @@ def with_settled_cost(spec: Spec, signature: Signature, probe: Prober) -> Spec:
     return spec.knowing("observed", f"judged with C = {cost}, which fits best", cost=cost)
 
 
-def _soft_after_all(spec: Spec, signature: Signature, probe: Prober) -> Spec:
+def _soft_after_all(spec: Spec, signature: Signature, probe: Prober, watch: Watch) -> Spec:
     """No name says that it has a C. On a thin margin, it shows whether it has one."""
     probes = [probe(spec, _case(spec, rows, 0.125)) for rows in (11, 23)]
     if any(seen.trouble for _, seen in probes) or _misfit(spec, spec.cost, probes) < EXACT:
@@ -62,11 +73,24 @@ def _soft_after_all(spec: Spec, signature: Signature, probe: Prober) -> Spec:
         *((name, numbers[name]) for name in arguments),
         *((None, value) for value in dict.fromkeys([*numbers.values(), *literals])),
     ]
-    for name, value in holders[:20]:
-        for rule in ("C", *LAMBDA_RULES):
-            if _misfit(spec, cost := Cost(name, rule, value, soft=True, hard=False), probes) < EXACT:
-                cost = replace(cost, fixed=None) if name else cost
-                return spec.knowing("observed", f"judged with C = {cost}, which its answers show", cost=cost)
+    costs = [
+        Cost(name, rule, value, soft=True, hard=False)
+        for name, value in holders[:20]
+        for rule in ("C", *LAMBDA_RULES)
+    ]
+    exact = next((cost for cost in costs if _misfit(spec, cost, probes) < EXACT), None)
+    sightings = [] if exact else watch(spec)
+    read = [(one.watched.C, one.problem.n_rows) for one in sightings if one.watched.C]
+    costs += [
+        Cost(None, rule, C * n**power, soft=True, hard=False)
+        for C, n in read[:1]
+        for rule, power in (("C", 0), ("C/n", 1))
+    ]
+    if cost := exact or _of_steps(spec, sightings, costs):
+        cost = replace(cost, fixed=None) if cost.parameter else cost
+        return spec.knowing(
+            "observed", f"judged with C = {cost}, which its {'answers' if exact else 'steps'} show", cost=cost
+        )
     for name in arguments:
         other = probe(
             replace(spec, arguments=spec.arguments | {name: numbers[name] * 4}), _case(spec, 11, 0.125)
@@ -80,6 +104,18 @@ def _soft_after_all(spec: Spec, signature: Signature, probe: Prober) -> Spec:
                 f"--map {shlex.quote(f'lambda={name}')}, or else --map C={name} or --map C=none"
             )
     return spec.knowing("assumed", "judged as a hard margin, since it shows no C", cost=spec.cost)
+
+
+def _of_steps(spec: Spec, sightings: list[Sighting], costs: list[Cost]) -> Cost | None:
+    """The first of these that gives the C which its steps descend, in every run that shows one."""
+    read = [(one.problem, one.watched.C) for one in sightings if one.watched.C]
+    for cost in costs if read else ():
+        if all(
+            math.isclose(cost.C(cost.fixed or spec.cost.value(problem) or 1, problem.n_rows), C, rel_tol=SAME)
+            for problem, C in read
+        ):
+            return cost
+    return None
 
 
 def _case(spec: Spec, rows: int, gap: float) -> Problem:

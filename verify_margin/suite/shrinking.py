@@ -32,7 +32,7 @@ def shrink(explanation: Explanation, spec: Spec, run: Callable[[Exercise], Outco
     while True:
         for problem in _smaller(outcome.exercise.problem, spec):
             attempts += 1
-            if attempts > ATTEMPTS or timeouts >= MAX_TIMEOUTS:
+            if attempts > ATTEMPTS or timeouts >= (MAX_TIMEOUTS if outcome.trouble == "timeout" else 1):
                 return outcome
             progress.advance("Shrinking", attempts, ATTEMPTS)
             smaller = run(replace(outcome.exercise, problem=problem))

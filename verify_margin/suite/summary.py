@@ -39,6 +39,9 @@ def headline(run: Campaign) -> tuple[Status, str]:
         if status == "pass"
         else f"{statuses[status]} of {total} cases {'fail' if status == 'fail' else 'are undecided'}"
     )
+    if status == "approximate" and run.spec:
+        objective = f" for C = {run.spec.cost}" if run.spec.cost.rule != "C" and not run.spec.caveats else ""
+        count = f"the right algorithm{objective}, stopped short on {statuses[status]} of {total} cases"
     if total <= 1:
         count = (
             "its one case " + {"pass": "passes", "fail": "fails"}.get(status, "is undecided")
@@ -54,7 +57,8 @@ def headline(run: Campaign) -> tuple[Status, str]:
         *(run.spec.unsettled if run.spec and status != "fail" else ()),
     ]
     if obstacles and status != "fail":
-        status, count = "inconclusive", f"{count}{', but' if status == 'pass' else ';'} {obstacles.pop(0)}"
+        count += f"{', but' if status == 'pass' else ';'} {obstacles.pop(0)}"
+        status = "inconclusive"
     return status, "; ".join(
         filter(None, [count, pattern(run.outcomes), *obstacles, *(run.spec.caveats if run.spec else ())])
     )
@@ -96,7 +100,7 @@ def properties(run: Campaign) -> list[Property]:
                     statement=statement,
                     status=overall(statuses) if results else "skipped",
                     cases=len(results),
-                    failures=statuses.count("fail"),
+                    failures=statuses.count("fail") + statuses.count("approximate"),
                     residual=max((residual for _, residual in results if residual is not None), default=None),
                     note=""
                     if results

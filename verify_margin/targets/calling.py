@@ -87,7 +87,9 @@ def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober)
         )
         return
     forms = [
-        form for form in (FORMS if tabular else [*list(FORMS)[:6], "classes"]) if form != "pandas" or find_spec("pandas")
+        form
+        for form in (FORMS if tabular else [*list(FORMS)[:6], "classes"])
+        if form != "pandas" or find_spec("pandas")
     ]
     labels = [(-1.0, 1.0), (0.0, 1.0), (-1, 1), (0, 1)]
     for form in [spec.input.form] if "input" in given else [] if missing else forms:
@@ -186,7 +188,15 @@ def _why_not(troubles: list[tuple[Spec, Observation]], signature: Signature) -> 
         methods = [entrance.method for entrance in signature.entrances if entrance.method]
         return f"it ran, but nothing shows that it trained; name its training method, as in --map fit={(methods or ['NAME'])[0]}"
     # The call that got furthest says most: to its predictions, or else through most of its lines.
-    spec, seen = min(troubles, key=lambda pair: (pair[1].trouble != "", pair[1].trouble == "unsupported", pair[1].trouble != "timeout", -pair[1].lines))
+    spec, seen = min(
+        troubles,
+        key=lambda pair: (
+            pair[1].trouble != "",
+            pair[1].trouble == "unsupported",
+            pair[1].trouble != "timeout",
+            -pair[1].lines,
+        ),
+    )
     where = f" at {seen.location.file}:{seen.location.line}" if seen.location else ""
     if not seen.trouble:
         return f"it trains, but cannot predict: {seen.error}{where}; fix that, or pass --map predict=none to judge its parameters alone"

@@ -18,7 +18,22 @@ from .spec import Cost, Kind, Spec
 # What `--map` can set, with the values allowed where they are few.
 PARTS: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(
-        ("fit", "predict", "w", "b", "alpha", "C", "C-rule", "lambda", "gamma", "sigma", "weights", "kernel"),
+        (
+            "fit",
+            "predict",
+            "w",
+            "b",
+            "alpha",
+            "C",
+            "C-rule",
+            "lambda",
+            "gamma",
+            "degree",
+            "coef0",
+            "sigma",
+            "weights",
+            "kernel",
+        ),
         (),
     ),
     "lambda-rule": tuple(LAMBDA_RULES),
@@ -80,7 +95,9 @@ def describe(
     }
     for patterns, on in names.SWITCHES.items():  # with which it solves the problem as it is given
         switches = names.ranked(parameters, patterns) if on or "features" not in given else []
-        supplied |= {name: on for name in switches if parameters[name] is (not on) or parameters[name] == REQUIRED}
+        supplied |= {
+            name: on for name in switches if parameters[name] is (not on) or parameters[name] == REQUIRED
+        }
     supplied = {
         name: value
         for name, value in supplied.items()

@@ -37,7 +37,7 @@ class Call:
     other: Problem | None = None  # trained on too: by the same object first, or by a second one afterwards
     refit: bool = False
     only_method: str | None = None
-    watched: bool = False  # under the tracer
+    watch: Literal["", "all", "start"] = ""  # how much of it runs, if it runs under the tracer
 
 
 @dataclass
@@ -69,11 +69,11 @@ def observe(target: Any, call: Call) -> Observation:
         fitted.extend([model, parts])
 
     try:
-        if call.watched:
-            seen.trace = tracing.record(run)
+        if call.watch:
+            seen.trace = tracing.record(run, finish=call.watch == "all")
         else:
             run()
-        seen.fields = dict(_fields(*fitted))
+        seen.fields = dict(_fields(*fitted)) if fitted else {}
     except BaseException as error:  # sys.exit too
         seen.trouble = "unsupported" if isinstance(error, NotImplementedError) else "crash"
         _note(error, seen)

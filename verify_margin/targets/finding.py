@@ -141,20 +141,15 @@ def _kernel(
         follows = bool(reading.methods) and bool(reading.shown or matching.follows_kernel(reading, ran))
         if follows:
             return replace(use, reading=reading)
-        if (
-            use.named
-            and (reading.shown or reading.methods)
-            and (
-                kind != "linear"
-                or use.choice
-                or not reading.methods
-                or (reading.claimed and reading.claimed.w)
-            )
-        ):
-            if named_only is None or not (
-                named_only.reading.shown or named_only.reading.claimed or named_only.reading.valued
-            ):
-                named_only = replace(use, reading=reading)
+        # With no word for it, only a w says that the kernel is linear.
+        stated = (
+            kind != "linear" or use.choice or not reading.methods or (reading.claimed and reading.claimed.w)
+        )
+        readable = named_only and (
+            named_only.reading.shown or named_only.reading.claimed or named_only.reading.valued
+        )
+        if use.named and stated and (reading.shown or reading.methods) and not readable:
+            named_only = replace(use, reading=reading)
     return named_only
 
 

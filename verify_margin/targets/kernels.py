@@ -169,7 +169,10 @@ def _formulas(holder: Spec, given: dict[str, str], kind: str, numbers: list[floa
             one for width, rule in product(widths, WIDTH_RULES) for one in use({"gamma": width}, rule, False)
         )
     else:
-        degree, coef0 = name_for(holder, given.get("degree"), names.DEGREE), name_for(holder, given.get("coef0"), names.COEF0)
+        degree, coef0 = (
+            name_for(holder, given.get("degree"), names.DEGREE),
+            name_for(holder, given.get("coef0"), names.COEF0),
+        )
         # A gamma may be meant for the RBF kernel alone, unless all three are named as in LIBSVM.
         as_libsvm = (degree, gamma, coef0) == ("degree", "gamma", "coef0")
         gammas = [gamma] if as_libsvm else [*filter(None, [gamma]), 1.0]

@@ -30,10 +30,7 @@ def is_users(file: str) -> bool:
 
 
 def location(file: str, line: int, function: str) -> Location:
-    code = linecache.getline(file, line).strip()
-    with suppress(ValueError):
-        file = Path(file).relative_to(Path.cwd()).as_posix()
-    return Location(file=file, line=line, function=function, code=code)
+    return Location(file=file, line=line, function=function, code=linecache.getline(file, line).strip())
 
 
 def of_error(error: BaseException) -> Location | None:

@@ -27,7 +27,11 @@ def read(probes: list[Probe], given: dict[str, str], known: Parameters | None, *
     if not reading.methods:
         return _with_alpha(replace(reading, shown=named[0]), probes, given) if named else reading
     # Labels do not show the scale of f, so with those alone it takes a named b to vouch for a nameless vector.
-    nameless = (one for one in candidates(probes, given, named=False) if reading.valued or any_scale or names.first([one.b or ""], names.PLAINLY))
+    nameless = (
+        one
+        for one in candidates(probes, given, named=False)
+        if reading.valued or any_scale or names.first([one.b or ""], names.PLAINLY)
+    )
     units = ["", "raw"] if probes[0][0].input.stretched else ["", "centred", *list(SCALINGS)[:-1]]
     variants = [
         replace(one, sign=sign, units=unit)

@@ -41,7 +41,11 @@ class Parameters:
         b = float(alpha @ problem.y) if self.b == "Σαy" and alpha is not None else sign * self.b_sign * b
         alpha = sign * alpha if self.alpha and self.alpha.signed and alpha is not None else alpha
         if w is not None:
-            origin, *axes = self._moved(X, np.eye(X.shape[1] + 1, X.shape[1], -1)) @ (sign * w) if self.units else (0, *(sign * w))
+            origin, *axes = (
+                self._moved(X, np.eye(X.shape[1] + 1, X.shape[1], -1)) @ (sign * w)
+                if self.units
+                else (0, *(sign * w))
+            )
             w, b = np.array(axes) - origin, b + origin
         return Solution(w, b, alpha)
 

@@ -79,7 +79,12 @@ def signature_of(target: Any, method: str | None, params: dict[str, Any]) -> Sig
             if isinstance(value, int | float | str) and value != OBJECT
         },
         literals=frozenset(part for part in parts if not isinstance(part, tuple | CodeType)),
-        mentions=frozenset([owner.__name__, *(name for part in parts if isinstance(part, CodeType) for name in part.co_names)]),
+        mentions=frozenset(
+            [
+                owner.__name__,
+                *(name for part in parts if isinstance(part, CodeType) for name in part.co_names),
+            ]
+        ),
         kernels=[
             KernelFunction(name, parameters_of(value)) for name, value in kernels_beside(target).items()
         ],

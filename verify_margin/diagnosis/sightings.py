@@ -1,0 +1,134 @@
+"""What runs that were watched say about a solver: its first wrong step, its objective, and its lines."""
+
+import math
+from dataclasses import dataclass
+from statistics import median
+
+from msgspec import convert
+
+from .. import tracing
+from ..checks import judge
+from ..cost_rules import C_RULES
+from ..problem import Problem
+from ..results import Cause, Location
+from ..solution import Solution
+from .causes import EXAMINED, cause
+from .convergence import accuracy_reached
+from .costs import other_rule
+from .outcome import Outcome
+from .steps import Watched, locate
+
+SAME = 0.01  # relative, between a C that is read off the steps and another
+
+
+@dataclass(frozen=True)
+class Sighting:
+    problem: Problem
+    trace: tracing.Trace
+    watched: Watched
+    solution: Solution | None
+
+
+def wrong_step(sightings: list[Sighting]) -> tuple[Cause, list[Location]] | None:
+    """The first that has a line, if any has."""
+    steps = [one.watched.wrong for one in sightings if one.watched.wrong]
+    if not steps:
+        return None
+    step = min(steps, key=lambda one: not one.locations)
+    return cause("wrong-step", f"{step.values} {step.rule}", step.fix), _reported(step.locations)
+
+
+def objective_of_steps(sightings: list[Sighting]) -> list[Cause]:
+    """How the objective that right steps descend differs from the one that was asked."""
+    read = [(one.problem, one.watched) for one in sightings if one.watched.C]
+    causes, words = [], "Its steps are right for an objective"
+    if any(watched.loss not in (None, problem.loss) for problem, watched in read):
+        causes.append(cause("wrong-loss", f"{words} with another loss."))
+    for intercept, name in (
+        ("penalised", "penalised-intercept"),
+        ("none", "no-intercept"),
+        ("free", "wrong-intercept"),
+    ):
+        if any(watched.intercept == intercept != problem.intercept for problem, watched in read):
+            causes.append(cause(name, f"{words} whose intercept is {intercept}."))
+    rules = [
+        name
+        for name, rule in C_RULES.items()
+        if all(
+            problem.C and math.isclose(rule.C(problem.C, problem.n_rows), watched.C or 0, rel_tol=SAME)
+            for problem, watched in read
+        )
+    ]
+    if "C" not in rules:
+        problem, watched = read[0]
+        asked = "a hard margin" if problem.C is None else f"C = {problem.C:.4g}"
+        causes.append(
+            other_rule(rules[0])
+            if rules
+            else cause("wrong-c", f"{words} with C = {watched.C:.4g}, where {asked} was asked.")
+        )
+    return causes
+
+
+def other_sign_of_b(failures: list[Outcome]) -> list[Cause]:
+    """For a solver whose steps are right: whether its answers are much nearer with −b."""
+    pairs = [
+        (
+            one.verdict.objective,
+            judge(
+                one.problem.dual, one.verdict.truth, one.failure.shifted(-2 * one.solution.b), one.tol
+            ).objective,
+            one.verdict.optimum.objective,
+        )
+        for one in failures[:EXAMINED]
+        if one.solution and one.solution.b and one.verdict.optimum
+    ]
+    left = [(new - best) / (old - best) for old, new, best in pairs if old and new and best < old < math.inf]
+    summary = "Its steps are right, but it predicts with the opposite sign of b to the one that they train."
+    return (
+        [cause("predict-mismatch", summary, "Use the b of training with the sign that it has there.")]
+        if len(left) >= 3 and median(left) < 0.25
+        else []
+    )
+
+
+def far_short(failures: list[Outcome]) -> Cause:
+    reached = (
+        accuracy_reached([one.failure for one in failures if one.solution])
+        if any(one.solution for one in failures)
+        else ""
+    )
+    summary = f"Every step watched is right, but no setting that was tried brought it near enough. {reached}"
+    return cause(
+        "not-converged",
+        summary.strip(),
+        "Take more steps, with a step size that falls towards 0, and make both arguments.",
+    )
+
+
+def lines_for(name: str, sighting: Sighting) -> list[Location]:
+    """Where the quantity that this cause is about was computed."""
+    problem, trace, solution = sighting.problem, sighting.trace, sighting.solution
+    if name == "wrong-kernel":
+        return _reported(locate(problem, trace, "kernel"))
+    if name == "predict-mismatch":
+        return _reported(locate(problem, trace, "prediction"))
+    if name == "wrong-intercept" and solution:
+        return _reported(locate(problem, trace, "b", solution.b))
+    return _reported(locate(problem, trace, "w", solution.w)) if name == "stationarity" and solution else []
+
+
+def stopping_point(sightings: list[Sighting]) -> tuple[str, list[Location]]:
+    """Of an SMO whose steps are right: the worst pair that it leaves, and the line that ended its loop."""
+    stops = [(one.watched.left, one.watched.ended, one.problem) for one in sightings if one.watched.left]
+    if not stops:
+        return "", []
+    left, ended, problem = max(stops, key=lambda stop: stop[0].gap)
+    words = (
+        f"On a case of {problem.n_rows} rows it leaves the pair {left.rows} with a KKT gap of {left.gap:.2g}."
+    )
+    return words, _reported([ended] if ended else [])
+
+
+def _reported(locations: list[tracing.Location]) -> list[Location]:
+    return [convert(one, Location, from_attributes=True) for one in locations]

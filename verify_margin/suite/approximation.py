@@ -1,0 +1,143 @@
+"""Telling a right solver that stops short from one that heads anywhere else.
+
+It takes evidence of the right algorithm, a reason for every miss, and nearness on ordinary cases.
+"""
+
+import math
+from dataclasses import dataclass
+from statistics import median
+from typing import Any
+
+import numpy as np
+
+from .. import progress
+from ..diagnosis import cause
+from ..diagnosis.failure import STRUCTURAL
+from ..diagnosis.outcome import Exercise, Outcome
+from ..diagnosis.sightings import Sighting, stopping_point
+from ..problem import Problem
+from ..results import Cause
+from ..targets.probes import KERNELS
+from .patience import error_left, longer_runs, settings_in_words
+from .posing import posed, resized
+from .trials import Bench
+from .worker import Worker
+
+NEAR = 0.02  # of the objective, in the median ordinary case
+VANISHING = 0.002  # the same, where a falling error is all the evidence that there is
+STEPS = {"smo": "SMO's", "sub-gradient": "sub-gradient steps", "perceptron": "the perceptron's"}
+
+
+@dataclass(frozen=True)
+class Nearness:
+    at_defaults: float
+    best: float
+    settings: dict[str, Any]  # that gave the best
+
+    def words(self, kind: str) -> str:
+        measure = (
+            "Its objective is {:.2%} above the optimum"
+            if kind == "svm"
+            else "It gets {:.1%} of the rows wrong"
+        )
+        words = f"{measure.format(self.at_defaults)} in the median ordinary case"
+        return words + (
+            f", and {self.best:.2%} with {settings_in_words(self.settings)}." if self.settings else "."
+        )
+
+
+def only_stops_short(
+    bench: Bench, worker: Worker, failures: list[Outcome], sightings: list[Sighting]
+) -> Cause | None:
+    """The evidence, if there is enough. `sightings` are of right steps alone, or there are none."""
+    if not all(map(_is_a_miss, failures)):
+        return None
+    nearness = _nearness(bench, worker, NEAR if sightings else VANISHING)
+    if nearness.best > (NEAR if sightings else VANISHING):
+        return None
+    fix = "To pass, it must reach the optimum. If near is enough, pass --accept approximate."
+    if not sightings:
+        settings = _helps_the_worst(bench, worker, failures)
+        words = (
+            f"Its steps cannot be watched, but with {settings_in_words(settings)} its error falls towards 0."
+        )
+        return cause("not-converged", f"{words} {nearness.words(bench.spec.kind)}", fix) if settings else None
+    watched = [one.watched for one in sightings if one.watched.method]
+    limits = dict.fromkeys(limit for one in watched for limit in one.limits)
+    summary = [
+        f"All {sum(one.steps for one in watched):,} steps watched are {STEPS[str(watched[0].method)]}.",
+        f"What holds it back: {'; '.join(limits) or 'its budget or its tolerance'}.",
+        stopping_point(sightings)[0],
+        nearness.words(bench.spec.kind),
+    ]
+    return cause("not-converged", " ".join(filter(None, summary)), fix)
+
+
+def is_much_worse(outcome: Outcome, than: Outcome) -> bool:
+    """For a solver that is only approximate, whose answers to one problem may differ a little."""
+    return _distance(outcome) > 2 * _distance(than) + 0.25
+
+
+def _is_a_miss(outcome: Outcome) -> bool:
+    """An answer that is only too far from the optimum: one that a right algorithm could stop at."""
+    broken = [*STRUCTURAL] if outcome.solution and outcome.solution.alpha is not None else []
+    return outcome.symptom == "wrong" and not any(
+        map(outcome.verdict.failed, [*broken, "predict", "novikoff", "stops"])
+    )
+
+
+def _distance(outcome: Outcome) -> float:
+    """The objective's excess, or the like where that is not known or, under a hard margin, not finite."""
+    verdict = outcome.verdict
+    if outcome.status == "pass" or outcome.trouble:
+        return math.inf if outcome.trouble else min(verdict.gap or 0.0, VANISHING)
+    if verdict.gap is not None and verdict.gap < math.inf:
+        return verdict.gap
+    boundary = [check.residual or 0.0 for check in verdict.checks if check.name == "boundary"]
+    return boundary[0] / 5 if boundary and not outcome.solution else verdict.residual
+
+
+def _nearness(bench: Bench, worker: Worker, enough: float) -> Nearness:
+    exercises = _ordinary(bench)
+
+    def distance(settings: dict[str, Any]) -> float:
+        """The median, which is known as soon as most cases are on one side of `enough`."""
+        patient, found = bench.with_arguments(settings), list[float]()
+        for exercise in exercises:
+            progress.advance("Measuring how near it gets", len(found) + 1, len(exercises))
+            found.append(_distance(patient.run_one(worker, exercise)))
+            if settings and (
+                found[-1] == math.inf or 2 * sum(one > enough for one in found) > len(exercises)
+            ):
+                return math.inf
+        return median(found) if found else math.inf
+
+    at_defaults = distance({})
+    for settings in longer_runs(bench.spec) if at_defaults > enough else ():
+        if (best := distance(settings)) <= enough:
+            return Nearness(at_defaults, best, settings)
+    return Nearness(at_defaults, at_defaults, {})
+
+
+def _ordinary(bench: Bench) -> list[Exercise]:
+    """Two clouds off the origin, so that b matters. They overlap, if it takes that."""
+    spec, found = bench.spec, []
+    soft = spec.kind == "svm" and spec.cost.soft
+    for rows in (14, 15, 16, 17, 18):
+        random, y = np.random.default_rng(rows), np.resize([1.0, -1.0], rows)
+        X = random.normal(size=(rows, spec.n_features or 2))
+        X[:, 0] = X[:, 0] + 0.7 * y if soft else y * (np.abs(X[:, 0]) + 0.7)
+        problem = Problem(X + 0.75, y, 0.5 if soft else None, KERNELS[next(iter(spec.kernels))])
+        found += [Exercise("", "ordinary", asked)] if (asked := posed(spec, resized(spec, problem))) else []
+    return found
+
+
+def _helps_the_worst(bench: Bench, worker: Worker, failures: list[Outcome]) -> dict[str, Any]:
+    """Settings under which the worst misses, and a spread of the others, all shrink by half or more."""
+    by_distance = sorted(failures, key=_distance, reverse=True)
+    sample = list(dict.fromkeys([*by_distance[:3], *by_distance[:: max(1, len(failures) // 5)]]))
+    for settings in longer_runs(bench.spec):
+        patient = bench.with_arguments(settings)
+        if all(error_left(one, patient.run_one(worker, one.exercise)) < 0.5 for one in sample):
+            return settings
+    return {}

@@ -1,0 +1,165 @@
+"""Gathering the evidence on a run's failures, by running the target again: watched, for longer, on less."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from msgspec import structs
+
+from ..diagnosis import cause
+from ..diagnosis.outcome import Outcome
+from ..diagnosis.runs import Explanation, explain
+from ..diagnosis.sightings import (
+    Sighting,
+    far_short,
+    lines_for,
+    objective_of_steps,
+    other_sign_of_b,
+    stopping_point,
+    wrong_step,
+)
+from ..diagnosis.steps import all_right
+from ..errors import InputError
+from ..results import Cause, CheckStatus
+from .approximation import only_stops_short
+from .callers import HABITS
+from .patience import with_more_time
+from .trials import Bench
+from .watching import Watcher
+from .worker import Worker
+
+# A rival problem that its answers solve says more than the step at which it parts from ours.
+_IN_A_STEP = (
+    "wrong-c",
+    "wrong-loss",
+    "penalised-intercept",
+    "no-intercept",
+)  # that step's line is the one to show
+_ELSEWHERE = ("wrong-kernel", "wrong-data", "weights-ignored", "flipped-sign", "predict-mismatch")
+
+
+@dataclass(frozen=True)
+class Investigation:
+    bench: Bench
+    worker: Worker
+    outcomes: list[Outcome]
+
+    @cached_property
+    def failures(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.status == "fail"]
+
+    @cached_property
+    def watcher(self) -> Watcher:
+        hangs = any(outcome.trouble == "timeout" for outcome in self.failures)
+        return Watcher(self.bench.spec, self.worker, self.bench.seed, finish=not hangs)
+
+    @cached_property
+    def sightings(self) -> list[Sighting]:
+        """The usual cases, and then under each kernel the worst failures, until one shows a wrong step."""
+        found = list(self.watcher.usual)
+        answered = [one for one in self.failures if not one.trouble and one.exercise.property not in HABITS]
+        for kernel in (
+            name
+            for name, use in self.bench.spec.kernels.items()
+            if name == "linear" or not use.reading.claimed
+        ):
+            group = sorted(
+                (one for one in answered if one.problem.kernel.name == kernel),
+                key=lambda one: -one.verdict.residual,
+            )
+            for outcome in [*group[:2], *group[2:][len(group) // 2 :][:1]]:
+                if not wrong_step(found) and (sighting := self.watcher.of(outcome.exercise.problem)):
+                    found.append(sighting)
+        return found
+
+    def as_a_variant(self) -> list[Outcome] | None:
+        """The outcomes under the contract of an averaged or voted perceptron, whose weights need not separate."""
+        if self.bench.spec.kind != "perceptron" or not all_right(
+            watched := [one.watched for one in self.watcher.usual]
+        ):
+            return None
+        if not any(one.variant in ("averaged", "voted") and one.returns_right for one in watched):
+            return None
+        return [
+            excused(one, "pass") if one.verdict.without("separates").status != "fail" else one
+            for one in self.outcomes
+        ]
+
+    def approximate(self) -> Explanation | None:
+        if any(outcome.symptom != "wrong" for outcome in self.failures):
+            return None
+        watched = [one.watched for one in self.sightings]
+        seen = any(one.method for one in watched)
+        if seen and (not all_right(watched) or objective_of_steps(self.sightings)):
+            return None
+        if not seen and {one.id for each in self.by_answers for one in each.causes} - {"not-converged"}:
+            return None
+        found = only_stops_short(self.bench, self.worker, self.failures, self.sightings if seen else [])
+        return (
+            Explanation("wrong", [found], self.failures, locations=stopping_point(self.sightings)[1])
+            if found
+            else None
+        )
+
+    @cached_property
+    def by_answers(self) -> list[Explanation]:
+        words = {name: habit.words for name, habit in HABITS.items()}
+
+        def improves(group: list[Outcome]) -> str:
+            known = any(one.watched.wrong or one.watched.C for one in self.sightings)  # its steps say more
+            return "" if known else with_more_time(self.bench, self.worker, group)
+
+        return explain(self.outcomes, self.bench.spec.kind, words, improves)
+
+    def explanations(self) -> list[Explanation]:
+        first, *rest = self.by_answers
+        ids = [one.id for one in first.causes]
+        if ids[:2] == ["wrong-intercept", "flipped-sign"] and "sign of b" in self.bench.spec.origins:
+            shown = next(iter(self.bench.spec.kernels.values())).reading.shown
+            raise InputError(
+                "no prediction shows whether f is w·x + b or w·x − b, and only the latter fits; "
+                f"pass --map b=-{shown and shown.b} if that is meant"
+            )
+        return [
+            first if first.symptom in HABITS or first.symptom == "crash" else self._with_steps(first, ids),
+            *rest,
+        ]
+
+    def _with_steps(self, first: Explanation, ids: list[str]) -> Explanation:
+        vague = ids[:1] in ([], ["not-converged"])
+        if (step := wrong_step(self.sightings)) and not set(ids[:1]) & set(_ELSEWHERE):
+            if ids and ids[0] in _IN_A_STEP:
+                return replace(first, causes=[*first.causes, step[0]], locations=step[1])
+            others: list[Cause] = [] if vague or first.symptom == "wrong" else first.causes
+            return replace(first, causes=[step[0], *others], locations=step[1])
+        if first.symptom == "wrong" and (causes := objective_of_steps(self.sightings)):
+            return replace(first, causes=causes, fits=lambda _: True)
+        predicts = next(iter(self.bench.spec.kernels.values())).reading.methods
+        if (
+            predicts
+            and all_right([one.watched for one in self.sightings])
+            and (causes := other_sign_of_b(first.typical))
+        ):
+            first, ids, vague = replace(first, causes=causes, fits=lambda _: True), [causes[0].id], False
+        words, ended = stopping_point(self.sightings)
+        if (
+            vague
+            and first.symptom == "wrong"
+            and all_right([one.watched for one in self.sightings])
+            and not words
+        ):
+            return replace(first, causes=[far_short(first.typical)])
+        if vague and words and first.symptom == "wrong":
+            stopped = cause("not-converged", f"Every step watched is right, but it stops early. {words}")
+            return replace(first, causes=[stopped], locations=ended)
+        shown = max(first.typical, key=lambda one: min(one.problem.n_rows, 12) - one.problem.n_rows / 100)
+        name = ids[0] if ids else "stationarity" * shown.verdict.failed("stationarity")
+        sighting = self.watcher.of(shown.exercise.problem) if name and not shown.trouble else None
+        return replace(first, locations=lines_for(name, sighting)) if sighting else first
+
+
+def excused(outcome: Outcome, status: CheckStatus) -> Outcome:
+    """The same outcome, with this status for each check that it failed."""
+    checks = [
+        structs.replace(one, status=status) if one.status == "fail" else one for one in outcome.verdict.checks
+    ]
+    return replace(outcome, verdict=replace(outcome.verdict, checks=checks))
