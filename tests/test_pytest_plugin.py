@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 from hypothesis import given, settings
+from sklearn.svm import SVC
 
 import verify_margin as vm
 from tests.samples import EXAMPLES, python
@@ -58,3 +59,10 @@ def test_assert_passed_shrinks_inside_the_users_own_property():
 @given(vm.strategies.overlapping_problems())
 def test_check_solver_works_inside_a_property(problem):
     vm.check_solver(TextbookSVM, examples=3, data=problem, envelope=False).assert_passed()
+
+
+def test_an_items_name_is_the_same_in_every_process():
+    @vm.parametrize_with_checks([SVC(kernel=lambda A, B: A @ B.T)])
+    def test(check): ...
+
+    assert not any("0x" in item.id for item in test.pytestmark[0].args[1])

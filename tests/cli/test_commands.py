@@ -1,5 +1,7 @@
 import json
+import shlex
 import shutil
+import sys
 
 import numpy as np
 import pandas as pd
@@ -189,3 +191,32 @@ def test_gamma_may_be_given_as_scale(iris):
     command = ("solve", iris, "--classes", "versicolor,virginica", "-C", 1, "--kernel", "rbf")
     assert run(*command, "--gamma", "scale").stdout == run(*command).stdout != ""
     assert run(*command, "--gamma", "wide").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"target": f"{sys.executable} -c \"open('ran', 'w')\"", "is_command": True},
+        {"target": "sklearn.svm:SVC"},
+        {"target": "../outside.py:SVM"},
+        {"target": "outside.py:SVM", "directory": ".."},
+        {"target": "venv/site-packages/outside.py:SVM"},
+    ],
+)
+def test_a_saved_failure_alone_chooses_no_program_and_no_installed_module(scratch, monkeypatch, changes):
+    for folder in (scratch, scratch / "work" / "venv" / "site-packages"):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "outside.py").write_text(f"open({str(scratch / 'ran')!r}, 'w')")
+    monkeypatch.chdir(scratch / "work")
+    saved = json.loads((DATA / "failure-v1.json").read_text()) | {"directory": "."} | changes
+    (scratch / "work" / "failure.json").write_text(json.dumps(saved))
+    result = run("replay", "failure.json")
+    assert (result.exit_code, "--command" in result.stderr or "--target" in result.stderr) == (2, True)
+    assert not list(scratch.rglob("ran"))
+
+
+def test_the_printed_replay_line_names_an_installed_target(scratch):
+    arguments = ("sklearn.svm:SVC", "--examples", 1, "--map", "loss=squared_hinge", "--map", "kernel=linear")
+    line = run_json("check-solver", *arguments)[1]["replay_command"]
+    assert line.endswith("--target sklearn.svm:SVC")
+    assert run(*shlex.split(line)[1:]).exit_code == 1

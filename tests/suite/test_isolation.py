@@ -1,4 +1,5 @@
 import ctypes
+import json
 import os
 import signal
 import subprocess
@@ -109,3 +110,37 @@ def test_executors_give_the_serial_report():
         assert vm.check_solver(target, executor=pool, **options) == serial
     with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client:
         assert vm.check_solver(target, executor=client.get_executor(), **options) == serial
+
+
+@posix
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM"])
+def test_a_run_on_several_cores_ends_at_once(scratch, ending):
+    (scratch / "slow.py").write_text(
+        "import time, verify_margin as vm\n"
+        "def fit(X, y):\n"
+        "    if X.shape == (3, 5): open('busy', 'w'); time.sleep(99)\n"
+        "    return vm.solve(vm.Problem(X, y))\n"
+    )
+    arguments = ["check-solver", "slow.py", "--jobs", "2", "--timeout", "99", "--json"]
+    run = subprocess.Popen([sys.executable, "-m", "verify_margin", *arguments], stdout=subprocess.PIPE)
+    while not (scratch / "busy").exists():
+        assert run.poll() is None
+        time.sleep(0.05)
+    children = psutil.Process(run.pid).children(recursive=True)
+    run.send_signal(getattr(signal, ending))
+    printed = run.communicate(timeout=10)[0]
+    assert ending == "SIGTERM" or (run.returncode, json.loads(printed)["status"]) == (130, "inconclusive")
+    assert all(child.status() == "zombie" for child in psutil.wait_procs(children, 3)[1])
+
+
+def test_a_budget_ends_with_a_partial_report_that_is_no_pass():
+    report = vm.check_solver(with_accident(lambda: time.sleep(99)), budget=4, **QUICK)
+    assert (report.status, "the budget of 4 s ran out" in report.summary) == ("inconclusive", True)
+
+
+def test_an_error_may_hold_any_text(scratch):
+    def fail():
+        raise ValueError("\udc80")
+
+    report = vm.check_solver(with_accident(fail), **QUICK | {"failures": scratch})
+    assert (report.case.error, bool(report.replay_file)) == ("ValueError: \\udc80", True)

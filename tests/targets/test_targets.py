@@ -11,7 +11,9 @@ from sklearn.svm import SVC, LinearSVC, NuSVC
 
 import verify_margin as vm
 from tests.samples import EXAMPLES, clouds
+from tests.zoo.kernel_functions import Trainer
 from tests.zoo.linear import TextbookSVM
+from verify_margin.targets import command
 
 check = partial(vm.check_solver, examples=20, envelope=False, failures=None)
 RIGHT_SOURCE = (
@@ -178,3 +180,57 @@ def test_a_function_may_take_a_problem_and_decline_some():
     report.assert_passed()
     assert "your-data" in covered(report)
     assert not covered(report) & {"rbf-kernel", "sample-weights"}
+
+
+def test_a_file_in_a_package_with_a_relative_import(scratch):
+    (scratch / "pkg").mkdir()
+    (scratch / "pkg" / "__init__.py").write_text("from .model import Mine\n")
+    (scratch / "pkg" / "base.py").write_text(RIGHT_SOURCE)
+    (scratch / "pkg" / "model.py").write_text(
+        "from .base import SVM\nclass Mine(SVM): ...\nclass Other(SVM): ...\n"
+    )
+    check("pkg/model.py:Mine", examples=1).assert_passed()
+    with pytest.raises(vm.InputError, match=r"pkg/model.py:Mine or pkg/model.py:Other"):
+        check("pkg/model.py")
+
+
+def test_b_may_be_an_end_of_w_negated():
+    def fit(X, y, C):
+        best = vm.solve(vm.Problem(X, y, C))
+        return np.append(-best.b, best.w)
+
+    check(fit, examples=1, mapping={"b": "-first"}).assert_passed()
+
+
+def gaussian(x, z, sigma=1.0):
+    return np.exp(-np.linalg.norm(x - z) / (2 * sigma**2))  # the distance is not squared
+
+
+def test_a_kernel_that_is_passed_in_is_judged():
+    report = check(Trainer, params={"kernel": gaussian})
+    assert (report.causes[0], report.locations[0].function) == ("wrong-kernel", "gaussian")
+
+
+PREDICTING_PROGRAM = """
+import json, sys, verify_margin as vm
+input()
+print(json.dumps({"protocol": 2, "supports": ["soft-margin", "linear", "labels"], "objective": %s}), flush=True)
+for request in map(json.loads, sys.stdin):
+    if "points" in request:
+        print(json.dumps({"labels": (2 * (request["points"] @ best.w + best.b > 0) - 1).tolist()}), flush=True)
+    else:
+        best = vm.solve(vm.Problem(request["X"], request["y"], request["C"], loss="squared_hinge"))
+        print("{}", flush=True)
+"""
+
+
+@pytest.mark.parametrize(("objective", "status"), [({"loss": "squared_hinge"}, "pass"), ({}, "fail")])
+def test_a_program_may_only_predict_and_declare_its_objective(scratch, objective, status):
+    (scratch / "program.py").write_text(PREDICTING_PROGRAM % objective)
+    assert check(command=shlex.join([sys.executable, "program.py"]), examples=5).status == status
+
+
+def test_a_silent_greeting_is_reported_with_its_likely_reason(monkeypatch):
+    monkeypatch.setattr(command, "GREETING_SECONDS", 0.2)
+    with pytest.raises(vm.InputError, match="does not flush"):
+        command.Command(shlex.join([sys.executable, "-c", "import time; time.sleep(2)"]))

@@ -1,0 +1,113 @@
+"""The line at fault, the verdict `approximate`, and advice that ends the loop."""
+
+import json
+from functools import partial
+
+import pytest
+from click.testing import CliRunner
+from sklearn.svm import SVC
+
+import verify_margin as vm
+from tests.samples import EXAMPLES
+from verify_margin.cli import main
+
+check = partial(vm.check_solver, examples=10, envelope=False, failures=None)
+SMO = (EXAMPLES / "my_smo.py").read_text(encoding="utf-8")
+FAITHFUL = SMO.replace("np.sign(self.f(X[j])) - y[j]", "self.f(X[j]) - y[j]")
+DESCENT = """import numpy as np
+def fit(X, y, lam=0.1, steps=150):
+    w, b = np.zeros(X.shape[1]), 0.0
+    for t in range(1, steps + 1):
+        pull = y * (y * (X @ w + b) < 1) / len(y)
+        gradient = 2 * lam * w - pull @ X
+        w, b = w - gradient / t**0.5, b + pull.sum() / t**0.5
+    return w, b
+"""
+
+
+def written(folder, source):
+    (folder / "solver.py").write_text(source, encoding="utf-8")
+    return "solver.py"
+
+
+def line_of(source, text):
+    return next(number for number, line in enumerate(source.splitlines(), 1) if text in line)
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        (SMO, "np.sign(self.f(X[j]))"),
+        (FAITHFUL.replace("C + aj - ai", "C + ai - aj"), "C + ai - aj"),
+        (DESCENT.replace("b + pull.sum()", "b - pull.sum()"), "b - pull.sum()"),
+    ],
+    ids=["an error from sign(f)", "H", "b climbs"],
+)
+def test_the_first_wrong_step_is_named_with_its_line(scratch, source, text):
+    report = check(written(scratch, source))
+    where = report.locations[0]
+    assert (report.status, report.causes[0]) == ("fail", "wrong-step")
+    assert (where.file, where.line, text in where.code) == ("solver.py", line_of(source, text), True)
+
+
+def test_a_line_in_a_notebook_has_its_cell(scratch):
+    cells = [
+        {"cell_type": "markdown", "source": ["# SMO"]},
+        {"cell_type": "code", "source": SMO.splitlines(True)},
+    ]
+    (scratch / "svm.ipynb").write_text(json.dumps({"cells": cells}))
+    where = check("svm.ipynb").locations[0]
+    assert (where.file, where.line) == ("svm.ipynb, cell 2", line_of(SMO, "np.sign(self.f(X[j]))"))
+
+
+@pytest.mark.parametrize(
+    ("source", "words"), [(FAITHFUL, "SMO's"), (DESCENT, "1/(2λn)")], ids=["SMO", "descent"]
+)
+def test_a_faithful_solver_is_approximate(scratch, source, words):
+    report = check(written(scratch, source))
+    assert (report.status, report.passed, words in str(report)) == ("approximate", False, True)
+    with pytest.raises(AssertionError):
+        report.assert_passed()
+    report.assert_passed(accept="approximate")
+
+
+def test_a_loose_compiled_solver_is_approximate_and_has_its_own_exit_code(scratch):
+    arguments = ["check-solver", "sklearn.svm:SVC", "--param", "tol=0.3", "--examples", "10"]
+    assert [
+        CliRunner().invoke(main, arguments + more).exit_code for more in ([], ["--accept", "approximate"])
+    ] == [4, 0]
+
+
+def test_a_loose_solver_that_heads_elsewhere_fails():
+    def fit(X, y, C, tol=0.3):
+        model = SVC(C=C, kernel="linear", tol=tol).fit(X, y)
+        return model.coef_[0] * 1.02, model.intercept_[0]
+
+    assert check(fit).status == "fail"
+
+
+def test_the_advice_for_b_applied_as_written_passes(scratch):
+    source = (EXAMPLES / "my_svm.py").read_text(encoding="utf-8")
+    report = check(written(scratch, source))
+    assert (report.causes, report.locations[0].line) == (["wrong-intercept"], line_of(source, "# the bug"))
+    assert "1e-3·C < alpha < (1 − 1e-3)·C" in report.explanations[0].fix
+    advised = "gap[free].mean() if (free := abs(alpha / self.C - 0.5) < 0.499).any() else np.sort(gap)[(P := (y > 0).sum()) - 1 : P + 1].mean()"
+    check(written(scratch, source.replace("gap[alpha > 1e-8].mean()", advised)), examples=100).assert_passed()
+
+
+def test_a_hang_gives_its_loop_and_a_solver_that_never_runs_gives_its_line(scratch):
+    hangs = "import numpy as np\ndef fit(X, y):\n    while len(y) == 5:\n        np.sort(y)\n    return y @ X, 0.0\n"
+    report = check(
+        written(
+            scratch,
+            hangs.replace("y @ X, 0.0", "vm.solve(vm.Problem(X, y))").replace(
+                "numpy as np", "numpy as np, verify_margin as vm"
+            ),
+        ),
+        timeout=0.5,
+        examples=1,
+    )
+    assert (report.causes, report.locations[0].line) == (["timeout"], 3)
+    for source, line in ((hangs.replace("y @ X", "np.mat(X)"), 5), ("def fit(X, y):\n    print 'old'\n", 2)):
+        with pytest.raises(vm.InputError, match=f"solver.py:{line}"):
+            check(written(scratch, source))
