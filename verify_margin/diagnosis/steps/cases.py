@@ -30,3 +30,8 @@ def cases_to_watch(kind: Learner, rows: int = 8) -> list[Problem]:
         return [case(separable, None), case(overlapping(0.2, 0.5), 1.0), case(wide(0.5, 3), None)]
     narrow = [case(overlapping(0.4, 0.7), 1.3), case(overlapping(0.6, -0.5), 4.7)]
     return [*narrow, case(wide(0.5, 3), 0.7), case(wide(0.7, 30), 0.7)]
+
+
+def is_telling(problem: Problem) -> bool:
+    """Can a step be blamed? Among three rows any move is nearly a pair's, and α must not be shaped like w."""
+    return problem.n_rows >= 4 and problem.n_rows - problem.n_features not in (0, 1)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...arrays import Array, dense
 from ...problem import Loss, Problem
+from .cases import is_telling
 from .descent_fault import explain, no_step, stray_step
 from .descent_search import Search
 from .flow import Flow, among
@@ -21,7 +22,7 @@ from .watched import Learner, Method, Watched, WrongStep
 def watch_descent(problem: Problem, flow: Flow, kind: Learner) -> Watched | None:
     X, limit = dense(problem.X), float(kind == "svm")
     method: Method = "sub-gradient" if kind == "svm" else "perceptron"
-    if len(np.unique(np.abs(X))) < X.size / 2 or X.shape[1] < 2:
+    if len(np.unique(np.abs(X))) < X.size / 2 or X.shape[1] < 2 or not is_telling(problem):
         return None  # among repeated numbers, one sum of rows passes for another
     looks = find_looks(flow, X, dual=False) if problem.is_linear else {}
     primal = list(walks(problem, flow, looks, dual=False))

@@ -45,6 +45,10 @@ class Flow:
         time = self.last(variable, before) if variable else None
         return float(self.values[time][0]) if time is not None and self.values[time].size == 1 else 0.0
 
+    def numbers(self, times: Iterable[int]) -> list[int]:
+        """Those of these writes that are single numbers."""
+        return [time for time in times if self.values[time].size == 1]
+
     def is_whole(self, time: int) -> bool:
         """Is it of an integer or boolean type?"""
         value = self.writes[time].value

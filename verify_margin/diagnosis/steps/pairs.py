@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Array, Mask
+from ...arrays import Array, Indices, Mask
 from .flow import Flow, among
 
 FLOOR = 1.1e-3  # a change this small may be skipped, left unpaired, or rounded to a bound
@@ -23,6 +23,7 @@ class Rows:
     y: Array
     K: Array
     upper: Array
+    order: Indices  # of these rows in the problem
 
     def residuals(self, alpha: Array) -> Array:
         """−F: for each row, the b that puts it on its margin."""

@@ -30,24 +30,17 @@ def variant(flow: Flow, X: Array, walk: Walk, visits: list[Visit]) -> tuple[Vari
     if not weights:
         return None, None
     last = flow.history[flow.writes[flow.origin(walk.stored[-1])].variable][-1]
-    complete = (
-        state(last) == len(scores) - 1
-        and not flow.is_cut
-        and not walk.is_cut
-        and len(visits) < MOST_VISITS - 20
-    )
+    is_cut = flow.is_cut or walk.is_cut or len(visits) > MOST_VISITS - 20
+    complete = visits and not is_cut and state(last) == len(scores) - 1
     if len({state(time) for time in weights[:20]} - {None}) > 2:
-        return "voted", _counts_votes(flow, visits, model) if complete and visits else None
+        return "voted", _counts_votes(flow, visits, model) if complete else None
     if kept := [k for time in _pocketed(flow, weights[-1]) if (k := state(time)) is not None]:
-        worse = np.diff(mistakes[kept][mistakes[kept] < len(walk.y)]) > 0
-        return "pocket", True if not worse.any() else False if mistakes[
-            kept[-1]
-        ] > mistakes.min() + 1 else None
+        return "pocket", _keeps_the_best(mistakes, kept, len(walk.y))
     walked = {flow.writes[each].variable for time in walk.stored[-1:] for each in flow.copies(time)}
     source = flow.writes[flow.copies(weights[-1])[-1]].variable
     if state(weights[-1]) == len(scores) - 1 or source in walked:
         return "plain", True
-    if not complete or not visits:
+    if not complete:
         return None, None
     numbers = np.concatenate([flow.values[time] for time in model])
     averages = (_is_average(each, numbers, walk, visits) for each in _scores(flow, X, walk, weights[-1]))
@@ -69,17 +62,17 @@ def _pocketed(flow: Flow, final: int) -> list[int]:
         stores = [
             each for each in writes if flow.writes[each].guards and flow.writes[each].kind == "assignment"
         ]
-        sources = [flow.copied(each) for each in stores if flow.values[each].any()]
-        if sources and all(
-            each
-            and flow.writes[each].kind != "return"
-            and flow.values[each].size == flow.values[time].size
-            and flow.writes[each].variable != flow.writes[time].variable
-            and len(flow.writes[stores[-1]].reads) == 1
-            for each in sources
-        ):
+        sources = [flow.handed_on(each) for each in stores]
+        if sources and all(each and flow.writes[each].kind != "return" for each in sources):
             return stores
     return []
+
+
+def _keeps_the_best(mistakes: Array, kept: list[int], n: int) -> bool | None:
+    """A pocket without the ratchet sometimes gets worse, so that alone does not settle it."""
+    if (np.diff(mistakes[kept][mistakes[kept] < n]) <= 0).all():
+        return True
+    return False if mistakes[kept[-1]] > mistakes.min() + 1 else None
 
 
 def _lives(visits: list[Visit], states: int) -> Array:

@@ -47,6 +47,7 @@ def split(walk: Walk, pull: Array, shrinks: bool) -> Pushes | None:
     pinned = ~old.any(axis=1, keepdims=True) | (not shrinks)
     pinned = pinned | (fair & ((old[:, : len(V)] != 0) & (pull == 0)).any(axis=1)[:, None])
     certain = simple & (pinned | (equations > np.minimum(sizes, 1) + (keeps != 1)))
+    certain &= np.abs(new - old).max(axis=1, keepdims=True) > 1e4 * tol[:, 0]  # not lost in rounding
     # Round rates make coincidences, so a right explanation beats a wrong one, however well that one fits.
     rank = (
         32 * (fair & alike) + 16 * (fair & simple) + 8 * (forward & alike) + 4 * certain + 2 * fair + simple

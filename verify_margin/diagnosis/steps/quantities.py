@@ -3,6 +3,7 @@
 A statement is sound if it gives the same quantity step after step. No name is consulted.
 """
 
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -88,21 +89,38 @@ class Quantities:
         return found & (CHOSEN | ALPHA if read & {"η", "unclipped", "new αⱼ", "new αᵢ"} else CHOSEN)
 
     def is_clip(self, time: int) -> bool:
-        """Does it choose among three numbers, or replace the unclipped αⱼ or a number that a test looked at?"""
+        """Does it choose among three numbers, or follow a test on the unclipped αⱼ, or replace that?"""
         flow, write = self.flow, self.flow.writes[time]
-        if write.kind == "argument" or not write.passes:
+        if write.kind == "argument" or not write.passes or write.variable == self.b.variable:
             return False
-        if flow.is_choice(time) and len({read for read in write.passes if flow.values[read].size == 1}) >= 3:
+        if self.compared(time) or (flow.is_choice(time) and len(set(flow.numbers(write.passes))) >= 3):
             return True
         before = flow.last(write.variable, time) or 0
-        if write.kind != "assignment" or before <= self.step.since or write.variable == self.b.variable:
-            return False
         old = flow.values[before][flow.changes(before)]
-        tested = any(before in flow.writes[test].reads for test in write.guards[-1:]) and len(old) == 1
-        is_bound = tested and any(
-            read in flow.writes[write.guards[-1]].reads for read in write.passes if read != before
-        )
-        return bool(is_bound or (old.any() and among(old, self.at(time)["unclipped"]).all()))
+        is_edit = write.kind == "assignment" and before > self.step.since and old.any()
+        return bool(is_edit and among(old, self.at(time)["unclipped"]).all())
+
+    def compared(self, time: int) -> list[int]:
+        """The numbers in the tests just before this copy, if they compare αⱼ with a bound."""
+        flow, write = self.flow, self.flow.writes[time]
+        found: list[int] = []
+        for test in reversed(write.guards if write.kind != "argument" else ()):
+            reads = list(flow.writes[test].reads)
+            reads = (
+                reads if len(reads) == 2 else [each for each in reads if "index" not in self.matches(each)]
+            )
+            related = set(reads) & {*write.passes, *found} or any(
+                among(flow.values[each], self.at(time)["unclipped"]).all() for each in reads
+            )
+            if (
+                test < time - 2 - len(found)
+                or len(reads) != 2
+                or re.search("-|==", flow.code(test))
+                or not related
+            ):
+                break
+            found += reads
+        return found
 
     def source(self, time: int) -> int:
         """Where this value was computed or chosen."""
@@ -112,22 +130,32 @@ class Quantities:
     def is_sound(self, time: int, clipped: bool = False) -> bool:
         """`clipped` says that a clip chose among this and others, so it must be a bound or an α."""
         flow, write = self.flow, self.flow.writes[time]
-        checked = write.variable == self.b.variable or np.array_equal(flow.values[time], self.step.before)
-        missed = self.step.misses(self.rows)
-        landed = {
-            name for name, row in (("new αᵢ", self.step.i), ("new αⱼ", self.step.j)) if row not in missed
-        }
-        checked |= bool(landed & self.matches(time)) and (
-            not missed or (bool(flow.values[time].any()) and self.step.j not in missed)
-        )
+        missed, is_known = self.step.misses(self.rows), self.matches(time) & {"new αᵢ", "new αⱼ"}
+        if (
+            write.value is None
+            or write.variable == self.b.variable
+            or np.array_equal(flow.values[time], self.step.before)
+        ):
+            return True
+        if is_known and (
+            not missed or (self.step.j not in missed and "new αⱼ" in is_known and write.value.any())
+        ):
+            return True  # an α that landed where it should
+        beside = flow.writes[time - 1]
+        if (
+            beside.guards == write.guards
+            and beside.variable != write.variable
+            and self.is_lower(time - 1)
+            and self.is_lower(time)
+        ):
+            return False  # of two bounds, one is H
         in_branch = not set(write.guards) <= set(flow.writes[self.step.times[0]].guards)
-        is_setting = (flow.is_setting(time) or not write.reads) and not in_branch
-        return (
-            checked
-            or is_setting
-            or write.value is None
-            or bool(self.usual(time) & SIGNED if clipped else self.usual(time))
-        )
+        if (flow.is_setting(time) or not write.reads) and not in_branch:
+            return True
+        return bool(self.usual(time) & SIGNED if clipped else self.usual(time))
+
+    def is_lower(self, time: int) -> bool:
+        return self.flow.is_choice(time) and self.matches(time) & {"L", "H"} == {"L"}
 
     def choosers(self, time: int, step: PairStep) -> list[int]:
         """The tests that chose this value: those that clip α, or those that pick b."""

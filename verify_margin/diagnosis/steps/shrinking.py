@@ -79,7 +79,7 @@ class Shrinking:
     def faults(self) -> Iterator[Fault]:
         """w shrinks by one rule whichever rows push, and in a fixed proportion to the push."""
         s, known, pushing = self.pushes.s, self.known, np.asarray(self.pushes.p.any(axis=1))
-        if known.sum() >= 5 and not s[known].any():
+        if known.sum() >= 5 and not np.nan_to_num(s).any() and (self.walk.margins > 1).any():
             yield Fault("no shrink", int(known.argmax()))
         idle = [
             visit

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...arrays import dense
 from ...problem import Problem
+from .cases import is_telling
 from .flow import Flow, among
 from .gate import skipped_row
 from .pairs import FLOOR, PairStep, Rows, pair_steps
@@ -27,21 +28,21 @@ def watch_smo(problem: Problem, flow: Flow) -> Watched | None:
     found = []
     for variable in _vectors(flow, n):
         for order in flow.orders(X, flow.history[variable][1]):
-            rows = Rows(X[order], problem.y[order], K[np.ix_(order, order)], upper[order])
+            rows = Rows(X[order], problem.y[order], K[np.ix_(order, order)], upper[order], order)
             for signs in (np.ones(n), rows.y):  # some solvers keep αy
                 steps = pair_steps(flow, variable, rows, signs)[:MOST_STEPS]
                 shown = signs is not rows.y or not any(step.misses(rows) for step in steps[:3])
                 if steps and shown and _looks_like_alpha(rows, steps):
-                    found.append((_with_own_box(flow, rows, steps), steps, order, signs))
+                    found.append((_with_own_box(flow, rows, steps), steps, signs))
     if not found:
-        wrong = never_moved(flow, Rows(X, problem.y, K, upper))
+        wrong = never_moved(flow, Rows(X, problem.y, K, upper, np.arange(n)))
         return Watched("smo", 0, wrong) if wrong else None
-    rows, steps, order, signs = max(found, key=lambda each: _score(each[0], each[1]))
+    rows, steps, signs = max(found, key=lambda each: _score(each[0], each[1]))
     b = find_threshold(flow, rows, steps)
     if wrong := _first_wrong(flow, rows, steps, b):
-        telling = n >= 4 and n - problem.n_features not in (0, 1) and not _rescaled(flow, rows, steps[0])
+        telling = is_telling(problem) and not _is_other_data(flow, rows, steps[0])
         return Watched("smo", max(wrong.number - 1, 0), wrong) if telling else None
-    box = float(np.max(rows.upper / upper)) if np.isfinite(upper).all() else 1.0
+    box = float(np.max(rows.upper / upper[rows.order])) if np.isfinite(upper).all() else 1.0
     C = problem.C * box if problem.C else float(rows.upper.max())
     clipped = any((step.after >= rows.upper - 1e-9).any() for step in steps) or np.isinf(rows.upper).all()
     untested = {
@@ -56,7 +57,7 @@ def watch_smo(problem: Problem, flow: Flow) -> Watched | None:
         loss=problem.loss,
         intercept="free",
     )
-    return ending(flow, rows, steps, b, signs, order, watched)
+    return ending(flow, rows, steps, b, signs, watched)
 
 
 def _vectors(flow: Flow, n: int) -> Iterator[str]:
@@ -92,10 +93,11 @@ def _with_own_box(flow: Flow, rows: Rows, steps: list[PairStep]) -> Rows:
     return rows
 
 
-def _rescaled(flow: Flow, rows: Rows, step: PairStep) -> bool:
-    """Has the solver transformed X? Then its steps belong to a problem that is not known."""
-    arrays = (flow.writes[time].value for time in flow.sources(step.times))
-    return any(X is not None and X.shape == rows.X.shape and not among(X, rows.X).any() for X in arrays)
+def _is_other_data(flow: Flow, rows: Rows, step: PairStep) -> bool:
+    """Has the solver transformed X, or shuffled rows that cannot be told apart?"""
+    arrays = [X for time in flow.sources(step.times) if (X := flow.writes[time].value) is not None]
+    others = [X for X in arrays if X.shape == rows.X.shape and (np.abs(X) != np.abs(rows.X)).any()]
+    return any(not among(X, rows.X).any() or len(np.unique(X, axis=0)) < len(X) for X in others)
 
 
 def _first_wrong(flow: Flow, rows: Rows, steps: list[PairStep], b: Threshold) -> WrongStep | None:

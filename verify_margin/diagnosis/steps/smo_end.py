@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import Array, Indices
+from ...arrays import Array
 from .flow import Flow
 from .pairs import FLOOR, PairStep, Rows
 from .prediction import prediction
@@ -14,81 +14,81 @@ from .watched import Violation, Watched
 GAP = 1e-3  # a smaller KKT gap is not worth a mention
 
 
-def gaps(rows: Rows, alpha: Array) -> Array:
-    """For each pair, how fast the dual rises as αᵢyᵢ rises and αⱼyⱼ falls; −∞ where the box forbids it."""
-    r, (rises, falls) = rows.residuals(alpha), rows.movable(alpha)
-    return np.where(rises[:, None] & falls, r[:, None] - r, -np.inf)
-
-
 def ending(
-    flow: Flow,
-    rows: Rows,
-    steps: list[PairStep],
-    b: Threshold,
-    signs: Array,
-    order: Indices,
-    watched: Watched,
+    flow: Flow, rows: Rows, steps: list[PairStep], b: Threshold, signs: Array, watched: Watched
 ) -> Watched:
     """`watched`, with the pair that is left, the line that ended the loop, and the limits seen to act."""
-    last = steps[-1]
-    end = next((time for time in flow.history["exit"] if time > last.times[-1]), None)
-    times = flow.history[flow.writes[last.times[0]].variable]
-    final = next((time for time in times if time >= flow.cut), None) if flow.is_cut else None
-    final = final or (flow.last(flow.writes[times[0]].variable, end) if end and end < flow.cut else None)
+    end = next((time for time in flow.history["exit"] if time > steps[-1].times[-1]), None)
+    final = _final_write(flow, flow.writes[steps[0].times[0]].variable, end) if end else None
     if end is None or final is None or flow.values[final].size != len(signs):
         return watched
     alpha = signs * flow.values[final]
-    gap, r = gaps(rows, alpha), rows.residuals(alpha)
-    i, j = (int(k) for k in np.unravel_index(gap.argmax(), gap.shape))
-    stuck = gap[i, j] > GAP
-    move = abs(PairStep((), 0, alpha, alpha, i, j).expected(rows) - alpha)[j]
-    value, pair = b.sign * flow.number(b.variable, end), [last.i, last.j]
-    lowest, highest = r[np.isfinite(gap).any(axis=1)], r[np.isfinite(gap).any(axis=0)]
-    outside = (value < lowest - GAP).any() or (value > highest + GAP).any()
-    flat = rows.K.diagonal() + rows.K.diagonal()[:, None] - 2 * rows.K <= 1e-9 * rows.K.diagonal().max()
-    limits = {
-        "skipping η = 0": (flat & (gap > GAP)).any(),
-        "stopping after idle passes": stuck and _counted_idle_passes(flow, end, last),
-        "a step floor": stuck and move <= FLOOR * max(1, 2 * alpha[[i, j]].max()),
-        "(b₁ + b₂)/2 outside the interval when no multiplier is free": b.variable
-        and outside
-        and not rows.free(alpha, 1e-8)[pair].any()
-        and np.isclose(value, r[pair].mean()),
-        "b taken from a multiplier that only rounding leaves free": b.variable
-        and outside
-        and np.isclose(value, r[pair])[rows.free(alpha, 0)[pair] & ~rows.free(alpha, 1e-8)[pair]].any(),
-    }
+    r, (rises, falls) = rows.residuals(alpha), rows.movable(alpha)
+    gaps = np.where(rises[:, None] & falls, r[:, None] - r, -np.inf)
+    i, j = (int(k) for k in np.unravel_index(gaps.argmax(), gaps.shape))
+    gap = max(float(gaps[i, j]), 0)
+
+    def fits(b: float) -> bool:
+        return bool((r[rises] <= b + gap + GAP).all() and (r[falls] >= b - gap - GAP).all())
+
+    limits = (
+        _limits_of_steps(flow, rows, steps, PairStep((end,), 0, alpha, alpha, i, j), gaps)
+        if gap > GAP
+        else []
+    )
+    if b.variable and not fits(b.at(flow, end)):
+        limits += _limits_of_b(rows, replace(steps[-1], after=alpha), b.at(flow, end))
+    used = [flow.values[time][0] for time in flow.numbers(prediction(flow, rows.X).model)]
+    is_b_doubtful = used and not b.variable and not any(fits(each) or fits(-each) for each in used)
     leaving = flow.writes[end].guards[-1:] if flow.code(end).startswith(("break", "return")) else ()
-    model = [flow.values[time][0] for time in prediction(flow, rows.X).model if flow.values[time].size == 1]
-    fits = [
-        lowest.max(initial=-np.inf) - max(gap[i, j], 0) - GAP
-        <= sign * each
-        <= highest.min(initial=np.inf) + max(gap[i, j], 0) + GAP
-        for each in model
-        for sign in (1, -1)
-    ]
     return replace(
         watched,
-        untested=watched.untested | ({"b"} if model and not b.variable and not any(fits) else set()),
-        left=Violation((int(order[i]), int(order[j])), float(gap[i, j])) if stuck else None,
+        untested=watched.untested | ({"b"} if is_b_doubtful else set()),
+        left=Violation((int(rows.order[i]), int(rows.order[j])), gap) if gap > GAP else None,
         ended=flow.locations([*leaving, end])[0],
-        limits=tuple(limit for limit in limits if limits[limit]),
+        limits=tuple(limits),
     )
 
 
-def _counted_idle_passes(flow: Flow, end: int, last: PairStep) -> bool:
-    """Did the loop end on a count that has risen from nothing since the last step?"""
-    tests = flow.writes[end].guards[-1:]
-    for time in flow.sources([end, *tests], hops=1):
-        variable = flow.writes[time].variable
-        since = [
-            flow.number(variable, each + 1) for each in flow.history[variable] if last.times[-1] < each < end
-        ]
+def _final_write(flow: Flow, variable: str, end: int) -> int | None:
+    if end < flow.cut:
+        return flow.last(variable, end)
+    return next((time for time in flow.history[variable] if time >= flow.cut), None)
+
+
+def _limits_of_steps(flow: Flow, rows: Rows, steps: list[PairStep], left: PairStep, gaps: Array) -> list[str]:
+    """Why the step that is left was not taken. Platt's floor is relative; others are absolute."""
+    move = np.abs(left.expected(rows) - left.before).max()
+    least = min(np.abs(step.after - step.before).max() for step in steps)
+    floor = max(min(least, FLOOR), FLOOR * (2 * left.before[[left.i, left.j]].max() + FLOOR))
+    flat = [rows.eta(int(i), int(j)) <= 1e-9 * rows.K.diagonal().max() for i, j in np.argwhere(gaps > GAP)]
+    limits = {
+        "skipping η = 0": any(flat),
+        "stopping after idle passes": _counted_idle_passes(flow, steps[0].times[0], left.times[0]),
+        "a step floor": move <= floor,
+    }
+    return [limit for limit in limits if limits[limit]]
+
+
+def _limits_of_b(rows: Rows, last: PairStep, b: float) -> list[str]:
+    """Why b lies outside the interval that the final α allows."""
+    pair = [last.i, last.j]
+    r, free = rows.residuals(last.after)[pair], rows.free(last.after, 1e-8)[pair]
+    if np.isclose(b, r)[rows.free(last.after, 0)[pair] & ~free].any():
+        return ["b taken from a multiplier that only rounding leaves free"]
+    if np.isclose(b, r.mean()) and not free.any():
+        return ["(b₁ + b₂)/2 outside the interval when no multiplier is free"]
+    return []
+
+
+def _counted_idle_passes(flow: Flow, start: int, end: int) -> bool:
+    """Did the loop end on a count that is set back to 0 while steps are taken?"""
+    for time in flow.numbers(flow.sources([end, *flow.writes[end].guards[-1:]], hops=1)):
+        times = [each for each in flow.assignments(flow.writes[time].variable) if start < each < end]
         if (
             flow.is_whole(time)
-            and flow.writes[time].kind == "assignment"
-            and since
-            and min(since) <= 1 < since[-1]
+            and flow.values[time][0] > 1
+            and any(not flow.values[each].any() for each in times)
         ):
             return True
     return False

@@ -13,74 +13,67 @@ def walk_back(truth: Quantities, roots: dict[PairStep, int]) -> list[int]:
     flow, path = truth.flow, [roots[truth.step]]
     tests = [test for test in truth.choosers(path[0], truth.step) if not truth.is_sound_choice(test, roots)]
     while True:
-        write = flow.writes[path[-1]]
-        is_alpha = truth.is_clip(path[-1]) or path[-1] in truth.step.times
-        chosen = [each for each in write.passes if is_alpha and flow.values[each].size == 1]
-        inputs = [(truth.source(each), each in chosen) for each in _inputs(flow, path[-1])]
-        compared = [read for test in write.guards[-1:] for read in flow.writes[test].reads]
-        if truth.is_clip(path[-1]) and flow.last(write.variable, path[-1]) in compared:
-            inputs += [(truth.source(each), True) for each in compared]
-        unsound = [each for each, clipped in inputs if not truth.is_sound(each, clipped)]
-        if not unsound and write.passes:  # it passed on a sound value, but not the one due
-            unsound = [test for test in tests if test < path[-1]]
-        if not unsound:
+        unsound = _unsound_inputs(truth, path[-1])
+        if unsound:
+            path.append(min(unsound, key=lambda each: (bool(truth.matches(each)), each)))
+        elif flow.writes[path[-1]].passes and tests and min(tests) < path[-1]:
+            path.append(min(tests))  # it passed on a sound value, but not the one that was due
+        else:
             return path
-        path.append(
-            min(
-                unsound,
-                key=lambda each: (flow.writes[each].kind != "test" and bool(truth.matches(each)), each),
-            )
-        )
+
+
+def _unsound_inputs(truth: Quantities, time: int) -> list[int]:
+    flow, write, is_clip = truth.flow, truth.flow.writes[time], truth.is_clip(time)
+    chosen = flow.numbers(write.passes) if is_clip or time in truth.step.times else []
+    compared = truth.compared(time) if is_clip else []
+    inputs = [(truth.source(each), each in chosen + compared) for each in _inputs(flow, time) + compared]
+    return [each for each, clipped in inputs if not truth.is_sound(each, clipped)]
 
 
 def _inputs(flow: Flow, time: int) -> list[int]:
-    """What a write read. If it took one entry of an array, the write that set that entry."""
-    source = flow.copied(time) if flow.values[time].size == 1 else None
-    if source is None or flow.values[source].size == 1:
-        before = flow.last(flow.writes[time].variable, time)
-        apart = (
-            before
-            and 1 < flow.values[before].size == flow.values[time].size
-            and not (flow.changes(before) & flow.changes(time)).any()
-        )
+    """What a write read, entry by entry: an edit of other entries of an array is no input."""
+    value, changes = flow.values[time], flow.changes(time)
+    source = flow.copied(time) if value.size == 1 else None
+    if source is not None and flow.values[source].size > 1:
+        entry = flow.values[source] == value
+        edits = [each for each in flow.history[flow.writes[source].variable] if each <= source]
         return [
-            each for each in flow.inputs(time) if not (apart and each == before and flow.changes(time).any())
-        ]
-    entry = flow.values[source] == flow.values[time]
-    edits = [each for each in flow.history[flow.writes[source].variable] if each <= source]
-    return [
-        each for each in edits if flow.values[each].size != len(entry) or flow.changes(each)[entry].any()
-    ][-1:]
+            each for each in edits if flow.values[each].size != len(entry) or flow.changes(each)[entry].any()
+        ][-1:]
+    before = flow.last(flow.writes[time].variable, time) or 0
+    apart = (
+        1 < flow.values[before].size == value.size
+        and changes.any()
+        and not flow.changes(before)[changes].any()
+    )
+    return [each for each in flow.inputs(time) if not (apart and each == before)]
 
 
 def suspects(truth: Quantities, time: int) -> list[int]:
     """The statement at the end of the path, unless what it was given or where it ran explains it."""
-    flow, write = truth.flow, truth.flow.writes[time]
+    flow = truth.flow
     if (cache := stale_cache(truth, time)) is not None:
         return [cache, time]
-    stores = (
-        time in truth.step.times
-        and write.kind != "test"
-        and not (truth.is_clip(time) or flow.is_choice(time))
-    )
-    unrelated = write.kind == "test" and not any(
-        truth.matches(read) for read in write.reads if flow.values[read].size == 1
-    )
-    if (
-        (not write.reads and not write.guards)
-        or (unrelated and time in truth.step.times)
-        or (stores and not truth.step.after.any() and len(write.passes) > 1)
-    ):
-        return []  # nothing on the way back was seen to be wrong
-    if twins := _twins(truth, time):
-        time, write = twins[0], flow.writes[twins[0]]
+    if _shows_nothing(truth, time):
+        return []
+    twins = _twins(truth, time)
+    time = twins[0] if twins else time
+    write = flow.writes[time]
     branches = [key for key in truth.writes if key[1] == write.variable and write.kind != "test"]
     swapped = len(branches) > 1 and all(_is_for_other_labels(truth, key) for key in branches)
-    not_due = not write.passes and write.variable == truth.b.variable and truth.usual(time)
-    mistimed = (
-        truth.is_clip(time) and len(write.reads) == 1 and flow.writes[truth.step.times[0]].kind == "test"
-    )
-    return [*(write.guards[-1:] if swapped or not_due or mistimed else ()), time, *twins]
+    other_b = not write.passes and write.variable == truth.b.variable and truth.usual(time)
+    undoes_step = truth.is_clip(time) and len(write.reads) == 1 and not truth.step.after.any()
+    return [*(write.guards[-1:] if swapped or other_b or undoes_step else ()), time, *twins]
+
+
+def _shows_nothing(truth: Quantities, time: int) -> bool:
+    """Is this only a start, or where a try that moved nothing happened to end?"""
+    flow, write = truth.flow, truth.flow.writes[time]
+    if time not in truth.step.times or truth.step.after.any():
+        return not write.reads and not write.guards
+    if write.kind == "test":
+        return not any(map(truth.matches, flow.numbers(write.reads)))
+    return len(write.passes) > 1 and not (truth.is_clip(time) or flow.is_choice(time))
 
 
 def stale_cache(truth: Quantities, time: int) -> int | None:
@@ -108,18 +101,11 @@ def _is_for_other_labels(truth: Quantities, key: tuple[int, str]) -> bool:
 def _twins(truth: Quantities, time: int) -> list[int]:
     """Two inputs that are always equal, as when both are taken from one row."""
     flow = truth.flow
-    numbers = [
-        each for each in flow.inputs(time) if flow.values[each].size == 1 and not flow.is_setting(each)
-    ]
+    numbers = [each for each in flow.numbers(flow.inputs(time)) if not flow.is_setting(each)]
     for pair in combinations(numbers, 2):
         first, second = ([flow.values[each][0] for each in truth.writes[flow.key(one)]] for one in pair)
-        varied = len(set(first)) > 1 or all(truth.usual(each) & {"L", "H"} == {"L"} for each in pair)
-        if (
-            flow.key(pair[0]) != flow.key(pair[1])
-            and first == second
-            and varied
-            and flow.copied(pair[1]) != pair[0]
-        ):
+        separate = flow.key(pair[0]) != flow.key(pair[1]) and flow.copied(pair[1]) != pair[0]
+        if first == second and len(set(first)) > 1 and separate:
             return sorted(pair, key=lambda each: (_is_named_like_index(flow, each), -each))
     return []
 

@@ -62,7 +62,7 @@ def _is_index(flow: Flow, time: int, n: int) -> bool:
 
 
 def _could_be_alpha(rows: Rows, vector: Array) -> bool:
-    return bool(
+    return not np.isfinite(vector).all() or bool(
         vector.any()
         and abs(rows.y @ vector) < 1e-3
         and vector.min() >= 0
