@@ -66,8 +66,11 @@ class Activation:
     def inputs(self, value: Expression, held: Any = MISSING) -> Inputs:
         """What went into a value. If it is the very thing that a call returned, that is all."""
         returned = [time for time, _ in self.returned]
-        if () in value.passes and (same := tuple(time for time, each in self.returned if each is held)):
-            return Inputs(same[-1:], same[-1:], self.guards())
+        same = [k for k, (_, each) in enumerate(self.returned) if each is held]
+        if same and () in value.passes:
+            if len(same) > 1:  # in `low, high = bounds()`, both may be one object
+                self.returned.pop(same[0])
+            return Inputs((returned[same[0]],), (returned[same[0]],), self.guards())
         reads, passes = ([self.reads[path] for path in paths if path in self.reads] for paths in value)
         passes += returned if () in value.passes else []
         return Inputs(tuple(dict.fromkeys(reads + returned)), tuple(passes), self.guards())

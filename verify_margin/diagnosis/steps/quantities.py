@@ -19,6 +19,7 @@ from .threshold import Threshold
 OTHER = {"L for the other labels", "H for the other labels"}
 ALPHA = {"unclipped", "unclipped partner", "new αⱼ", "new αᵢ"}
 SIGNED = {"L", "H", *ALPHA, *OTHER}
+B = {"b₁, b₂"}
 CHOSEN = {"L", "H", "move", "η", "E", "b₁, b₂", "index"}  # what else min and max may give
 AFTERWARDS = ("pair's α", "move", "move·k", "move·x", "b₁, b₂")  # may be computed once α is stored
 SHARE = 0.8  # of a statement's writes; steps that follow a wrong one can be misread
@@ -104,7 +105,7 @@ class Quantities:
         """The numbers in the tests just before this copy, if they compare αⱼ with a bound."""
         flow, write = self.flow, self.flow.writes[time]
         found: list[int] = []
-        for test in reversed(write.guards if write.kind != "argument" else ()):
+        for test in reversed(write.guards if write.passes and write.kind != "argument" else ()):
             reads = list(flow.writes[test].reads)
             reads = (
                 reads if len(reads) == 2 else [each for each in reads if "index" not in self.matches(each)]
@@ -127,8 +128,8 @@ class Quantities:
         source = self.flow.handed_on(time)
         return time if source is None or self.is_clip(time) else self.source(source)
 
-    def is_sound(self, time: int, clipped: bool = False) -> bool:
-        """`clipped` says that a clip chose among this and others, so it must be a bound or an α."""
+    def is_sound(self, time: int, allowed: set[str] | None = None) -> bool:
+        """Is it one of the allowed quantities, or any if None, or already known to be right?"""
         flow, write = self.flow, self.flow.writes[time]
         missed, is_known = self.step.misses(self.rows), self.matches(time) & {"new αᵢ", "new αⱼ"}
         if (
@@ -152,7 +153,7 @@ class Quantities:
         in_branch = not set(write.guards) <= set(flow.writes[self.step.times[0]].guards)
         if (flow.is_setting(time) or not write.reads) and not in_branch:
             return True
-        return bool(self.usual(time) & SIGNED if clipped else self.usual(time))
+        return bool(self.usual(time) & allowed if allowed else self.usual(time))
 
     def is_lower(self, time: int) -> bool:
         return self.flow.is_choice(time) and self.matches(time) & {"L", "H"} == {"L"}

@@ -5,13 +5,15 @@ from itertools import combinations
 
 from .flow import Flow, among
 from .pairs import PairStep
-from .quantities import Quantities
+from .quantities import SIGNED, B, Quantities
 
 
 def walk_back(truth: Quantities, roots: dict[PairStep, int]) -> list[int]:
     """From the wrong write back through unsound ones. `roots` has the like write of each step."""
     flow, path = truth.flow, [roots[truth.step]]
-    tests = [test for test in truth.choosers(path[0], truth.step) if not truth.is_sound_choice(test, roots)]
+    tests = truth.choosers(path[0], truth.step)
+    misled = [test for test in tests if path[0] in truth.step.times and _unsound_inputs(truth, test)]
+    tests = misled or [test for test in tests if not truth.is_sound_choice(test, roots)]
     while True:
         unsound = _unsound_inputs(truth, path[-1])
         if unsound:
@@ -23,11 +25,18 @@ def walk_back(truth: Quantities, roots: dict[PairStep, int]) -> list[int]:
 
 
 def _unsound_inputs(truth: Quantities, time: int) -> list[int]:
-    flow, write, is_clip = truth.flow, truth.flow.writes[time], truth.is_clip(time)
-    chosen = flow.numbers(write.passes) if is_clip or time in truth.step.times else []
-    compared = truth.compared(time) if is_clip else []
-    inputs = [(truth.source(each), each in chosen + compared) for each in _inputs(flow, time) + compared]
-    return [each for each, clipped in inputs if not truth.is_sound(each, clipped)]
+    """What α is chosen from must be a bound or an α, and what b is chosen from a b."""
+    flow, write = truth.flow, truth.flow.writes[time]
+    compared = truth.compared(time)
+    allowed: dict[int, set[str]] = {}
+    if truth.is_clip(time) or time in truth.step.times:
+        allowed = dict.fromkeys(flow.numbers(write.passes) + compared, SIGNED)
+    elif write.variable == truth.b.variable:
+        allowed = dict.fromkeys(flow.numbers(write.passes), B)
+    elif write.kind == "test" and time in truth.choosers(truth.step.times[-1], truth.step):
+        allowed = dict.fromkeys((each for each in write.reads if flow.is_choice(truth.source(each))), SIGNED)
+    inputs = [(truth.source(each), allowed.get(each)) for each in _inputs(flow, time) + compared]
+    return [each for each, quantities in inputs if not truth.is_sound(each, quantities)]
 
 
 def _inputs(flow: Flow, time: int) -> list[int]:
@@ -61,7 +70,7 @@ def suspects(truth: Quantities, time: int) -> list[int]:
     write = flow.writes[time]
     branches = [key for key in truth.writes if key[1] == write.variable and write.kind != "test"]
     swapped = len(branches) > 1 and all(_is_for_other_labels(truth, key) for key in branches)
-    other_b = not write.passes and write.variable == truth.b.variable and truth.usual(time)
+    other_b = not write.passes and write.variable == truth.b.variable and truth.usual(time) & B
     undoes_step = truth.is_clip(time) and len(write.reads) == 1 and not truth.step.after.any()
     return [*(write.guards[-1:] if swapped or other_b or undoes_step else ()), time, *twins]
 
