@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import verify_margin as vm
+from tests.samples import lines
 from verify_margin.checks.agreement import check_against_cvxpy
 
 check = partial(vm.check_solver, examples=15, envelope=False, failures=None)
@@ -62,9 +63,12 @@ def test_cvxpy_takes_part_in_the_verdict():
 
 
 def test_a_miss_by_cvxpy_is_no_failure():
-    problem = vm.Problem([[0.0], [1e-6]], [-1, 1])
-    best = vm.solve(problem)
-    assert check_against_cvxpy(problem, best, best, 5e-3).status == "skipped"
+    statuses = set()
+    for case in lines("hard_margin.jsonl")[::3]:
+        if case["separable"]:
+            best = vm.solve(vm.Problem(case["X"], case["y"]))
+            statuses.add(check_against_cvxpy(best.problem, best, best, 5e-3).status)
+    assert statuses == {"pass", "skipped"}
 
 
 def test_labels_alone_can_name_a_cause():

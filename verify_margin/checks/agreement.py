@@ -1,6 +1,7 @@
 """CVXPY's own primal and dual against each other, the proof and an answer, on a hard margin."""
 
 import math
+from itertools import combinations
 
 import numpy as np
 
@@ -11,12 +12,13 @@ from ..reference import Optimum, textbook
 from ..results import Check
 from ..solution import Solution
 from . import consequences
-from .function import DecisionFunction, function_of
+from .function import DecisionFunction, function_of, optimal_function
 from .verdict import CONDITIONS
 
 NAME = "cvxpy-agreement"
 STATEMENT = "on a hard margin, CVXPY's primal and dual agree with each other, with the proof and with it"
-CVXPY_TOL = 1e-4  # relative, between any two of the three margins
+CLOSE = 0.01  # of tol: how near CVXPY must come to the proven optimum to count
+ROOM = 1.25  # of tol: what an answer at tol from the optimum can then be from CVXPY's
 
 
 @np.errstate(all="ignore")
@@ -30,13 +32,13 @@ def check_against_cvxpy(problem: Problem, optimum: Optimum, answer: Solution, to
         references = [function_of(evaluator, route(problem)) for route in (textbook.primal, textbook.dual)]
     except UndecidedError as error:
         return Check(name=NAME, formula=STATEMENT, status="skipped", note=str(error))
-    lengths = [math.sqrt(2 * optimum.objective), *(consequences.length(one) for one in references)]
-    if not (miss := max(lengths) / min(lengths) - 1) <= CVXPY_TOL:
-        note = f"CVXPY's margins and the proven one differ by {miss:.1g}, so the proof alone decides"
+    ideal = optimal_function(evaluator, optimum)
+    if not all(_distance(*pair) <= CLOSE * tol for pair in combinations([*references, ideal], 2)):
+        note = "CVXPY's primal and dual miss each other or the proven optimum, so the proof alone decides"
         return Check(name=NAME, formula=STATEMENT, status="skipped", note=note)
     function = function_of(evaluator, answer)
     residual = max(_distance(function, one) for one in references)
-    threshold = tol + CVXPY_TOL
+    threshold = ROOM * tol
     return Check(
         name=NAME,
         formula=STATEMENT,

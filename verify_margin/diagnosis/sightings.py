@@ -16,7 +16,7 @@ from .causes import EXAMINED, cause
 from .convergence import accuracy_reached
 from .costs import other_rule
 from .outcome import Outcome
-from .steps import Watched, locate
+from .steps import Watched, all_right, locate
 
 SAME = 0.01  # relative, between a C that is read off the steps and another
 
@@ -36,6 +36,14 @@ def wrong_step(sightings: list[Sighting]) -> tuple[Cause, list[Location]] | None
         return None
     step = min(steps, key=lambda one: not one.locations)
     return cause("wrong-step", f"{step.values} {step.rule}", step.fix), _reported(step.locations)
+
+
+def is_settled(sightings: list[Sighting]) -> bool:
+    """Whether more runs would add nothing: a wrong step has its line, or a descent has shown all its rules."""
+    step, watched = wrong_step(sightings), [one.watched for one in sightings]
+    return bool(step and step[1]) or (
+        all_right(watched) and any(one.method == "sub-gradient" for one in watched)
+    )
 
 
 def objective_of_steps(sightings: list[Sighting]) -> list[Cause]:

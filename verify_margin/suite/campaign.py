@@ -11,6 +11,7 @@ from functools import partial
 from .. import progress
 from ..diagnosis.outcome import Exercise, Outcome
 from ..diagnosis.runs import Explanation
+from ..diagnosis.sightings import Sighting
 from ..problem import Problem
 from ..reference.solving import optimum_of
 from ..results import Reach
@@ -74,7 +75,7 @@ class Campaign:
 
 def run_campaign(plan: Plan, only: Exercise | None = None) -> Campaign:
     """With `only`, that one case is run as it is."""
-    run, started = Campaign(plan), time.monotonic()
+    run, started, sightings = Campaign(plan), time.monotonic(), dict[object, Sighting]()
     progress.advance("Loading the target", 0)
     with Worker(plan.target, plan.options, plan.timeout) as worker:
         with _until(started + FOR_CASES * plan.budget, run, worker):
@@ -83,9 +84,9 @@ def run_campaign(plan: Plan, only: Exercise | None = None) -> Campaign:
                 find_spec(signature, plan.options, probe),
                 signature,
                 probe,
-                lambda spec: Watcher(spec, worker, plan.seed).usual,
+                lambda spec: Watcher(spec, worker, plan.seed, seen=sightings).usual,
             )
-            runner = _Runner(run, worker)
+            runner = _Runner(run, worker, sightings)
             runner.try_own(only) if only else runner.try_all()
         if run.failures:
             run.smallest = min(run.failures, key=lambda outcome: outcome.problem.X.shape)
@@ -108,9 +109,10 @@ def _until(deadline: float, run: Campaign, worker: Worker) -> Iterator[None]:
 
 
 class _Runner:
-    def __init__(self, run: Campaign, worker: Worker) -> None:
+    def __init__(self, run: Campaign, worker: Worker, sightings: dict[object, Sighting]) -> None:
         assert run.spec
         self.run, self.plan, self.spec, self.worker = run, run.plan, run.spec, worker
+        self.watcher = Watcher(run.spec, worker, run.plan.seed, seen=sightings)
         self.investigation: Investigation | None = None
         self.bench = Bench(
             run.plan.target, run.plan.options, run.spec, run.plan.seed, run.plan.tol, run.plan.timeout
@@ -161,7 +163,9 @@ class _Runner:
 
     def _investigate(self) -> Investigation:
         if self.investigation is None or self.investigation.outcomes != self.run.outcomes:
-            self.investigation = Investigation(self.bench, self.worker, list(self.run.outcomes))
+            hangs = any(outcome.trouble == "timeout" for outcome in self.run.outcomes)
+            watcher = replace(self.watcher, finish=not hangs)
+            self.investigation = Investigation(self.bench, self.worker, watcher, list(self.run.outcomes))
         return self.investigation
 
     def try_own(self, exercise: Exercise) -> None:

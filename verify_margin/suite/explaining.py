@@ -11,6 +11,7 @@ from ..diagnosis.runs import Explanation, explain
 from ..diagnosis.sightings import (
     Sighting,
     far_short,
+    is_settled,
     lines_for,
     objective_of_steps,
     other_sign_of_b,
@@ -41,16 +42,12 @@ _ELSEWHERE = ("wrong-kernel", "wrong-data", "weights-ignored", "flipped-sign", "
 class Investigation:
     bench: Bench
     worker: Worker
+    watcher: Watcher
     outcomes: list[Outcome]
 
     @cached_property
     def failures(self) -> list[Outcome]:
         return [outcome for outcome in self.outcomes if outcome.status == "fail"]
-
-    @cached_property
-    def watcher(self) -> Watcher:
-        hangs = any(outcome.trouble == "timeout" for outcome in self.failures)
-        return Watcher(self.bench.spec, self.worker, self.bench.seed, finish=not hangs)
 
     @cached_property
     def sightings(self) -> list[Sighting]:
@@ -67,7 +64,7 @@ class Investigation:
                 key=lambda one: -one.verdict.residual,
             )
             for outcome in [*group[:2], *group[2:][len(group) // 2 :][:1]]:
-                if not wrong_step(found) and (sighting := self.watcher.of(outcome.exercise.problem)):
+                if not is_settled(found) and (sighting := self.watcher.of(outcome.exercise.problem)):
                     found.append(sighting)
         return found
 
@@ -158,8 +155,11 @@ class Investigation:
 
 
 def excused(outcome: Outcome, status: CheckStatus) -> Outcome:
-    """The same outcome, with this status for each check that it failed."""
+    """The same outcome, with this status for each check that it failed, or missed by a rounding error."""
     checks = [
-        structs.replace(one, status=status) if one.status == "fail" else one for one in outcome.verdict.checks
+        structs.replace(one, status=status)
+        if one.status == "fail" or (one.status, one.name) == ("inconclusive", "optimality")
+        else one
+        for one in outcome.verdict.checks
     ]
     return replace(outcome, verdict=replace(outcome.verdict, checks=checks))

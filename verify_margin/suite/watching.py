@@ -1,12 +1,14 @@
 """Running a Python target again under the tracer."""
 
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from .. import progress
 from ..checks.judge import is_small
-from ..diagnosis.sightings import Sighting
+from ..cost_rules import LAMBDA_RULES
+from ..diagnosis.sightings import Sighting, is_settled
 from ..diagnosis.steps import cases_to_watch, watch
 from ..problem import Problem
 from ..reference.solving import optimum_of
@@ -25,26 +27,35 @@ class Watcher:
     worker: Worker
     seed: int
     finish: bool = True  # False for a target that may never end
+    seen: dict[object, Sighting] = field(default_factory=dict)  # by call; it may outlive one spec
 
     @cached_property
     def usual(self) -> list[Sighting]:
-        """On the cases where steps show best. Their sizes differ, so that C and C/n can be told apart."""
-        spec, found = self.spec, []
-        kernel = KERNELS[next(iter(spec.kernels))]
-        hard = spec.kind == "svm" and not spec.cost.soft
-        cases = [cases_to_watch(spec.kind, spec.least_rows + more) for more in (0, 9)]
-        for problem in [
-            *cases[0][:1],
-            *cases[1][1:2],
-            *cases[0][2:],
-            *cases_to_watch("perceptron", spec.least_rows)[: int(hard)],
-        ]:
-            problem = problem.replace(kernel=kernel)
+        """On the cases where steps show best. A descent shows itself on the wide ones, which come first."""
+        spec, found = self.spec, list[Sighting]()
+        for problem in self._cases():
             asked = posed(spec, resized(spec, problem) if spec.n_features else problem)
             endless = bool(asked and asked.C is None and not optimum_of(asked))
             if asked and (sighting := replace(self, finish=self.finish and not endless).of(asked)):
                 found.append(sighting)
+            if len(found) >= 2 and is_settled(found):
+                break
         return found
+
+    def _cases(self) -> Iterator[Problem]:
+        """Their sizes differ, so that C and C/n can be told apart. A λ gets the same values under any rule."""
+        spec, kernel = self.spec, KERNELS[next(iter(self.spec.kernels))]
+        cases = [*cases_to_watch(spec.kind, spec.least_rows)[::-1]]
+        cases[1] = cases_to_watch(spec.kind, max(spec.least_rows, 8) + 1)[-2]
+        cases += cases_to_watch("perceptron", spec.least_rows)[: spec.kind == "svm" and not spec.cost.soft]
+        for problem in cases:
+            by_lambda = problem.C and spec.cost.rule in LAMBDA_RULES
+            C = (
+                spec.cost.C(1 / (problem.C * problem.n_rows), problem.n_rows)
+                if by_lambda and problem.C
+                else problem.C
+            )
+            yield problem.replace(kernel=kernel, C=C)
 
     def of(self, problem: Problem) -> Sighting | None:
         """None where nothing could be seen."""
@@ -60,6 +71,12 @@ class Watcher:
             spec.call(problem, scattered(spec, problem, 5), self.seed),
             watch="all" if self.finish else "start",
         )
+        key = (
+            problem.X.tobytes(),
+            repr({k: f"{v:.9g}" if isinstance(v, float) else v for k, v in call.arguments.items()}),
+        )
+        if (known := self.seen.get(key)) and known.watched.method == "sub-gradient":  # its steps give its C
+            return replace(known, problem=problem)
         seen, solution = self.worker.run(call, 3 * self.worker.timeout + 20), None
         if not (seen.trace and seen.trace.writes):
             return None
@@ -67,4 +84,5 @@ class Watcher:
         with suppress(UnreadableError):
             parameters = reading.shown or reading.claimed
             solution = parameters.solution(call, seen) if parameters else None
-        return Sighting(problem, seen.trace, watch(problem, seen.trace, spec.kind), solution)
+        self.seen[key] = Sighting(problem, seen.trace, watch(problem, seen.trace, spec.kind), solution)
+        return self.seen[key]
