@@ -19,7 +19,7 @@ class Report(Findings, kw_only=True):
         return self.status == "pass"
 
     def assert_passed(self, accept: Accept | None = None) -> None:
-        """Raise AssertionError, with the report as its message, unless it passed or its status is accepted."""
+        """Raise AssertionError, with the report as its message, unless it passed or is accepted."""
         __tracebackhide__ = True  # pytest then points at the caller
         if self.status not in ("pass", accept or self.accept):
             raise AssertionError(str(self))

@@ -91,12 +91,14 @@ def test_the_advice_for_b_applied_as_written_passes(scratch):
     report = check(written(scratch, source))
     assert (report.causes, report.locations[0].line) == (["wrong-intercept"], line_of(source, "# the bug"))
     assert "1e-3·C < alpha < (1 − 1e-3)·C" in report.explanations[0].fix
-    advised = "gap[free].mean() if (free := abs(alpha / self.C - 0.5) < 0.499).any() else np.sort(gap)[(P := (y > 0).sum()) - 1 : P + 1].mean()"
+    advised = "gap[free].mean() if (free := abs(alpha / self.C - 0.5) < 0.499).any() else "
+    advised += "np.sort(gap)[(P := (y > 0).sum()) - 1 : P + 1].mean()"
     check(written(scratch, source.replace("gap[alpha > 1e-8].mean()", advised)), examples=100).assert_passed()
 
 
 def test_a_hang_gives_its_loop_and_a_solver_that_never_runs_gives_its_line(scratch):
-    hangs = "import numpy as np\ndef fit(X, y):\n    while len(y) == 5:\n        np.sort(y)\n    return y @ X, 0.0\n"
+    hangs = "import numpy as np\ndef fit(X, y):\n    while len(y) == 5:\n        np.sort(y)\n"
+    hangs += "    return y @ X, 0.0\n"
     report = check(
         written(
             scratch,

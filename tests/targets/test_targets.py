@@ -214,10 +214,12 @@ def test_a_kernel_that_is_passed_in_is_judged():
 PREDICTING_PROGRAM = """
 import json, sys, verify_margin as vm
 input()
-print(json.dumps({"protocol": 2, "supports": ["soft-margin", "linear", "labels"], "objective": %s}), flush=True)
+greeting = {"protocol": 2, "supports": ["soft-margin", "linear", "labels"], "objective": %s}
+print(json.dumps(greeting), flush=True)
 for request in map(json.loads, sys.stdin):
     if "points" in request:
-        print(json.dumps({"labels": (2 * (request["points"] @ best.w + best.b > 0) - 1).tolist()}), flush=True)
+        labels = 2 * (request["points"] @ best.w + best.b > 0) - 1
+        print(json.dumps({"labels": labels.tolist()}), flush=True)
     else:
         best = vm.solve(vm.Problem(request["X"], request["y"], request["C"], loss="squared_hinge"))
         print("{}", flush=True)

@@ -16,8 +16,8 @@ FIXES = {
     "wrong-intercept": "Compute b from the free rows, those with 1e-3·C < alpha < (1 − 1e-3)·C.",
     "wrong-c": "Make C the upper bound of each α.",
     "wrong-loss": (
-        "Use the loss that is claimed: the hinge bounds α by C, the squared hinge does not. If a squared hinge is "
-        "meant, pass --map loss=squared_hinge."
+        "Use the loss that is claimed: the hinge bounds α by C, the squared hinge does not. If a squared "
+        "hinge is meant, pass --map loss=squared_hinge."
     ),
     "wrong-kernel": "Use exp(−gamma‖x − z‖²) or (gamma x·z + coef0)^degree, with the parameters passed in.",
     "penalised-intercept": (
@@ -28,7 +28,7 @@ FIXES = {
         "Fit a b: in the dual that is the constraint Σαy = 0. If it is meant, pass --map intercept=none."
     ),
     "flipped-sign": "Make f(x) = w·x + b positive for the larger label, in training and in prediction.",
-    "signed-alpha": "Give α itself, which is never negative: the absolute value of scikit-learn's dual_coef_.",
+    "signed-alpha": "Give α itself, which is never negative: the absolute value of a dual_coef_.",
     "rounded-output": "Give the numbers with all their digits.",
     "weights-ignored": "Give row i the cost C × its weight.",
     "wrong-data": "Check the model against the very rows, scaling and labels that it was trained on.",

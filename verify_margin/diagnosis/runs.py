@@ -31,7 +31,7 @@ class Explanation:
 def explain(
     outcomes: list[Outcome], kind: str, callers: dict[str, str], improves: Callable[[list[Outcome]], str]
 ) -> list[Explanation]:
-    """`callers` has the words for each other way of calling. `improves` tries some failures with more steps."""
+    """`callers` has the words for each other way of calling. `improves` gives some failures more steps."""
     failures = [outcome for outcome in outcomes if outcome.status == "fail"]
 
     def symptom(outcome: Outcome) -> str:
@@ -46,7 +46,7 @@ def explain(
         if name == "wrong":
             found.append(_wrong_answers(group, outcomes, kind, improves))
         elif name in callers:
-            other = f"Its answer is silently wrong {callers[name]}, though it is right on the same numbers otherwise."
+            other = f"Its answer is silently wrong {callers[name]}, and right on the same data otherwise."
             found.append(
                 Explanation(
                     name,

@@ -39,7 +39,7 @@ def wrong_step(sightings: list[Sighting]) -> tuple[Cause, list[Location]] | None
 
 
 def is_settled(sightings: list[Sighting]) -> bool:
-    """Whether more runs would add nothing: a wrong step has its line, or a descent has shown all its rules."""
+    """Whether more runs would add nothing: a wrong step has its line, or a descent has shown each rule."""
     step, watched = wrong_step(sightings), [one.watched for one in sightings]
     return bool(step and step[1]) or (
         all_right(watched) and any(one.method == "sub-gradient" for one in watched)

@@ -69,7 +69,7 @@ class Investigation:
         return found
 
     def as_a_variant(self) -> list[Outcome] | None:
-        """The outcomes under the contract of an averaged or voted perceptron, whose weights need not separate."""
+        """The outcomes, if it is an averaged or voted perceptron, whose weights need not separate."""
         if self.bench.spec.kind != "perceptron" or not all_right(
             watched := [one.watched for one in self.watcher.usual]
         ):

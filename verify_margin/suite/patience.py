@@ -46,7 +46,7 @@ def with_more_time(bench: Bench, worker: Worker, group: list[Outcome]) -> str:
             left.append(error_left(before, after))
         if left and median(left) < 1 / 3:
             gain = "passes" if median(left) == 0 else "gets much nearer"
-            return f"It stops too soon: with {settings_in_words(arguments)} it {gain} on most of the failures tried."
+            return f"It stops too soon: with {settings_in_words(arguments)} it {gain} on most failures tried."
         if len(left) < len(sample):
             break
     return ""

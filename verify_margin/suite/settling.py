@@ -96,12 +96,12 @@ def _soft_after_all(spec: Spec, signature: Signature, probe: Prober, watch: Watc
             replace(spec, arguments=spec.arguments | {name: numbers[name] * 4}), _case(spec, 11, 0.125)
         )
         if (
-            not other[1].trouble
+            not other.seen.trouble
             and np.abs(_behaviour(spec, other) - _behaviour(spec, probes[0])).max() > EXACT
         ):
             raise InputError(
-                f"its answer changes with {name}, which may be a λ or a C, and is not that of a hard margin; pass "
-                f"--map {shlex.quote(f'lambda={name}')}, or else --map C={name} or --map C=none"
+                f"its answer changes with {name}, which may be a λ or a C, and is not a hard margin's; "
+                f"pass --map {shlex.quote(f'lambda={name}')}, or else --map C={name} or --map C=none"
             )
     return spec.knowing("assumed", "judged as a hard margin, since it shows no C", cost=spec.cost)
 
@@ -140,14 +140,16 @@ def _behaviour(spec: Spec, probe: Probe) -> Array:
 def _misfit(spec: Spec, cost: Cost, probes: list[Probe]) -> float:
     """How far its answers are from the optima under this cost, apart from b, which may be wrong too."""
     misfits: list[Any] = []
-    for call, seen in (one for one in probes if not one[1].error):
+    for call, seen in (one for one in probes if not one.seen.error):
         value = cost.fixed or call.arguments.get(str(cost.parameter))
         optimum = optimum_of(call.problem.replace(C=value and cost.C(value, call.problem.n_rows)))
         reading = spec.kernels[call.problem.kernel.name].reading
         try:
             if optimum and (reading.shown or reading.valued):
                 misfits.append(
-                    np.std(_behaviour(spec, (call, seen)) - values_at(call.problem, optimum, call.problem.X))
+                    np.std(
+                        _behaviour(spec, Probe(call, seen)) - values_at(call.problem, optimum, call.problem.X)
+                    )
                 )
             elif optimum:
                 misfits.append(label_error(optimum, seen.points, list(seen.outputs.values())[-1] > 0))

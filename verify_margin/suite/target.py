@@ -42,7 +42,7 @@ class Target:
         return cls(command, command, is_command=True)
 
     def is_local(self) -> bool:
-        """Whether it is one of our solvers, or a source file under the working folder that is not installed."""
+        """Whether it is one of our solvers, or a source file of the user's under the working folder."""
         if self.source is None or self.is_command or self.source in loading.BUILT_IN:
             return not self.is_command
         place = loading.split(self.source)[0]

@@ -125,7 +125,9 @@ class Bench:
         strays = outcome.symptom == "wrong" and outcome.verdict.failed("predict") and not reading.insisted
         strays = strays and is_small(exercise.problem)  # a large one is not asked at its rows
         if strays and self._judged(bare, question, seen, replace(reading, shown=None)).status == "pass":
-            note = "here its labels are right, but are not those of its parameters; pass --map w=none --map alpha=none"
+            note = (
+                "its predictions are right, but are not its parameters'; pass --map w=none --map alpha=none"
+            )
             return replace(
                 bare,
                 verdict=Verdict(

@@ -43,7 +43,7 @@ class Watcher:
         return found
 
     def _cases(self) -> Iterator[Problem]:
-        """Their sizes differ, so that C and C/n can be told apart. A λ gets the same values under any rule."""
+        """Their sizes differ, to tell C from C/n. A λ gets the same values under any rule."""
         spec, kernel = self.spec, KERNELS[next(iter(self.spec.kernels))]
         cases = [*cases_to_watch(spec.kind, spec.least_rows)[::-1]]
         cases[1] = cases_to_watch(spec.kind, max(spec.least_rows, 8) + 1)[-2]

@@ -39,11 +39,11 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
             ):
                 break
             attempt, probes = _on_its_own_sizes(attempt, probe)
-            if probes[0][1].error:
-                troubles.append((attempt, probes[0][1]))
+            if probes[0].seen.error:
+                troubles.append((attempt, probes[0].seen))
             elif (
                 score := _score(
-                    attempt, [one for one in probes if not one[1].error], options.mapping.get("fit")
+                    attempt, [one for one in probes if not one.seen.error], options.mapping.get("fit")
                 )
             ) is None:
                 idle = True
@@ -75,11 +75,10 @@ def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober)
         name for name in spec.entrance.parameters if spec.values[name] == REQUIRED and name not in filled
     ]
     if missing and spec.entrance is signature.entrances[0]:
-        raise InputError(
-            f"the target needs a value for {' and '.join(map(repr, missing))}; pass {' '.join(f'--param {name}=VALUE' for name in missing)}"
-            + f", or --map C={missing[0]} or --map lambda={missing[0]} if it is that"
-            * (spec.kind == "svm" and not spec.cost.soft)
-        )
+        advice = " ".join(f"--param {name}=VALUE" for name in missing)
+        if spec.kind == "svm" and not spec.cost.soft:
+            advice += f", or --map C={missing[0]} or --map lambda={missing[0]} if it is that"
+        raise InputError(f"the target needs a value for {' and '.join(map(repr, missing))}; pass {advice}")
     if spec.entrance.data == ("problem",):
         specs = [replace(spec, kernels=use) for use in uses]
         yield from (
@@ -100,33 +99,32 @@ def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober)
                     "observed", input=replace(spec.input, form=form, labels=pair)
                 )
                 yield attempt
-                ran = ran or not _on_its_own_sizes(attempt, probe)[1][0][1].error
+                ran = ran or not _on_its_own_sizes(attempt, probe)[1][0].seen.error
             if ran:
                 break
 
 
 def _on_its_own_sizes(spec: Spec, probe: Prober) -> tuple[Spec, list[Probe]]:
-    """If it raises on few rows or on two features, it may need more. If on any other width, it needs that one."""
-    ((kind, use),) = spec.kernels.items()
-    probes = probe.ordinary(spec, kind, use)
-    if probes[0][1].trouble == "crash" and spec.input.form == "arrays":
+    """If it raises on few rows or on two features, it may need more. If on all others, it needs two."""
+    probes = probe.ordinary(spec)
+    if probes[0].seen.trouble == "crash" and spec.input.form == "arrays":
         for other in (replace(spec, least_rows=MANY_ROWS), *(replace(spec, n_features=d) for d in (3, 4))):
-            if not (found := probe.ordinary(other, kind, use))[0][1].trouble:
+            if not (found := probe.ordinary(other))[0].seen.trouble:
                 spec, probes = other, found
                 break
-    if not probes[0][1].trouble and not spec.n_features:
+    if not probes[0].seen.trouble and not spec.n_features:
         widths = [
             {name: seen.fields[name].size for name in names.ranked(seen.fields, names.W)[:1]}
             for _, seen in probes
         ]
-        stuck = bool(probes[-1][1].error) and bool(
-            probe(spec, probe_problem(spec.least_rows + 12, 4))[1].error
+        stuck = bool(probes[-1].seen.error) and bool(
+            probe(spec, probe_problem(spec.least_rows + 12, 4)).seen.error
         )
-        if (stuck and probes[-1][1].trouble != "timeout") or (
+        if (stuck and probes[-1].seen.trouble != "timeout") or (
             widths[0] == widths[-1] and set(widths[0].values()) & {2, 3}
         ):
             spec = replace(spec, n_features=2)
-            probes = probe.ordinary(spec, kind, use)
+            probes = probe.ordinary(spec)
     return spec, probes
 
 
@@ -169,7 +167,7 @@ def _with_least_rows(spec: Spec, probe: Prober) -> Spec:
     sizes = range(2, spec.least_rows + 10)
 
     def runs(rows: int) -> bool:
-        return probe(spec, probe_problem(rows, spec.n_features or 2))[1].trouble != "crash"
+        return probe(spec, probe_problem(rows, spec.n_features or 2)).seen.trouble != "crash"
 
     least = 2 if runs(2) else sizes[min(bisect_left(sizes, True, key=runs), len(sizes) - 1)]
     if spec.n_features:
@@ -186,7 +184,7 @@ def _with_least_rows(spec: Spec, probe: Prober) -> Spec:
 def _why_not(troubles: list[tuple[Spec, Observation]], signature: Signature) -> str:
     if not troubles:
         methods = [entrance.method for entrance in signature.entrances if entrance.method]
-        return f"it ran, but nothing shows that it trained; name its training method, as in --map fit={(methods or ['NAME'])[0]}"
+        return f"nothing shows that it trained; name the method, as in --map fit={[*methods, 'NAME'][0]}"
     # The call that got furthest says most: to its predictions, or else through most of its lines.
     spec, seen = min(
         troubles,
@@ -199,7 +197,10 @@ def _why_not(troubles: list[tuple[Spec, Observation]], signature: Signature) -> 
     )
     where = f" at {seen.location.file}:{seen.location.line}" if seen.location else ""
     if not seen.trouble:
-        return f"it trains, but cannot predict: {seen.error}{where}; fix that, or pass --map predict=none to judge its parameters alone"
+        return (
+            f"it trains, but cannot predict: {seen.error}{where}; fix that, or pass --map predict=none to "
+            "judge its parameters alone"
+        )
     if seen.trouble == "unsupported" and spec.entrance.data == ("problem",):
         return "the target supports none of the problems that it was asked; implement one"
     if seen.trouble == "timeout":
@@ -212,4 +213,7 @@ def _why_not(troubles: list[tuple[Spec, Observation]], signature: Signature) -> 
         return (
             f"it never finished training on {spec.least_rows // 2 * 2 + 9} rows: {seen.error}{where}; {fix}"
         )
-    return f"it never trained, however it was called: {seen.error}{where}; fix that line, or if it needs its data in a form of its own, check a function fit(X, y, C) that calls it"
+    return (
+        f"it never trained, however it was called: {seen.error}{where}; fix that line, or if it needs its "
+        "data in a form of its own, check a function fit(X, y, C) that calls it"
+    )

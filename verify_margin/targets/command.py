@@ -77,8 +77,8 @@ class Command:
         greeting.join(GREETING_SECONDS)
         if not answers:
             raise RuntimeError(
-                f'it did not answer {{"protocol": 1}} within {GREETING_SECONDS} s. Most likely it does not flush '
-                "its output after each line, or reads all of its input before it starts"
+                f'it did not answer {{"protocol": 1}} within {GREETING_SECONDS} s. Most likely it does '
+                "not flush its output after each line, or reads all of its input before it starts"
             )
         if isinstance(answer := answers[0], Exception):
             raise answer

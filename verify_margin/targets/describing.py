@@ -145,7 +145,7 @@ def describe(
 
 
 def name_for(spec: Spec, given: str | None, patterns: str) -> str | None:
-    """The argument, or else the constant, that the user named or that has one of these names and is no word."""
+    """The numeric argument, or else the constant, that the user named or that has one of these names."""
     if given:
         return None if given == "none" else given
     numeric = [

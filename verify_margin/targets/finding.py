@@ -21,12 +21,12 @@ def find_spec(signature: Signature, options: Options, probe: Prober) -> Spec:
     kind: Any = declared.pop("kind", None)
     options = Options(options.params, declared | options.mapping, options.kind or kind)
     given, spec = options.mapping, working_call(signature, options, probe)
-    probes = [one for one in probe.ordinary(spec, *next(iter(spec.kernels.items()))) if not one[1].error]
+    probes = [one for one in probe.ordinary(spec) if not one.seen.error]
     matching.require_fields(probes[0], given)
     if spec.entrance.data == ("problem",):
         spec = _with_supported_costs(spec, probe)
     elif not signature.is_function:  # a C that is no argument may exist only once there is an object
-        scalars = {name: value.item() for name, value in probes[0][1].fields.items() if value.size == 1}
+        scalars = {name: value.item() for name, value in probes[0].seen.fields.items() if value.size == 1}
         steady = {
             name: value
             for name, value in scalars.items()
@@ -40,10 +40,10 @@ def find_spec(signature: Signature, options: Options, probe: Prober) -> Spec:
             origins=spec.origins | {"cost": fuller.origins.get("cost", "named")},
         )
     for role, patterns in (("classes", "classes"), ("converged", names.CONVERGED)):
-        name = names.first(probes[0][1].fields, patterns)
+        name = names.first(probes[0].seen.fields, patterns)
         spec = replace(spec, roles=spec.roles | {role: name}) if name else spec
     if not (
-        probes[0][1].outputs or "b" in given or (signature.is_function and not signature.predicts_beside)
+        probes[0].seen.outputs or "b" in given or (signature.is_function and not signature.predicts_beside)
     ):
         spec = replace(spec, origins=spec.origins | {"sign of b": "assumed"})
     spec = _with_kernels(spec, signature, given, probe)
@@ -55,7 +55,7 @@ def _with_supported_costs(spec: Spec, probe: Prober) -> Spec:
     """A target that takes a `Problem` declines what it does not cover with NotImplementedError."""
 
     def takes(**changes: object) -> bool:
-        return probe(spec, probe_problem(11, 2).replace(**changes))[1].trouble != "unsupported"
+        return probe(spec, probe_problem(11, 2).replace(**changes)).seen.trouble != "unsupported"
 
     if spec.kind != "svm" or spec.cost.fixed or not spec.cost.soft:
         return replace(spec, weighted=False)
@@ -89,17 +89,7 @@ def _with_kernels(spec: Spec, signature: Signature, given: dict[str, str], probe
         for kind in offered
         if kind in KERNELS and kind not in found
     ]
-    for use in found.values():
-        if (claimed := use.reading.claimed) is not None:
-            part = (
-                "alpha"
-                if claimed.alpha and (not claimed.w or (use.reading.shown and use.reading.shown.w))
-                else "w"
-            )
-            name = claimed.alpha.name if claimed.alpha and part == "alpha" else claimed.w
-            unsettled.append(
-                f"its predictions do not follow from its {name}; correct that, or pass --map {part}=none if it means something else"
-            )
+    unsettled += [_misfit(use.reading) for use in found.values() if use.reading.claimed]
     caveats = [f"its {name} kernel is not covered" for name in offered if name not in KERNELS]
     if ours := [kind for kind, use in found.items() if KernelFunction(None) in use.choice.values()]:
         own = "none of its own kernels was tested: " * (len(ours) == len(found))
@@ -109,6 +99,15 @@ def _with_kernels(spec: Spec, signature: Signature, given: dict[str, str], probe
     ):
         caveats.append("judged by its labels, which do not show the scale of f")
     return replace(spec, caveats=(*spec.caveats, *caveats), unsettled=tuple(dict.fromkeys(unsettled)))
+
+
+def _misfit(reading: Reading) -> str:
+    claimed, has_w = reading.claimed, reading.shown and reading.shown.w
+    assert claimed
+    part, name = (
+        ("alpha", claimed.alpha.name) if claimed.alpha and (has_w or not claimed.w) else ("w", claimed.w)
+    )
+    return f"its predictions do not follow from its {name}; if that is meant, pass --map {part}=none"
 
 
 def _kernel(
@@ -121,23 +120,21 @@ def _kernel(
 ) -> KernelUse | None:
     """A use of this kernel that its behaviour confirms; else one that it names, for the cases to judge."""
     named_only, timeouts = None, probe.timeouts
-    for use in kernels.uses(spec, signature, given, kind):
-        if probe.timeouts > timeouts:
+    for use in sorted(kernels.uses(spec, signature, given, kind), key=lambda one: not one.named):
+        if probe.timeouts > timeouts or (named_only and not use.named):  # a guess must not stand in for it
             break
-        probes = probe.ordinary(spec, kind, use)
-        if not (ran := [one for one in probes if not one[1].error]):
-            by_word = probes[0][1].trouble != "unsupported" and any(
+        probes = probe.ordinary(trying := replace(spec, kernels={kind: use}))
+        if not (ran := [one for one in probes if not one.seen.error]):
+            by_word = probes[0].seen.trouble != "unsupported" and any(
                 isinstance(one, str) for one in use.choice.values()
             )
             if use.named and by_word:  # the cases will show the crash
-                methods = probe.ordinary(spec, *next(iter(spec.kernels.items())))[0][1].styles
+                methods = probe.ordinary(spec)[0].seen.styles
                 named_only = named_only or replace(use, reading=Reading(methods))
             continue
         reading = matching.read(ran, given, known, any_scale=spec.kind == "perceptron")
         if not reading.methods and reading.shown and reading.shown.b in matching.ENDS and "b" not in given:
-            reading = replace(
-                reading, shown=_with_end(replace(spec, kernels={kind: use}), reading.shown, probe)
-            )
+            reading = replace(reading, shown=_with_end(trying, reading.shown, probe))
         follows = bool(reading.methods) and bool(reading.shown or matching.follows_kernel(reading, ran))
         if follows:
             return replace(use, reading=reading)
@@ -154,7 +151,7 @@ def _kernel(
 
 
 def _with_end(spec: Spec, parameters: Parameters, probe: Prober) -> Parameters:
-    """With no predictions to go by: a feature that is always 0 gets no weight, which shows where features end."""
+    """With no predictions to go by: a feature that is always 0 gets no weight, so it shows where w ends."""
     problem = probe_problem(spec.least_rows + 9, spec.n_features or 3)
     _, seen = probe(
         spec, problem.replace(X=problem.X * (np.arange(problem.n_features) < problem.n_features - 1))
@@ -168,19 +165,23 @@ def _with_end(spec: Spec, parameters: Parameters, probe: Prober) -> Parameters:
 
 
 def _why_none(spec: Spec, probe: Prober) -> str:
-    seen = probe.ordinary(spec, *next(iter(spec.kernels.items())))[0][1]
+    seen = probe.ordinary(spec)[0].seen
     if seen.outputs:
-        return "its predictions are not those of a plane, and nothing says which kernel it uses; pass --map kernel=rbf --map gamma=VALUE"
+        return (
+            "its predictions are not those of a plane, and nothing says which kernel it uses; "
+            "pass --map kernel=rbf --map gamma=VALUE"
+        )
     vectors = [name for name, value in seen.fields.items() if value.size > 1]
     scalars = [name for name, value in seen.fields.items() if value.size == 1 and name not in spec.values]
     option = f"--map w={vectors[0]} --map b={(scalars or ['none'])[0]}" if vectors else "--map predict=NAME"
-    return f"it has no predict, and none of its numbers ({', '.join(list(seen.fields)[:12])}) is named as w or α; pass {option}, or the like"
+    shown = ", ".join(list(seen.fields)[:12])
+    return f"it has no predict, and none of its numbers ({shown}) is named as w or α; try {option}"
 
 
 def _with_intercept(spec: Spec, given: dict[str, str], probe: Prober) -> Spec:
     """A target with no b at all is judged without one. If its α balance, it has only left b to its caller."""
     kind, use = next(iter(spec.kernels.items()))
-    shown, probes = use.reading.shown, [one for one in probe.ordinary(spec, kind, use) if not one[1].error]
+    shown, probes = use.reading.shown, [one for one in probe.ordinary(spec) if not one.seen.error]
     if "intercept" in given or spec.intercept == "none" or not probes:
         return spec
     if shown and not shown.b and shown.alpha and not use.reading.methods and spec.kind == "svm":
@@ -197,7 +198,7 @@ def _with_intercept(spec: Spec, given: dict[str, str], probe: Prober) -> Spec:
 
 
 def _through_origin(probe: Probe) -> bool:
-    astride = probe[1].points[len(probe[0].points) :]
+    astride = probe.seen.points[len(probe.call.points) :]
     spread = np.linalg.svd(astride, compute_uv=False)
     return len(astride) > 2 * astride.shape[1] and bool(spread[-1] < 2e-3 * spread[0])
 

@@ -70,7 +70,7 @@ def _selector(spec: Spec) -> str | None:
 def _choices(
     spec: Spec, signature: Signature, given: dict[str, str], kind: str
 ) -> Iterator[tuple[dict[str, Any], Spec, bool]]:
-    """The argument that selects the kernel; whose names its parameters have; and whether names say all that."""
+    """The argument that selects the kernel, what holds its parameters, and whether names say all that."""
 
     def of_function(function: KernelFunction, settable: bool) -> Spec:
         values = {name: value for name, value in function.parameters.items() if value != REQUIRED or settable}

@@ -26,13 +26,13 @@ def read(probes: list[Probe], given: dict[str, str], known: Parameters | None, *
     named = [one for one in candidates(probes, given, named=True) if _solutions(one, probes)]
     if not reading.methods:
         return _with_alpha(replace(reading, shown=named[0]), probes, given) if named else reading
-    # Labels do not show the scale of f, so with those alone it takes a named b to vouch for a nameless vector.
+    # Labels do not show the scale of f, so with those alone a named b must vouch for a nameless vector.
     nameless = (
         one
         for one in candidates(probes, given, named=False)
         if reading.valued or any_scale or names.first([one.b or ""], names.PLAINLY)
     )
-    units = ["", "raw"] if probes[0][0].input.stretched else ["", "centred", *list(SCALINGS)[:-1]]
+    units = ["", "raw"] if probes[0].call.input.stretched else ["", "centred", *list(SCALINGS)[:-1]]
     variants = [
         replace(one, sign=sign, units=unit)
         for unit, sign, one in product(units, (1, -1, 0), named)
@@ -63,7 +63,7 @@ def read(probes: list[Probe], given: dict[str, str], known: Parameters | None, *
 
 def candidates(probes: list[Probe], given: dict[str, str], *, named: bool) -> Iterator[Parameters]:
     """Those that the shapes allow, the likeliest first: only those that have a name or a place, or all."""
-    problem, fields = probes[0][0].problem, probes[0][1].fields
+    problem, fields = probes[0].call.problem, probes[0].seen.fields
 
     def sized(extra: int, per_feature: int = 1) -> list[str]:
         sizes = [per_feature * call.problem.n_features + extra for call, _ in probes]
@@ -104,8 +104,8 @@ def candidates(probes: list[Probe], given: dict[str, str], *, named: bool) -> It
 
 def require_fields(probe: Probe, given: dict[str, str]) -> None:
     for key in ("w", "b", "alpha"):
-        if (name := given.get(key, "none").lstrip("-")) not in (*probe[1].fields, "none", *ENDS):
-            shown = ", ".join(list(probe[1].fields)[:20]) or "none"
+        if (name := given.get(key, "none").lstrip("-")) not in (*probe.seen.fields, "none", *ENDS):
+            shown = ", ".join(list(probe.seen.fields)[:20]) or "none"
             raise InputError(f"the target shows no {name!r} for {key}; choose from its numbers: {shown}")
 
 
@@ -160,7 +160,7 @@ def _alphas(probes: list[Probe], given: dict[str, str], named: bool) -> list[Alp
 def _behaviour(probes: list[Probe]) -> Reading:
     methods = {
         name: style
-        for name, style in probes[0][1].styles.items()
+        for name, style in probes[0].seen.styles.items()
         if all(name in seen.outputs for _, seen in probes)
     }
     outputs = {name: [seen.outputs[name] for _, seen in probes] for name in methods}
@@ -226,7 +226,7 @@ def _with_w(reading: Reading, named: list[Parameters], probes: list[Probe]) -> R
 
 
 def _with_alpha(reading: Reading, probes: list[Probe], given: dict[str, str]) -> Reading:
-    """Beside w, a field is α if it gives w. One that is plainly named so, and does not, is still its claim."""
+    """Beside w, a field is α if it gives w. One that is plainly named so is still its claim if not."""
     shown = reading.shown
     if not (shown and shown.w):
         return reading
@@ -243,12 +243,7 @@ def _with_alpha(reading: Reading, probes: list[Probe], given: dict[str, str]) ->
         ),
         None,
     )
-    is_all_it_has = (
-        not reading.methods
-        and claim
-        and claim.w
-        and "result" in probes[0][1].fields.keys() | {name[:6] for name in probes[0][1].fields}
-    )
+    is_all_it_has = not reading.methods and any(name.startswith("result") for name in probes[0].seen.fields)
     if claim and ("alpha" in given or is_all_it_has):
         return replace(reading, shown=claim)
     return replace(reading, claimed=reading.claimed or claim)

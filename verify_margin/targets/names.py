@@ -1,4 +1,4 @@
-"""What people call things. Each is a pattern for a name in lower case, without underscores, likeliest first."""
+"""What people call things: patterns for a name in lower case without underscores, the likeliest first."""
 
 import re
 from collections.abc import Iterable
@@ -13,9 +13,15 @@ WIDTH = "kernelparam(eter)? (kernel)?width lengthscale var(iance)? sigma(2|sq|sq
 DEGREE = "(poly|kernel)?deg(ree)? power p order d q"
 COEF0 = "coef0 coeff? const(ant)? polyc(onst)? c r offset zeta"
 SAMPLE_WEIGHT = "sampleweights?"
-ROWS = "xs? (x|data)(train|mat|in|data)\\w* train(ing)?(x|data|inputs|set|features) data(set)? features? inputs? samples points observations"
+ROWS = (
+    r"xs? (x|data)(train|mat|in|data)\w* train(ing)?(x|data|inputs|set|features) data(set)? features? "
+    "inputs? samples points observations"
+)
 LABELS = "ys? y(train|data)\\w* train(ing)?(y|labels?) (class)?labels? targets? classes t"
-STEPS = r"(max|n|num|noof)?(iter(s|ations?)?|itr|epochs?|passes|steps|sweeps|updates)(num|count|max)? niternochange t"
+STEPS = (
+    "(max|n|num|noof)?(iter(s|ations?)?|itr|epochs?|passes|steps|sweeps|updates)(num|count|max)? "
+    "niternochange t"
+)
 TOLERANCE = "tol(er|erance)? eps(ilon)?"
 STEP_SIZE = "l(earn(ing)?)?r(ate)?0? eta0? step(size)? rate"
 BATCH = "(mini)?batch(size)?"
@@ -35,7 +41,7 @@ PREDICT = "predict classify predict(ion|ions|s|one|all|label|labels|class|batch)
 
 W = "w weights? coef weightvector theta coefficients normal beta ws wvec \\w*weights?\\w*"
 B = "b bias intercept offset rho w0 theta0 threshold b0 beta0 \\w*(bias|intercept)\\w*"
-ALPHA = "alphas? dualcoef (lagr|lagrange|lagrangian)?multipliers (sv|support)(alphas?|coef) a lambdas duals? \\w*(alpha|lagr|multiplier)\\w*"
+ALPHA = r"alphas? dualcoef \w*multipliers a lambdas duals? (sv|support)coef \w*(alpha|lagr|multiplier)\w*"
 SUPPORT = "(support|sv)(vectors?|s|x)? x(sv|support) (support|sv)(vector)?(indices|idx|index|mask)"
 PLAINLY = (
     "w weights? coef theta b bias intercept alphas? dualcoef \\w*multipliers"  # these cannot mean much else

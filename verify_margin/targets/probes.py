@@ -1,7 +1,7 @@
 """The small, ordinary problems on which a target's conventions are found out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..problem import Problem
 from ..scalings import SCALINGS
 from .driving import Call, Observation
 from .reading import Probe
-from .spec import KernelUse, Spec
+from .spec import Spec
 
 KERNELS: dict[str, kernels.Kernel] = {
     "linear": kernels.Linear(),
@@ -77,7 +77,7 @@ class Prober:
 
     run: Callable[[Call], Observation]
     seed: int
-    seen: dict[object, Probe] = field(default_factory=dict)
+    done: dict[object, Probe] = field(default_factory=dict)
 
     def __call__(self, spec: Spec, problem: Problem) -> Probe:
         """Under the first of the spec's kernels."""
@@ -94,23 +94,23 @@ class Prober:
             problem.X.tobytes(),
             told and told.describe(),
         )
-        if key not in self.seen:
-            self.seen[key] = call, self.run(call)
-        if (seen := self.seen[key][1]).trouble == "set-up":
+        if key not in self.done:
+            self.done[key] = Probe(call, self.run(call))
+        if (seen := self.done[key].seen).trouble == "set-up":
             raise InputError(seen.error)
-        return call, seen
+        return Probe(call, seen)
 
-    def ordinary(self, spec: Spec, kind: str, use: KernelUse) -> list[Probe]:
-        """Two probes that differ in size, in C and in their first label. It ends at one that gives no answer."""
-        spec, rows, probes = replace(spec, kernels={kind: use}), spec.least_rows // 2 * 2, []
+    def ordinary(self, spec: Spec) -> list[Probe]:
+        """Two probes that differ in size, in C and in their first label; or one, if that gives no answer."""
+        rows, probes = spec.least_rows // 2 * 2, []
         for n, features, offset, C in ((rows + 9, 2, 0.5, 0.5), (rows + 16, 3, 1.5, 2.0)):
             probes.append(
                 self(spec, probe_problem(n, spec.n_features or features, offset=offset).replace(C=C))
             )
-            if probes[-1][1].trouble:
+            if probes[-1].seen.trouble:
                 break
         return probes
 
     @property
     def timeouts(self) -> int:
-        return sum(seen.trouble == "timeout" for _, seen in self.seen.values())
+        return sum(seen.trouble == "timeout" for _, seen in self.done.values())

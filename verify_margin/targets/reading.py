@@ -1,6 +1,7 @@
 """How to take a target's behaviour, and its w, b and α, from what was seen."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,10 @@ from ..solution import Solution
 from .driving import Call, Observation
 from .multipliers import AlphaField, AmbiguousRowError, sized
 
-Probe = tuple[Call, Observation]
+
+class Probe(NamedTuple):
+    call: Call
+    seen: Observation
 
 
 @dataclass(frozen=True)
