@@ -23,11 +23,12 @@ from ..formats.failure import Output, SavedFailure
 from ..formats.stored import StoredProblem
 from ..problem import Problem
 from ..report import Report
-from ..results import Accept, Location
+from ..results import Accept
 from ..suite import summary
 from ..suite.campaign import Campaign, Plan, run_campaign
 from ..suite.target import Target
 from ..targets.describing import Options
+from ..targets.locating import shortened
 from ..targets.spec import Kind
 from .provenance import versions
 from .solutions import case_of, proof_of
@@ -138,7 +139,7 @@ def report_of(run: Campaign) -> Report:
         summary=line,
         causes=list(dict.fromkeys(one.id for one in causes)),
         explanations=causes,
-        locations=[_near(one) for each in explanations[:1] for one in dict.fromkeys(each.locations)],
+        locations=[shortened(one) for each in explanations[:1] for one in dict.fromkeys(each.locations)],
         warnings=summary.warnings(run),
         clue=clue(smallest.solution, smallest.verdict) if smallest and not causes else "",
         residual=max(residuals, default=None) if is_svm else None,
@@ -156,16 +157,6 @@ def report_of(run: Campaign) -> Report:
         seed=plan.seed,
         command=_command(plan),
         versions=versions("hypothesis", "scikit-learn"),
-    )
-
-
-def _near(location: Location) -> Location:
-    """With its file named from the working folder, if it lies there."""
-    file = Path(location.file)
-    return (
-        msgspec.structs.replace(location, file=file.relative_to(Path.cwd()).as_posix())
-        if file.is_relative_to(Path.cwd())
-        else location
     )
 
 

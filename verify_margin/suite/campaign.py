@@ -268,7 +268,9 @@ class _Runner:
         first = run.explanations[0]
         run.smallest = min(first.typical, key=lambda outcome: outcome.problem.X.shape)
         if shrinking:
-            run.smallest = shrink(first, self.spec, self._run_one)
+            run.smallest = shrink(
+                first, self.spec, partial(replace(self.bench, timeout=self.worker.ample).run_one, self.worker)
+            )
 
     def _run_one(self, exercise: Exercise) -> Outcome:
         return self.bench.run_one(self.worker, exercise)

@@ -102,7 +102,9 @@ class Investigation:
         words = {name: habit.words for name, habit in HABITS.items()}
 
         def improves(group: list[Outcome]) -> str:
-            known = any(one.watched.wrong or one.watched.C for one in self.sightings)  # its steps say more
+            known = not self.watcher.finish or any(
+                one.watched.wrong or one.watched.C for one in self.sightings
+            )  # it hangs, or its steps say more
             return "" if known else with_more_time(self.bench, self.worker, group)
 
         return explain(self.outcomes, self.bench.spec.kind, words, improves)
@@ -123,7 +125,11 @@ class Investigation:
 
     def _with_steps(self, first: Explanation, ids: list[str]) -> Explanation:
         vague = ids[:1] in ([], ["not-converged"])
-        if (step := wrong_step(self.sightings)) and not set(ids[:1]) & set(_ELSEWHERE):
+        # Where w is optimal, no step that moves w was wrong.
+        relevant = [
+            one for one in self.sightings if ids[:1] != ["wrong-intercept"] or one.watched.method == "smo"
+        ]
+        if (step := wrong_step(relevant)) and not set(ids[:1]) & set(_ELSEWHERE):
             if ids and ids[0] in _IN_A_STEP:
                 return replace(first, causes=[*first.causes, step[0]], locations=step[1])
             others: list[Cause] = [] if vague or first.symptom == "wrong" else first.causes

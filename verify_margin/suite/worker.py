@@ -39,7 +39,7 @@ class Worker:
         self.target, self.options, self.timeout, self.deadline = target, options, timeout, math.inf
         self._process: subprocess.Popen[bytes] | None = None
         self._signature: Signature | None = None
-        self._fresh = True
+        self._fresh, self._sent, self._slowest = True, 0.0, 0.0
 
     def __enter__(self) -> Self:
         self._start()
@@ -69,6 +69,11 @@ class Worker:
         self.send(call)
         return self.receive(timeout)
 
+    @property
+    def ample(self) -> float:
+        """A time limit for cases that need no verdict, and are no harder than those that it has answered."""
+        return min(self.timeout, math.ceil(3 * self._slowest + 0.5))
+
     def require_time(self) -> None:
         if time.monotonic() >= self.deadline:
             raise OutOfTimeError
@@ -77,11 +82,13 @@ class Worker:
         self.require_time()
         self.signature()
         self._write(cloudpickle.dumps(call))
+        self._sent = math.inf if call.watch or self._fresh else time.monotonic()
 
     def receive(self, timeout: float | None = None) -> Observation:
         timeout = timeout or self.timeout
         grace, self._fresh = min(5, 2 * timeout) * self._fresh, False  # for imports inside a first fit
         seen: Observation = self._receive(timeout, grace)
+        self._slowest = self._slowest if seen.trouble else max(self._slowest, time.monotonic() - self._sent)
         return seen
 
     def stop(self) -> None:

@@ -10,7 +10,7 @@ from itertools import islice
 import numpy as np
 
 from ..errors import InputError
-from . import kernels, matching, names
+from . import kernels, locating, matching, names
 from .describing import Options, describe
 from .driving import Observation
 from .inputs import FORMS
@@ -22,6 +22,7 @@ from .spec import Spec
 
 MAX_TIMEOUTS = 2
 MANY_ROWS = 300
+POOR = 0.5  # the score of a call that runs, but gets many rows wrong
 
 
 def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
@@ -35,7 +36,7 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
             if probe.timeouts >= MAX_TIMEOUTS or (
                 best
                 and best[1].entrance is entrance
-                and attempt.input.form not in ("arrays", "column", best[1].input.form)
+                and attempt.input.form not in ("arrays", "column", "table", best[1].input.form)
             ):
                 break
             attempt, probes = _on_its_own_sizes(attempt, probe)
@@ -53,15 +54,20 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
                     return _with_least_rows(attempt, probe)
         if best and names.first([entrance.method or "fit"], names.FIT) and best[0] > 0.7:
             break
-    if best is None:
+    hung = any(seen.trouble == "timeout" for _, seen in troubles)
+    if (
+        best is None or (troubles and best[0] < POOR) or (hung and best[0] == POOR)
+    ):  # the right call is among those
         raise InputError(_why_not([] if idle else troubles, signature))
     return _with_least_rows(best[1], probe)
 
 
 def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober) -> Iterator[Spec]:
     given, tabular = options.mapping, len(spec.entrance.data) == 1
-    uses = [{kind: use} for kind in KERNELS for use in islice(kernels.uses(spec, signature, given, kind), 3)]
-    uses = sorted(uses, key=lambda one: not next(iter(one.values())).named)[:4]
+    every = [(kind, use) for kind in KERNELS for use in kernels.uses(spec, signature, given, kind)]
+    every.sort(key=lambda pair: not pair[1].named)
+    distinct = {repr(use.choice): {kind: use} for kind, use in every[::-1]}
+    uses = [distinct[choice] for choice in dict.fromkeys(repr(use.choice) for _, use in every)][:6]
     if not uses:
         raise InputError(
             "the target's kernel is not linear, polynomial or RBF; choose one of those with --param"
@@ -87,7 +93,9 @@ def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober)
         return
     forms = [
         form
-        for form in (FORMS if tabular else [*list(FORMS)[:6], "classes"])
+        for form in (
+            ["arrays", "table", "lists", "pairs", "by-label"] if tabular else [*list(FORMS)[:6], "classes"]
+        )
         if form != "pandas" or find_spec("pandas")
     ]
     labels = [(-1.0, 1.0), (0.0, 1.0), (-1, 1), (0, 1)]
@@ -159,7 +167,7 @@ def _score(spec: Spec, probes: list[Probe], given: str | None) -> float | None:
     )
     accuracy = float(max(right, default=0)) if len(probes) == 2 else 0.0
     return (
-        accuracy if accuracy > 0.85 else 0.5
+        accuracy if accuracy > 0.85 else POOR
     ) - 0.1 * other_labels  # one poor result is as good as another
 
 
@@ -195,7 +203,7 @@ def _why_not(troubles: list[tuple[Spec, Observation]], signature: Signature) -> 
             -pair[1].lines,
         ),
     )
-    where = f" at {seen.location.file}:{seen.location.line}" if seen.location else ""
+    where = locating.where(seen.location)
     if not seen.trouble:
         return (
             f"it trains, but cannot predict: {seen.error}{where}; fix that, or pass --map predict=none to "

@@ -145,7 +145,8 @@ def _train(
         parts |= dict(zip(getattr(result, "_fields", returned_names(fit)), result, strict=False))
     elif len(returned := returned_names(fit)) == 1 and result is not model:
         parts[returned[0]] = result
-    return model, parts, arguments | dict(zip(entrance.data, data, strict=True))
+    defaults = {name: value for name, value in entrance.parameters.items() if type(value) in (int, float)}
+    return model, parts, defaults | arguments | dict(zip(entrance.data, data, strict=True))
 
 
 def _kernel(target: Any, wanted: KernelFunction) -> Any:
@@ -275,7 +276,7 @@ def astride(is_inside: Callable[[Array], Any], inside: Array, outside: Array) ->
 
 def _ask(method: Callable[[Any], Any], call: Call, style: str) -> Array:
     def ask(rows: Array, count: int) -> Array:
-        answer = method(call.input.rows(rows))
+        answer = method(call.input.points(rows))
         answer = answer[0] if isinstance(answer, tuple) and len(answer) != count else answer
         values = _numbers(call.input.decoded(answer))
         if values is None or values.size != count:

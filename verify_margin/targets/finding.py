@@ -182,8 +182,11 @@ def _with_intercept(spec: Spec, given: dict[str, str], probe: Prober) -> Spec:
     """A target with no b at all is judged without one. If its α balance, it has only left b to its caller."""
     kind, use = next(iter(spec.kernels.items()))
     shown, probes = use.reading.shown, [one for one in probe.ordinary(spec) if not one.seen.error]
-    if "intercept" in given or spec.intercept == "none" or not probes:
+    if "intercept" in given or not probes:
         return spec
+    if spec.intercept == "none":  # a fit_intercept=False may only mean that it adds no column of ones
+        has_b = shown and any(shown.solution(*one).b for one in probes)
+        return spec.knowing("observed", intercept="free") if has_b else spec
     if shown and not shown.b and shown.alpha and not use.reading.methods and spec.kind == "svm":
         alphas = [(call.problem.y, shown.solution(call, seen).alpha) for call, seen in probes]
         if all(alpha is not None and abs(alpha @ y) <= 1e-3 * alpha.sum() for y, alpha in alphas):

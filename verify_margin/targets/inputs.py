@@ -30,6 +30,7 @@ FORMS: dict[str, tuple[Callable[[Array], Any], Callable[[Array], Any]]] = {
     "lists": (np.ndarray.tolist, np.ndarray.tolist),
     "transposed": (lambda X: X.T.copy(), _same),
     "pandas": (_frame, _frame),
+    "table": (_same, _same),  # one argument, whose rows end in a label, as those to predict at must too
     "pairs": (_same, _same),  # one argument: a list of (x, y)
     "by-label": (_same, _same),  # one argument: a dict of each label's rows
     "classes": (_same, _same),  # two arguments: the positive rows and the negative
@@ -53,6 +54,9 @@ class Input:
 
     def rows(self, X: Array) -> Any:
         return FORMS[self.form][0](STORAGES[self.storage](2 * X + 1 if self.stretched else X.copy()))
+
+    def points(self, X: Array) -> Any:
+        return self.rows(np.append(X, 0 * X[..., :1], axis=-1) if self.form == "table" else X)
 
     def data(self, problem: Problem, names: tuple[str, ...]) -> list[Any]:
         """A value for each name. One table has the label in its last column."""

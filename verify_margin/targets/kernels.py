@@ -46,7 +46,9 @@ def uses(spec: Spec, signature: Signature, given: dict[str, str], kind: str) -> 
     if spec.entrance.data == ("problem",):
         yield KernelUse()
         return
-    numbers = sorted(value for value in signature.literals if type(value) in (int, float) and 0 < value < 1e4)
+    numbers = sorted(
+        value for value in signature.literals if type(value) in (int, float) and 1e-3 <= value <= 1e3
+    )
     # A parameter with no default needs a value even under a kernel that ignores it.
     required = [
         name for name in spec.settable if spec.values[name] == REQUIRED and name != spec.cost.parameter

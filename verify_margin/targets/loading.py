@@ -44,7 +44,7 @@ def load(target: str) -> Any:
         module = _from_file(Path(place).resolve(), name) if is_file(place) else importlib.import_module(place)
     except (Exception, SystemExit) as error:
         fix = "install it or check the name" if isinstance(error, ImportError) else "fix that first"
-        where = f" at {found.file}:{found.line}" if (found := locating.of_error(error)) else ""
+        where = locating.where(locating.of_error(error))
         raise InputError(f"cannot load {target}: {type(error).__name__}: {error}{where}; {fix}") from None
     solvers = _solvers_in(module)
     if not name and len(solvers) == 1:

@@ -12,6 +12,8 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
+from msgspec import structs
+
 from ..results import Location
 
 _NOT_THE_USERS = (
@@ -27,6 +29,20 @@ def is_users(file: str) -> bool:
         (".pyx", ".pxd")
     )
     return not (in_library or file.startswith(_NOT_THE_USERS))
+
+
+def where(found: Location | None) -> str:
+    """For a message: " at file:line", with the file named from the working folder if it lies there."""
+    return f" at {shortened(found).file}:{found.line}" if found else ""
+
+
+def shortened(found: Location) -> Location:
+    file = Path(found.file)
+    return (
+        structs.replace(found, file=file.relative_to(Path.cwd()).as_posix())
+        if file.is_relative_to(Path.cwd())
+        else found
+    )
 
 
 def location(file: str, line: int, function: str) -> Location:

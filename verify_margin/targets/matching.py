@@ -193,7 +193,7 @@ def _disagreement(parameters: Parameters, reading: Reading, probes: list[Probe])
             errors.append(np.mean(((ours > 0) != (theirs > 0)) & ~(np.abs(ours) < 1e-6 * np.abs(ours).max())))
         else:
             errors.append(
-                np.maximum(np.abs(ours - theirs).mean() / (np.abs(theirs).mean() + 1e-300) - 1e-4, 0)
+                np.maximum(np.abs(ours - theirs).mean() / (np.abs(theirs).mean() + 1e-300) - 1e-3, 0)
             )
     return float(np.nan_to_num(np.mean(errors), nan=1e9)) if errors else np.inf
 
