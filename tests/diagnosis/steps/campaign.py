@@ -9,6 +9,7 @@ import copy
 import random
 import signal
 import sys
+import traceback
 from collections import Counter
 from pathlib import Path
 
@@ -118,7 +119,9 @@ def judge(solver, kind, line, base_loss, base):
         except TimeoutError:
             found = watch_all(solver, kind, finish=False)
     except Exception as error:
-        if "verify_margin" in str(getattr(error, "__traceback__", "") and _last_file(error)):
+        if any(
+            "verify_margin/diagnosis" in each.filename for each in traceback.extract_tb(error.__traceback__)
+        ):
             raise
         return None
     if wrong := found[-1].wrong:
@@ -138,12 +141,6 @@ def judge(solver, kind, line, base_loss, base):
 
 def _objective(found):
     return [(each.C and f"{each.C:.2g}", each.intercept) for each in found if each.method][-1:]
-
-
-def _last_file(error):
-    import traceback
-
-    return [frame.filename for frame in traceback.extract_tb(error.__traceback__)][-3:]
 
 
 def main(files, most=40):

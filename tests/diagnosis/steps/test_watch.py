@@ -27,8 +27,8 @@ def watched(target, problem, old="", new=""):
 
 @pytest.fixture(autouse=True)
 def _short_traces(monkeypatch):
-    monkeypatch.setattr("verify_margin.tracing.recorder.WRITES", (6000, 500))
-    monkeypatch.setattr("verify_margin.diagnosis.steps.walk.MOST_STEPS", 250)
+    monkeypatch.setattr("verify_margin.tracing.recorder.WRITES", (4000, 300))
+    monkeypatch.setattr("verify_margin.diagnosis.steps.walk.MOST_STEPS", 200)
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,9 @@ def test_the_problems_c_is_not_trusted():
     + [(name, name.lower()) for name in ("Averaged", "Voted", "Pocket")],
 )
 def test_perceptrons_are_told_apart(name, variant, monkeypatch):
-    monkeypatch.setattr("verify_margin.tracing.recorder.WRITES", (30000, 500))
+    monkeypatch.setattr(
+        "verify_margin.tracing.recorder.WRITES", (30000 if name in ("Averaged", "Voted") else 2000, 500)
+    )
     found, _ = watched(f"perceptrons:{name}", SEPARABLE)
     assert (found.method, found.wrong, found.variant) == ("perceptron", None, variant)
     assert (found.returns_right, found.dual_form) == (True, name == "DualForm")

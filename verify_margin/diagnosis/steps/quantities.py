@@ -150,10 +150,25 @@ class Quantities:
             and self.is_lower(time)
         ):
             return False  # of two bounds, one is H
+        if self.is_stale(time):
+            return False
         in_branch = not set(write.guards) <= set(flow.writes[self.step.times[0]].guards)
         if (flow.is_setting(time) or not write.reads) and not in_branch:
             return True
         return bool(self.usual(time) & allowed if allowed else self.usual(time))
+
+    def is_stale(self, time: int) -> bool:
+        """Was it taken from a cache of errors for this step, though it is the error of neither row?"""
+        flow, step, cache = self.flow, self.step, self.flow.copied(time)
+        if (
+            cache is None
+            or time <= self.verified
+            or not flow.values[time].size == 1 < flow.values[cache].size
+        ):
+            return False
+        errors = self.b.at(flow, time) - self.rows.residuals(step.before)[[step.i, step.j]]
+        holds_errors = "E" in self.matches(cache) and not among(flow.values[cache], [0, 1]).all()
+        return holds_errors and not among(flow.values[time], errors, 1e-5).all()
 
     def is_lower(self, time: int) -> bool:
         return self.flow.is_choice(time) and self.matches(time) & {"L", "H"} == {"L"}
@@ -212,7 +227,6 @@ def _of_state(rows: Rows, step: PairStep, b: Array) -> dict[str, Array]:
         "x": X,
         "k": np.append(K, K + 1),
         "2k": 2 * np.append(K, K + 1),
-        "part of η": K.diagonal()[:, None] + np.array([K.diagonal() + 0 * K, -2 * K]),
         "x·z": X @ X.T,
         "‖x − z‖": np.append(distances, np.sqrt(distances)),
         "‖x‖": np.linalg.norm(X, axis=1),
