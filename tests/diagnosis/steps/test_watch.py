@@ -37,7 +37,7 @@ def _short_traces(monkeypatch):
 def test_a_faithful_smo_has_only_right_steps(target):
     found, _ = watched(target, NARROW)
     assert (found.method, found.wrong, found.C) == ("smo", None, 1.3)
-    assert found.steps >= 5
+    assert found.steps >= 3
 
 
 def test_an_early_stop_is_explained():

@@ -1,4 +1,4 @@
-"""The true quantities of an SMO step, and which of the solver's statements compute one.
+"""Which of an SMO's statements compute one of the step's true quantities.
 
 A statement is sound if it gives the same quantity step after step. No name is consulted.
 """
@@ -6,7 +6,6 @@ A statement is sound if it gives the same quantity step after step. No name is c
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -15,6 +14,7 @@ from ...arrays import Array
 from .flow import Flow, among
 from .pairs import PairStep, Rows
 from .threshold import Threshold
+from .true_values import of_state, of_step
 
 OTHER = {"L for the other labels", "H for the other labels"}
 ALPHA = {"unclipped", "unclipped partner", "new αⱼ", "new αᵢ"}
@@ -52,8 +52,8 @@ class Quantities:
         if key not in self.pools:
             step, last = self.steps[k], self.steps[max(0, k - 1)]
             after = step.expected(self.rows) if step is self.step else step.after
-            found = _of_state(self.rows, self.steps[k], np.array(key[1:])) | _of_step(self.rows, step, after)
-            before = _of_step(self.rows, last, last.after)
+            found = of_state(self.rows, self.steps[k], np.array(key[1:])) | of_step(self.rows, step, after)
+            before = of_step(self.rows, last, last.after)
             found |= {name: np.append(found[name], before[name]) for name in AFTERWARDS}
             self.pools[key] = found
         return self.pools[key]
@@ -126,7 +126,8 @@ class Quantities:
     def source(self, time: int) -> int:
         """Where this value was computed or chosen."""
         source = self.flow.handed_on(time)
-        return time if source is None or self.is_clip(time) else self.source(source)
+        is_b = self.flow.writes[time].variable == self.b.variable
+        return time if source is None or is_b or self.is_clip(time) else self.source(source)
 
     def is_sound(self, time: int, allowed: set[str] | None = None) -> bool:
         """Is it one of the allowed quantities, or any if None, or already known to be right?"""
@@ -217,54 +218,3 @@ class Quantities:
             if test < self.step.times[-1] and roots[self.step] in self.step.times
             else agreed[2:].any()
         )
-
-
-def _of_state(rows: Rows, step: PairStep, b: Array) -> dict[str, Array]:
-    alpha, X, K = np.array([step.before, step.after]), rows.X, rows.K
-    sums, distances = (alpha * rows.y) @ K, ((X[:, None] - X) ** 2).sum(axis=2)
-    return {
-        "label": np.ones(1),
-        "x": X,
-        "k": np.append(K, K + 1),
-        "2k": 2 * np.append(K, K + 1),
-        "x·z": X @ X.T,
-        "‖x − z‖": np.append(distances, np.sqrt(distances)),
-        "‖x‖": np.linalg.norm(X, axis=1),
-        "x − z": X[:, None] - X,
-        "every η": K.diagonal() + K.diagonal()[:, None] - 2 * K,
-        "old α": step.before,
-        "C − α": rows.upper - step.before,
-        "w": (alpha * rows.y) @ X,
-        "αx": alpha[:, :, None] * X,
-        "αk": alpha[:, :, None] * K,
-        "Σαyk": sums,
-        "f": sums + b[:, None, None],
-        "E": sums + b[:, None, None] - rows.y,
-        "b": b[:1],
-        "change of b": rows.residuals(step.after) - b[0],
-    }
-
-
-def _of_step(rows: Rows, step: PairStep, alpha: Array) -> dict[str, Array]:
-    parts, pair = step.parts(rows), [step.i, step.j]
-    other = step.parts(replace(rows, y=np.where(np.arange(len(alpha)) == step.i, -rows.y, rows.y)))
-    moves, r, old = (rows.y * (alpha - step.before))[pair], rows.residuals(alpha)[pair], step.before[pair]
-    both, free_move = np.array([old.sum(), old[0] - old[1]]), parts["unclipped"] - old[1]
-    found = {name: parts[name] for name in ("η", "L", "H", "unclipped")} | {
-        "L for the other labels": other["L"],
-        "H for the other labels": other["H"],
-        "unclipped partner": old[0] - rows.y[step.i] * rows.y[step.j] * free_move,
-        "Eᵢ − Eⱼ": parts["Fi"] - parts["Fj"],
-        "free move": free_move,
-        "ends of the move": [parts["L"] - old[1], parts["H"] - old[1]],
-        "αᵢ ± αⱼ": both,
-        "αᵢ ± αⱼ ± C": both[:, None] + rows.upper[step.j] * np.array([1, -1]),
-        "pair's α": old,
-        "new αᵢ": alpha[step.i],
-        "new αⱼ": alpha[step.j],
-        "move": moves,
-        "move·k": np.append(moves[:, None] * rows.K[pair], moves @ rows.K[pair]),
-        "move·x": np.append(moves[:, None] * rows.X[pair], moves @ rows.X[pair]),
-        "b₁, b₂": np.append(r, r.mean()),
-    }
-    return {name: np.asarray(value) for name, value in found.items()}
