@@ -50,9 +50,14 @@ def test_an_early_stop_is_explained():
     assert all_right([found])
 
 
-def test_an_unexplained_stop_is_not_all_right():
+def test_a_small_budget_explains_a_stop():
     found, _ = watched("smo:Platt", NARROW, "range(200)", "range(1)")
-    assert (found.wrong, found.ended.code, found.limits) == (None, "for _ in range(1):", ())
+    assert (found.ended.code, found.limits) == ("for _ in range(1):", ("running out of passes",))
+
+
+def test_an_unexplained_stop_is_not_all_right():
+    found, _ = watched("smo:Platt", NARROW, "if not sum(", "if sum(")
+    assert (found.wrong, found.limits) == (None, ())
     assert not all_right([found])
 
 

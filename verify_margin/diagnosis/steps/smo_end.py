@@ -66,6 +66,7 @@ def _limits_of_steps(flow: Flow, rows: Rows, steps: list[PairStep], left: PairSt
         "skipping η = 0": any(flat),
         "stopping after idle passes": _counted_idle_passes(flow, steps[0].times[0], left.times[0]),
         "a step floor": move <= floor,
+        "running out of passes": _ran_out(flow, steps, left),
     }
     return [limit for limit in limits if limits[limit]]
 
@@ -79,6 +80,14 @@ def _limits_of_b(rows: Rows, last: PairStep, b: float) -> list[str]:
     if np.isclose(b, r.mean()) and not free.any():
         return ["(b₁ + b₂)/2 outside the interval when no multiplier is free"]
     return []
+
+
+def _ran_out(flow: Flow, steps: list[PairStep], left: PairStep) -> bool:
+    """Did a `for` loop end while steps were still being taken?"""
+    first, last, end = steps[0].times[0], steps[-1].times[-1], left.times[0]
+    went_on = np.abs(left.before - steps[-1].after).max() > FLOOR  # beyond the steps that were watched
+    is_late = end < flow.cut and end - last < (end - first) / 4
+    return flow.code(end).startswith("for") and bool(went_on or is_late)
 
 
 def _counted_idle_passes(flow: Flow, start: int, end: int) -> bool:
