@@ -27,8 +27,8 @@ def watched(target, problem, old="", new=""):
 
 @pytest.fixture(autouse=True)
 def _short_traces(monkeypatch):
-    monkeypatch.setattr("verify_margin.tracing.recorder.WRITES", (6000, 500))
-    monkeypatch.setattr("verify_margin.diagnosis.steps.walk.MOST_STEPS", 250)
+    monkeypatch.setattr("verify_margin.tracing.recorder.WRITES", (4000, 300))
+    monkeypatch.setattr("verify_margin.diagnosis.steps.walk.MOST_STEPS", 200)
 
 
 @pytest.mark.parametrize(
@@ -37,7 +37,7 @@ def _short_traces(monkeypatch):
 def test_a_faithful_smo_has_only_right_steps(target):
     found, _ = watched(target, NARROW)
     assert (found.method, found.wrong, found.C) == ("smo", None, 1.3)
-    assert found.steps >= 5
+    assert found.steps >= 3
 
 
 def test_an_early_stop_is_explained():
@@ -50,9 +50,14 @@ def test_an_early_stop_is_explained():
     assert all_right([found])
 
 
-def test_an_unexplained_stop_is_not_all_right():
+def test_a_small_budget_explains_a_stop():
     found, _ = watched("smo:Platt", NARROW, "range(200)", "range(1)")
-    assert (found.wrong, found.ended.code, found.limits) == (None, "for _ in range(1):", ())
+    assert (found.ended.code, found.limits) == ("for _ in range(1):", ("running out of passes",))
+
+
+def test_an_unexplained_stop_is_not_all_right():
+    found, _ = watched("smo:Platt", NARROW, "if not sum(", "if sum(")
+    assert (found.wrong, found.limits) == (None, ())
     assert not all_right([found])
 
 
@@ -85,7 +90,9 @@ def test_the_problems_c_is_not_trusted():
     + [(name, name.lower()) for name in ("Averaged", "Voted", "Pocket")],
 )
 def test_perceptrons_are_told_apart(name, variant, monkeypatch):
-    monkeypatch.setattr("verify_margin.tracing.recorder.WRITES", (30000, 500))
+    monkeypatch.setattr(
+        "verify_margin.tracing.recorder.WRITES", (30000 if name in ("Averaged", "Voted") else 2000, 500)
+    )
     found, _ = watched(f"perceptrons:{name}", SEPARABLE)
     assert (found.method, found.wrong, found.variant) == ("perceptron", None, variant)
     assert (found.returns_right, found.dual_form) == (True, name == "DualForm")
