@@ -50,7 +50,8 @@ def only_stops_short(
     bench: Bench, worker: Worker, failures: list[Outcome], sightings: list[Sighting]
 ) -> Cause | None:
     """The evidence, if there is enough. `sightings` are of right steps alone, or there are none."""
-    if not all(map(_is_a_miss, failures)):
+    slips = any(one.watched.method == "smo" for one in sightings)
+    if not all(_is_a_miss(outcome, slips) for outcome in failures):
         return None
     nearness = _nearness(bench, worker, NEAR if sightings else VANISHING)
     if nearness.best > (NEAR if sightings else VANISHING):
@@ -78,9 +79,13 @@ def is_much_worse(outcome: Outcome, than: Outcome) -> bool:
     return _distance(outcome) > 2 * _distance(than) + 0.25
 
 
-def _is_a_miss(outcome: Outcome) -> bool:
-    """An answer that is only too far from the optimum: one that a right algorithm could stop at."""
+def _is_a_miss(outcome: Outcome, slips: bool) -> bool:
+    """An answer that is only too far from the optimum: one that a right algorithm could stop at.
+
+    Simplified SMO `slips`: it keeps a step under its floor in one multiplier alone, so Σαy drifts from 0.
+    """
     broken = [*STRUCTURAL] if outcome.solution and outcome.solution.alpha is not None else []
+    broken = broken[:1] if slips and outcome.verdict.failed("alpha-balance") else broken
     return outcome.symptom == "wrong" and not any(
         map(outcome.verdict.failed, [*broken, "predict", "novikoff", "stops"])
     )
@@ -100,21 +105,24 @@ def _distance(outcome: Outcome) -> float:
 def _nearness(bench: Bench, worker: Worker, enough: float) -> Nearness:
     exercises = _ordinary(bench)
 
-    def distance(settings: dict[str, Any]) -> float:
-        """The median, which is known as soon as most cases are on one side of `enough`."""
+    def distance(settings: dict[str, Any]) -> float | None:
+        """The median; infinite as soon as most cases are too far, and None if one takes too long."""
         patient, found = bench.with_arguments(settings), list[float]()
         for exercise in exercises:
             progress.advance("Measuring how near it gets", len(found) + 1, len(exercises))
-            found.append(_distance(patient.run_one(worker, exercise)))
-            if settings and (
-                found[-1] == math.inf or 2 * sum(one > enough for one in found) > len(exercises)
-            ):
+            if (outcome := patient.run_one(worker, exercise)).trouble == "timeout":
+                return None
+            found.append(_distance(outcome))
+            if settings and 2 * sum(one > enough for one in found) > len(exercises):
                 return math.inf
-        return median(found) if found else math.inf
+        return median(found) if found else None
 
-    at_defaults = distance({})
+    if (at_defaults := distance({})) is None:
+        return Nearness(math.inf, math.inf, {})
     for settings in longer_runs(bench.spec) if at_defaults > enough else ():
-        if (best := distance(settings)) <= enough:
+        if (best := distance(settings)) is None:
+            break  # the later ones take no less time
+        if best <= enough:
             return Nearness(at_defaults, best, settings)
     return Nearness(at_defaults, at_defaults, {})
 
@@ -138,6 +146,11 @@ def _helps_the_worst(bench: Bench, worker: Worker, failures: list[Outcome]) -> d
     sample = list(dict.fromkeys([*by_distance[:3], *by_distance[:: max(1, len(failures) // 5)]]))
     for settings in longer_runs(bench.spec):
         patient = bench.with_arguments(settings)
-        if all(error_left(one, patient.run_one(worker, one.exercise)) < 0.5 for one in sample):
+        for before in sample:
+            if (after := patient.run_one(worker, before.exercise)).trouble == "timeout":
+                return {}
+            if error_left(before, after) >= 0.5:
+                break
+        else:
             return settings
     return {}

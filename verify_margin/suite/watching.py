@@ -9,7 +9,7 @@ from .. import progress
 from ..checks.judge import is_small
 from ..cost_rules import LAMBDA_RULES
 from ..diagnosis.sightings import Sighting, is_settled
-from ..diagnosis.steps import cases_to_watch, watch
+from ..diagnosis.steps import Watched, cases_to_watch, watch
 from ..problem import Problem
 from ..reference.solving import optimum_of
 from ..targets.multipliers import UnreadableError
@@ -84,5 +84,13 @@ class Watcher:
         with suppress(UnreadableError):
             parameters = reading.shown or reading.claimed
             solution = parameters.solution(call, seen) if parameters else None
-        self.seen[key] = Sighting(problem, seen.trace, watch(problem, seen.trace, spec.kind), solution)
+        watched = watch(problem, seen.trace, spec.kind)
+        if watched.wrong and not (
+            reading.shown or reading.claimed
+        ):  # nothing ties the numbers that were watched to its answer
+            watched = Watched(None)
+        elif watched.wrong:  # inside, it may take the other class for positive
+            mirrored = watch(problem.replace(y=-problem.y), seen.trace, spec.kind)
+            watched = mirrored if mirrored.steps > watched.steps and not mirrored.wrong else watched
+        self.seen[key] = Sighting(problem, seen.trace, watched, solution)
         return self.seen[key]

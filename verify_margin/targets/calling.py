@@ -36,7 +36,7 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
             if probe.timeouts >= MAX_TIMEOUTS or (
                 best
                 and best[1].entrance is entrance
-                and attempt.input.form not in ("arrays", "column", "table", best[1].input.form)
+                and attempt.input.form not in ("arrays", "column", best[1].input.form)
             ):
                 break
             attempt, probes = _on_its_own_sizes(attempt, probe)
@@ -94,7 +94,7 @@ def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober)
     forms = [
         form
         for form in (
-            ["arrays", "table", "lists", "pairs", "by-label"] if tabular else [*list(FORMS)[:6], "classes"]
+            ["table", "arrays", "lists", "pairs", "by-label"] if tabular else [*list(FORMS)[:6], "classes"]
         )
         if form != "pandas" or find_spec("pandas")
     ]
@@ -115,7 +115,7 @@ def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober)
 def _on_its_own_sizes(spec: Spec, probe: Prober) -> tuple[Spec, list[Probe]]:
     """If it raises on few rows or on two features, it may need more. If on all others, it needs two."""
     probes = probe.ordinary(spec)
-    if probes[0].seen.trouble == "crash" and spec.input.form == "arrays":
+    if probes[0].seen.trouble == "crash" and spec.input.form in ("arrays", "table"):
         for other in (replace(spec, least_rows=MANY_ROWS), *(replace(spec, n_features=d) for d in (3, 4))):
             if not (found := probe.ordinary(other))[0].seen.trouble:
                 spec, probes = other, found

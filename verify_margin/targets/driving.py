@@ -141,8 +141,10 @@ def _train(
     seen.overwrote |= not call.input.is_intact(data, problem, entrance.data)
     parts = {"result": None if result is model else result}
     if isinstance(result, tuple | list) and len(result) <= 8 and not all(map(np.isscalar, result)):
-        parts |= {f"result[{index}]": value for index, value in enumerate(result)}
-        parts |= dict(zip(getattr(result, "_fields", returned_names(fit)), result, strict=False))
+        variables = getattr(result, "_fields", returned_names(fit)) or [""] * len(result)
+        for index, (name, value) in enumerate(zip(variables, result, strict=False)):
+            parts |= {} if names.first([name], names.BOOKKEEPING) else {f"result[{index}]": value}
+            parts |= {name: value} if name else {}
     elif len(returned := returned_names(fit)) == 1 and result is not model:
         parts[returned[0]] = result
     defaults = {name: value for name, value in entrance.parameters.items() if type(value) in (int, float)}

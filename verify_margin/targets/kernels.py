@@ -76,7 +76,12 @@ def _choices(
 
     def of_function(function: KernelFunction, settable: bool) -> Spec:
         values = {name: value for name, value in function.parameters.items() if value != REQUIRED or settable}
-        return replace(spec, values=values, settable=frozenset(values if settable else ()))
+        return replace(
+            spec,
+            entrance=replace(spec.entrance, parameters=values),
+            values=values,
+            settable=frozenset(values if settable else ()),
+        )
 
     selector = _selector(spec)
     value = spec.values.get(selector or "")
@@ -145,6 +150,8 @@ def _formulas(holder: Spec, given: dict[str, str], kind: str, numbers: list[floa
         name_for(holder, given.get("sigma"), names.SIGMA),
     )
 
+    arguments = holder.entrance.parameters.keys() | given.values()
+
     def use(parts: dict[str, Any], rule: str = "gamma", named: bool = True) -> Iterator[KernelUse]:
         free = {ours: name for ours, name in parts.items() if name in holder.settable}
         fixed = {ours: holder.values.get(name, name) for ours, name in parts.items() if ours not in free}
@@ -158,7 +165,10 @@ def _formulas(holder: Spec, given: dict[str, str], kind: str, numbers: list[floa
         except (TypeError, ValueError, ZeroDivisionError):
             return
         if fixed.get("degree", 1) in range(1, 9):
-            yield KernelUse({}, free, fixed, rule, named)
+            stated = all(
+                name in arguments or name not in holder.values for name in parts.values()
+            )  # no constant
+            yield KernelUse({}, free, fixed, rule, named and stated)
 
     if kind == "linear":
         yield KernelUse()
@@ -166,7 +176,11 @@ def _formulas(holder: Spec, given: dict[str, str], kind: str, numbers: list[floa
         ways = [(gamma, "gamma"), (sigma, "1/(2σ²)"), (sigma, "1/σ²")]
         for name, rule in ways[1:] if "sigma" in given else ways:
             yield from use({"gamma": name}, rule) if name else ()
-        widths = [] if gamma or sigma else [*filter(None, [name_for(holder, None, names.WIDTH)]), *numbers]
+        widths = (
+            []
+            if {gamma, sigma} & arguments
+            else [*filter(None, [name_for(holder, None, names.WIDTH)]), *numbers]
+        )
         yield from (
             one for width, rule in product(widths, WIDTH_RULES) for one in use({"gamma": width}, rule, False)
         )

@@ -190,7 +190,8 @@ def _disagreement(parameters: Parameters, reading: Reading, probes: list[Probe])
             reading.outputs(call, seen)[next(iter(reading.methods))],
         )
         if signs_only:
-            errors.append(np.mean(((ours > 0) != (theirs > 0)) & ~(np.abs(ours) < 1e-6 * np.abs(ours).max())))
+            clear = np.abs(ours) >= 1e-6 * np.abs(ours).max()
+            errors.append(np.mean(((ours > 0) != (theirs > 0)) & clear) if clear.mean() > 0.5 else 1.0)
         else:
             errors.append(
                 np.maximum(np.abs(ours - theirs).mean() / (np.abs(theirs).mean() + 1e-300) - 1e-3, 0)

@@ -46,6 +46,7 @@ SUPPORT = "(support|sv)(vectors?|s|x)? x(sv|support) (support|sv)(vector)?(indic
 PLAINLY = (
     "w weights? coef theta b bias intercept alphas? dualcoef \\w*multipliers"  # these cannot mean much else
 )
+BOOKKEEPING = r"\w*(loss|cost|err|acc|obj|time|count|mistake|update|iter|epoch|converged|margin|hist)\w*"
 CONVERGED = "(is|has)?converged separated"
 UPDATES = "(n|num)?(updates|mistakes)"
 
