@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.zoo import RIGHT, WRONG
+from tests.zoo import RIGHT, WRONG, Entry
+from tests.zoo.wrong_optimiser import short_subgradient
 from tests.zoo_campaign import check
 
 FORMULAS = {
@@ -19,6 +20,11 @@ RARE = {"SortedLabelsLookConstant", "StaleWhenNoneFree", "SmallMultipliersDroppe
 @pytest.mark.parametrize("entry", RIGHT, ids=lambda entry: entry.name)
 def test_right_solvers_pass(entry):
     check(entry, 0, examples=30, envelope=False).assert_passed()
+
+
+def test_right_steps_that_end_near_the_optimum_are_approximate():
+    report = check(Entry("short", short_subgradient), 0, examples=30, envelope=False)
+    assert (report.status, report.causes) == ("approximate", ["not-converged"])
 
 
 @pytest.mark.parametrize("entry", WRONG, ids=lambda entry: entry.name)

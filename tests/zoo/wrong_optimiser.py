@@ -121,7 +121,8 @@ class SharedWarmStart(FixedCostSVM):
 
 
 WRONG = [
-    *wrong("not-converged", TenSteps, LooseTolerance, FewGradientSteps, short_subgradient, ConstantRateSGD),
+    *wrong("not-converged", TenSteps, LooseTolerance, ConstantRateSGD),
+    *wrong(None, FewGradientSteps),  # no argument gives it more steps, so nothing shows where it heads
     *wrong(None, StaleErrorCache, ErrorsFromSign, PartnerNotBoxed, HalfPrecisionKernel),
     *wrong(None, SmallMultipliersDropped, SharedKernelCache, SharedWarmStart),
 ]

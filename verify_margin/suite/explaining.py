@@ -28,6 +28,8 @@ from .trials import Bench
 from .watching import Watcher
 from .worker import Worker
 
+WORST = 4  # failures under each kernel that are searched for the reason of a miss
+
 # A rival problem that its answers solve says more than the step at which it parts from ours.
 _IN_A_STEP = (
     "wrong-c",
@@ -88,6 +90,7 @@ class Investigation:
         seen = any(one.method for one in watched)
         if seen and (not all_right(watched) or objective_of_steps(self.sightings)):
             return None
+        seen = seen and self._misses_are_seen()
         if not seen and {one.id for each in self.by_answers for one in each.causes} - {"not-converged"}:
             return None
         found = only_stops_short(self.bench, self.worker, self.failures, self.sightings if seen else [])
@@ -96,6 +99,16 @@ class Investigation:
             if found
             else None
         )
+
+    def _misses_are_seen(self) -> bool:
+        """Right steps excuse a kernel's failures only if, on the worst of those, they fall short."""
+        for kernel in {one.problem.kernel.name for one in self.failures}:
+            group = [one for one in self.failures if one.problem.kernel.name == kernel]
+            group.sort(key=lambda one: -one.verdict.residual)
+            seen = filter(None, (self.watcher.of(one.exercise.problem) for one in group[:WORST]))
+            if not any(one.watched.may_fall_short for one in seen):
+                return False
+        return True
 
     @cached_property
     def by_answers(self) -> list[Explanation]:
@@ -139,6 +152,7 @@ class Investigation:
         predicts = next(iter(self.bench.spec.kernels.values())).reading.methods
         if (
             predicts
+            and any(one.watched.trains_b for one in self.sightings)
             and all_right([one.watched for one in self.sightings])
             and (causes := other_sign_of_b(first.typical))
         ):
@@ -149,6 +163,7 @@ class Investigation:
             and first.symptom == "wrong"
             and all_right([one.watched for one in self.sightings])
             and not words
+            and self._misses_are_seen()
         ):
             return replace(first, causes=[far_short(first.typical)])
         if vague and words and first.symptom == "wrong":

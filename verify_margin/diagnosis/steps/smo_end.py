@@ -47,6 +47,7 @@ def ending(
         left=Violation((int(rows.order[i]), int(rows.order[j])), gap) if gap > GAP else None,
         ended=flow.locations([*leaving, end])[0],
         limits=tuple(limits),
+        threshold=bool(b.variable),
     )
 
 

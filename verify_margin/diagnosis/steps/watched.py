@@ -56,6 +56,16 @@ class Watched:
     left: Violation | None = None
     ended: Location | None = None
     limits: tuple[str, ...] = ()
+    threshold: bool = False  # whether each step sets b
+
+    @property
+    def trains_b(self) -> bool:
+        return self.threshold if self.method == "smo" else self.intercept in ("free", "penalised")
+
+    @property
+    def may_fall_short(self) -> bool:
+        """Whether right steps alone account for a miss. An SMO that leaves nothing undone has no excuse."""
+        return bool(self.method and not self.wrong and (self.method != "smo" or self.left or self.limits))
 
 
 def all_right(runs: list[Watched]) -> bool:
