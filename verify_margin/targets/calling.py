@@ -55,9 +55,9 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
         if best and names.first([entrance.method or "fit"], names.FIT) and best[0] > 0.7:
             break
     hung = any(seen.trouble == "timeout" for _, seen in troubles)
-    if (
-        best is None or (troubles and best[0] < POOR) or (hung and best[0] == POOR)
-    ):  # the right call is among those
+    # A poor result does not show that the call was right, if another hung or the data was turned to get it.
+    guessed = best is not None and (hung or best[1].input.form == "transposed")
+    if best is None or (troubles and best[0] < POOR) or (guessed and best[0] == POOR):
         raise InputError(_why_not([] if idle else troubles, signature))
     return _with_least_rows(best[1], probe)
 

@@ -20,9 +20,9 @@ ROWS = (
 LABELS = "ys? y(train|data)\\w* train(ing)?(y|labels?) (class)?labels? targets? classes t"
 STEPS = (
     "(max|n|num|noof)?(iter(s|ations?)?|itr|epochs?|passes|steps|sweeps|updates)(num|count|max)? "
-    "niternochange t"
+    "niternochange maxits? t"
 )
-TOLERANCE = "tol(er|erance)? eps(ilon)?"
+TOLERANCE = "tol(er|erance)? eps(ilon)? err"
 STEP_SIZE = "l(earn(ing)?)?r(ate)?0? eta0? step(size)? rate"
 BATCH = "(mini)?batch(size)?"
 INCIDENTAL = r"(random)?(seed|state) verbose debug cachesize (n|num)jobs momentum \w*decay \w*thresh\w*"
