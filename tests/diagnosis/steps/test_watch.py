@@ -152,6 +152,12 @@ def test_nothing_is_said_where_steps_cannot_be_told():
         ("descent:Batch", "X @ self.w + self.b", "X @ self.w - self.b", "y·f(x) is"),
         ("descent:MiniBatch", "y[i] * X[i]\n", "X[i]\n", "the factor should be positive"),
         ("perceptrons:ZeroOne", "target - output", "output - target", "adds -0.1·y·x"),
+        (
+            "descent:Tutorial",
+            "rate * (2 * lam * self.w - x * y[i])",
+            "2 * lam * self.w - x * y[i]",
+            "shrinks by",
+        ),
         ("perceptrons:DualForm", "score <= 0", "score <= 1", "pushes w though"),
     ],
 )
@@ -162,3 +168,9 @@ def test_a_slip_is_traced_to_its_line(target, old, new, values):
     assert found.wrong.locations[0].line == line
     assert found.wrong.locations[0].file.startswith("notebook.ipynb:cell")
     assert not all_right([found])
+
+
+def test_an_update_that_forgets_w_is_blamed_and_not_its_gradient():
+    wide = cases_to_watch("perceptron")[-1]
+    found, line = watched("perceptrons:Batch", wide, "w - 0.5 * gradient", "0.5 * gradient")
+    assert found.wrong.locations[0].line == line

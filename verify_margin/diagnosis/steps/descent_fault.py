@@ -93,7 +93,7 @@ def explain(search: Search, fault: Fault, C: float | None) -> WrongStep:
     row = int(p[k].argmin()) if fault.row is None else fault.row
     match fault.rule:
         case "needless":
-            suspects = search.margin() or search.unscored(k)
+            suspects = search.margin() if search.is_scored(k) else search.unscored(k)
         case "missed":
             suspects = search.margin()
         case "b":
@@ -102,9 +102,9 @@ def explain(search: Search, fault: Fault, C: float | None) -> WrongStep:
             suspects = search.radius(k)
         case "uneven":
             suspects = [search.update(step, fault.rule)[0] for step in (k, fault.beside)]
-            suspects = (
-                suspects[::-1] if C and np.isclose(p[k].max() / s[k], C * len(walk.y), 0.1) else suspects
-            )
+            fits_c = C and np.isclose(p[k].max() / s[k], C * len(walk.y), 0.1)
+            if fits_c and s[k] < s[fault.beside]:  # a rate that is left out makes the shrink larger
+                suspects.reverse()
         case _:
             suspects = [fault.time] if fault.time else search.update(k, fault.rule)
     numbers = {
@@ -128,9 +128,16 @@ def stray_step(flow: Flow, walk: Walk, k: int) -> WrongStep | None:
         flow.writes[time].variable for time in flow.copies(walk.stored[k])
     }
     purposeful = any(re.search("clip|sqrt|random|solve|inv", flow.code(time)) for time in outside)
-    if carried or purposeful or not outside:
+    if carried or purposeful or not outside or not _is_training(flow, walk):
         return None
     return _report(flow, "stray", k, outside[:1], 0, {})
+
+
+def _is_training(flow: Flow, walk: Walk) -> bool:
+    """Does w change again and again, with its scores put to a test in between?"""
+    span = range(walk.looks[0], walk.starts[2]) if len(walk.w) > 2 else range(0)
+    scored = flow.consequences(set(walk.looks).intersection(span), span)
+    return any(is_comparison(flow, time) for time in scored)
 
 
 def no_step(flow: Flow, looks: list[int], limit: float) -> WrongStep | None:

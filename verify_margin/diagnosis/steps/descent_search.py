@@ -71,6 +71,8 @@ class Search:
             way = [time for time in way if not vectors(flow, walk, k, [time]) or is_comparison(flow, time)]
             scores = walk.rows @ walk.w[k]
             for n, time in enumerate(way):
+                if self.reads_unknown(k, time, way):
+                    return []
                 if is_comparison(flow, time):
                     decisions = decisions or way[n:]
                     break
@@ -83,6 +85,16 @@ class Search:
         if len(decisions) > 1 and self.is_right_decision(decisions[0]):
             return [time for time in decisions[1:] if flow.writes[time].kind == "test"][:1] + decisions[1:2]
         return decisions[:1]
+
+    def reads_unknown(self, k: int, score: int, way: list[int]) -> bool:
+        """Does this write use a number from off the way that varies, and is not data, w, b or w·x?"""
+        flow, walk = self.flow, self.walk
+        known = np.r_[0, 1, walk.b[k], walk.w[k], walk.rows.ravel(), walk.rows @ walk.w[k]]
+        return any(
+            not flow.is_whole(time) and not among(flow.values[time], known).all() and flow.varies(time)
+            for time in flow.numbers(flow.inputs(score))
+            if flow.origin(time) not in way
+        )
 
     def is_right_decision(self, first: int) -> bool:
         """Does this statement always give the sign of f(x), or always whether a row should push?"""
@@ -111,6 +123,8 @@ class Search:
             [time for time, v in made.items() if parallel(v, way)]
             for way in (move, (p[k] * walk.y) @ walk.pushes, walk.w[k])
         )
+        if self.forgets(k, last):
+            return [last]
         if rule == "no shrink":
             gradients = [time for time in whole if parallel(made[time], move) < 0]
             return [*(shrunk + gradients)[-1:], last]
@@ -128,6 +142,14 @@ class Search:
             return [last, *whole[:1]]
         first = [*(time for time in whole if time not in pushed), *whole, last][0]
         return [*self.backward_error(k, first), first, *pushed[:1]]
+
+    def forgets(self, k: int, time: int) -> bool:
+        """Is the new w just a rate times one vector that is not the old w, as with = for +=?"""
+        flow, reads = self.flow, self.flow.writes[time].reads
+        others = [each for each in reads if flow.values[each].size > 1 or not flow.is_setting(each)]
+        found = vectors(flow, self.walk, k, others).values()
+        is_old = any(not v.any() or parallel(v, self.walk.w[k]) for v in found)
+        return len(others) == len(found) == 1 and not is_old
 
     def factors(self, k: int, time: int) -> list[int]:
         """The numbers, computed in step k, by which this write scales the rows."""
@@ -150,10 +172,14 @@ class Search:
         against = [each for each in self.factors(k, time) if flow.values[each].sum() * asked > 0]
         return [each for each in against if "-" in flow.code(each) and not is_comparison(flow, each)][:1]
 
+    def is_scored(self, k: int) -> bool:
+        used = self.flow.sources([store(self.flow, self.walk, k)], self.walk.starts[k], guards=True)
+        return not set(self.walk.looks).isdisjoint(used)
+
     def unscored(self, k: int) -> list[int]:
         """The push does not depend on any score: the test or the factor that should."""
         last = store(self.flow, self.walk, k)
-        return [*self.flow.writes[last].guards[-1:], *self.unlabelled(k, last), last][:1]
+        return [*self.flow.writes[last].guards[-1:], *self.unlabelled(k, last)][:1]
 
     def radius(self, k: int) -> list[int]:
         return [
@@ -173,7 +199,8 @@ class Search:
         time = flow.last(walk.b_variable, walk.starts[k + 1]) or 0
         if time < since:
             return []
-        last, moved = flow.origin(time), flow.values[time][0] - flow.number(walk.b_variable, since)
+        last = time if flow.origin(time) < since else flow.origin(time)
+        moved = flow.values[time][0] - flow.number(walk.b_variable, since)
         shared = self.made(k)
         own = [each for each in self.made(k, last) if each not in shared and each != last]
         own = [each for each in own if flow.values[each].size == 1 and flow.handed_on(each) not in own]

@@ -57,6 +57,17 @@ class Flow:
     def is_labels(self, time: int) -> bool:
         return self.values[time].size > 0 and bool((np.abs(self.values[time]) == 1).all())
 
+    def is_index(self, time: int, reader: int) -> bool:
+        """Is it a whole number that the reader uses as a subscript?"""
+        name = re.escape(self.writes[time].name)
+        subscript = rf"[\w\])]\[[^\]]*\b{name}\b"
+        return self.is_whole(time) and bool(re.search(subscript, self.code(reader)))
+
+    def varies(self, time: int) -> bool:
+        """Does its variable ever hold another value?"""
+        times = self.history[self.writes[time].variable]
+        return any(not np.array_equal(self.values[each], self.values[time]) for each in times)
+
     def is_setting(self, time: int) -> bool:
         """Is it computed from no array?"""
         return all(self.values[each].size <= 1 for each in self.sources([time], hops=8))

@@ -128,16 +128,16 @@ def _is_whole_step(rows: Rows, before: Array, after: Array) -> bool:
 
 
 def _step(flow: Flow, rows: Rows, signs: Array, step: PairStep) -> PairStep | None:
-    """The step with its rows. j is the one whose bounds are seen; a lone row's partner shows in η."""
+    """The step with its rows. j is the one that i follows, or whose bounds are seen. η shows an idle i."""
     moved = _moved(step.before, step.after)
     seen = [flow.values[time] for time in flow.sources(step.times, step.since) if flow.values[time].size == 1]
 
-    def evidence(way: PairStep) -> tuple[int, int]:
+    def evidence(way: PairStep) -> tuple[bool, int, int]:
         parts = way.parts(rows)
+        i, j = (flow.origin(last_write(flow, step, k), (signs * step.after)[[k]]) for k in (way.i, way.j))
+        leads = flow.values[j].size == 1 and step.since < j < i and j in flow.sources([i], j)
         found = np.isclose(np.ravel(seen)[:, None], [parts[name] for name in ("L", "H", "unclipped")])
-        return found.any(axis=0).sum(), -flow.origin(
-            last_write(flow, step, way.j), (signs * step.after)[[way.j]]
-        )
+        return leads, found.any(axis=0).sum(), -j
 
     if len(moved) == 2:
         return max((replace(step, i=i, j=j) for i, j in (moved, moved[::-1])), key=evidence)

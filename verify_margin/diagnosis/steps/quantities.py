@@ -45,6 +45,9 @@ class Quantities:
                 if time in complete or time in roots:
                     self.writes[flow.key(time)].append(time)
 
+    def step_at(self, time: int) -> PairStep:
+        return self.steps[min(bisect_left(self.ends, time), len(self.ends) - 1)]
+
     def at(self, time: int) -> dict[str, Array]:
         """The true quantities of the steps on either side of this time."""
         k = min(bisect_left(self.ends, time), len(self.ends) - 1)
@@ -61,6 +64,9 @@ class Quantities:
     def _matches(self, time: int) -> set[str]:
         """The true quantities that this write could be."""
         flow, value = self.flow, self.flow.values[time][self.flow.changes(time)]
+        before = flow.last(flow.writes[time].variable, time) or 0
+        if not value.size and before not in self.ends and any(before in each.times for each in self.near):
+            return self.matches(before)  # a clip that changed nothing
         value = value[~among(value, [0, 1])] if flow.values[time].size > len(self.rows.y) else value
         found = {name for name, pool in self.at(time).items() if among(value, pool, 1e-5).all()}
         if (value < -1e-9).any() or (self.at(time)["unclipped"] < 0).any():
@@ -93,6 +99,8 @@ class Quantities:
         """Does it choose among three numbers, or follow a test on the unclipped αⱼ, or replace that?"""
         flow, write = self.flow, self.flow.writes[time]
         if write.kind == "argument" or not write.passes or write.variable == self.b.variable:
+            return False
+        if all(map(flow.is_whole, flow.history[write.variable])):  # it picks a row
             return False
         if self.compared(time) or (flow.is_choice(time) and len(set(flow.numbers(write.passes))) >= 3):
             return True
@@ -143,15 +151,9 @@ class Quantities:
             not missed or (self.step.j not in missed and "new αⱼ" in is_known and write.value.any())
         ):
             return True  # an α that landed where it should
-        beside = flow.writes[time - 1]
-        if (
-            beside.guards == write.guards
-            and beside.variable != write.variable
-            and self.is_lower(time - 1)
-            and self.is_lower(time)
-        ):
-            return False  # of two bounds, one is H
-        if self.is_stale(time):
+        if write.kind == "return" and "sign(" in flow.code(time) and among(write.value, [0, 1]).all():
+            return True  # a predicted label, which only its caller can misuse
+        if self.repeats(time, time - 1, "L") or self.repeats(time, time + 1, "H") or self.is_stale(time):
             return False
         in_branch = not set(write.guards) <= set(flow.writes[self.step.times[0]].guards)
         if (flow.is_setting(time) or not write.reads) and not in_branch:
@@ -160,19 +162,35 @@ class Quantities:
 
     def is_stale(self, time: int) -> bool:
         """Was it taken from a cache of errors for this step, though it is the error of neither row?"""
-        flow, step, cache = self.flow, self.step, self.flow.copied(time)
+        flow, step = self.flow, self.step
+        errors = self.b.at(flow, time) - self.rows.residuals(step.before)[[step.i, step.j]]
+        return self.is_cached(time) and not among(flow.values[time], errors, 1e-5).all()
+
+    def is_cached(self, time: int) -> bool:
+        """Was it taken for this step from a cache of errors: one that holds them, or starts at −y?"""
+        flow, cache = self.flow, self.flow.copied(time)
         if (
             cache is None
             or time <= self.verified
             or not flow.values[time].size == 1 < flow.values[cache].size
         ):
             return False
-        errors = self.b.at(flow, time) - self.rows.residuals(step.before)[[step.i, step.j]]
+        if flow.writes[cache].variable == flow.writes[self.step.times[0]].variable:
+            return False
+        first = flow.history[flow.writes[cache].variable][0]
         holds_errors = "E" in self.matches(cache) and not among(flow.values[cache], [0, 1]).all()
-        return holds_errors and not among(flow.values[time], errors, 1e-5).all()
+        return holds_errors or (np.array_equal(flow.values[first], -self.rows.y) and flow.varies(cache))
 
-    def is_lower(self, time: int) -> bool:
-        return self.flow.is_choice(time) and self.matches(time) & {"L", "H"} == {"L"}
+    def repeats(self, time: int, beside: int, end: str) -> bool:
+        """Do two bounds, side by side, both give this end of the line?"""
+        flow = self.flow
+        return (
+            beside < len(flow.writes)
+            and flow.writes[beside].guards == flow.writes[time].guards
+            and flow.writes[beside].variable != flow.writes[time].variable
+            and all(flow.is_choice(k) and self.matches(k) & {"L", "H"} == {end} for k in (time, beside))
+            and (end == "L" or not self.is_clip(beside))
+        )
 
     def choosers(self, time: int, step: PairStep) -> list[int]:
         """The tests that chose this value: those that clip α, or those that pick b."""
@@ -188,11 +206,8 @@ class Quantities:
                 if test not in shared and each > step.since
             ]
         best = step.parts(self.rows)["unclipped"]
-        tests = [
-            each
-            for each in range(max(guards[:1] or [0]), time)
-            if each > step.since and flow.writes[each].kind == "test"
-        ]
+        near = {*range(max(guards[:1] or [0]), time), *flow.sources([time], step.since + 1, guards=True)}
+        tests = [each for each in sorted(near) if each > step.since and flow.writes[each].kind == "test"]
         return [
             test
             for test in tests

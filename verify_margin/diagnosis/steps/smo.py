@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...arrays import dense
+from ...arrays import Array, dense
 from ...problem import Problem
 from .cases import is_telling
 from .flow import Flow, among
@@ -25,6 +25,8 @@ def watch_smo(problem: Problem, flow: Flow) -> Watched | None:
     squared = problem.loss == "squared_hinge"
     K = problem.gram() + squared * np.diag(0.5 / problem.costs)
     upper = np.where(squared, np.inf, problem.costs)
+    if _has_other_labels(flow, problem.y):
+        return None
     found = []
     for variable in _vectors(flow, n):
         for order in flow.orders(X, flow.history[variable][1]):
@@ -58,6 +60,13 @@ def watch_smo(problem: Problem, flow: Flow) -> Watched | None:
         intercept="free",
     )
     return ending(flow, rows, steps, b, signs, watched)
+
+
+def _has_other_labels(flow: Flow, y: Array) -> bool:
+    """Was it given 0 and 1, which it never turned into ±1? Then no one statement is at fault."""
+    vectors = [time for time, value in enumerate(flow.values) if value.size == y.size]
+    is_given = any(np.array_equal(flow.values[time], y > 0) for time in vectors)
+    return is_given and not any(flow.is_labels(time) and np.ptp(flow.values[time]) for time in vectors)
 
 
 def _vectors(flow: Flow, n: int) -> Iterator[str]:

@@ -123,12 +123,16 @@ def _wrong_part(truth: Quantities, path: list[int]) -> Finding | None:
         sources = [each for each in flow.sources([time], step.since + 1)[:-1] if flow.values[each].any()]
         used = set().union(*map(truth.matches, sources))
         seen = Counter(name for each in truth.writes[flow.key(time)] for name in truth.matches(each))
-        ends = [(end, end, value) for end in sorted("HL", key=lambda end: -seen[end])]
-        trials = [("E", "Fi", value - b), ("E", "Fj", value - b), ("η", "η", abs(value))]
+        ends = [(end, end, {end: value}) for end in sorted("HL", key=lambda end: -seen[end])]
+        trials = [("E", F, {F: value - b}) for F in ("Fi", "Fj")] + [("η", "η", {"η": abs(value)})]
+        for other in flow.numbers(truth.writes[flow.key(time)]):  # one statement may give both errors
+            if other != time and truth.step_at(other) is step:
+                both = value - b, flow.values[other][0] - b
+                trials += [("E", F[0], dict(zip(F, both, strict=True))) for F in (("Fi", "Fj"), ("Fj", "Fi"))]
         if flow.writes[time].kind == "test" or "η" in used:
             continue
         for quantity, part, wrong in trials if used & {"k", "x"} else ends + trials:
-            p = parts | {part: wrong}
+            p = parts | wrong
             best = step.before[step.j] + truth.rows.y[step.j] * (p["Fi"] - p["Fj"]) / np.float64(p["η"])
             if np.isclose(min(max(best, p["L"]), p["H"]), step.after[step.j]):
                 return quantity, flow.writes[time].name, value, parts[part] + b * (quantity == "E")
@@ -139,7 +143,8 @@ def _wrong_error(truth: Quantities, path: list[int]) -> Finding | None:
     """An entry of a cache of errors, on or beside the path, that is not the true error."""
     flow, step = truth.flow, truth.step
     errors = truth.b.at(flow, step.times[0] if len(path) < 2 else path[1]) - truth.rows.residuals(step.before)
-    for time in filter(None, [*path[1:], stale_cache(truth, path[-1])]):
+    fetched = flow.copied(path[-1]) if truth.is_stale(path[-1]) else None
+    for time in filter(None, [*path[1:], stale_cache(truth, path[-1]), fetched]):
         write, value = flow.writes[time], flow.values[time]
         if value.size == len(errors) and among(flow.values[flow.history[write.variable][0]], [1]).all():
             row = max(step.i, step.j, key=lambda row: abs(value[row] - errors[row]))

@@ -3,9 +3,12 @@
 import re
 from itertools import combinations
 
+import numpy as np
+
+from ...arrays import Array
 from .flow import Flow, among
 from .pairs import PairStep
-from .quantities import SIGNED, B, Quantities
+from .quantities import OTHER, SIGNED, B, Quantities
 
 
 def walk_back(truth: Quantities, roots: dict[PairStep, int]) -> list[int]:
@@ -14,14 +17,41 @@ def walk_back(truth: Quantities, roots: dict[PairStep, int]) -> list[int]:
     tests = truth.choosers(path[0], truth.step)
     misled = [test for test in tests if path[0] in truth.step.times and _unsound_inputs(truth, test)]
     tests = misled or [test for test in tests if not truth.is_sound_choice(test, roots)]
-    while True:
+    while not _is_left_over(truth, path[-1]):
         unsound = _unsound_inputs(truth, path[-1])
         if unsound:
-            path.append(min(unsound, key=lambda each: (bool(truth.matches(each)), each)))
+            path.append(
+                min(unsound, key=lambda each: (not truth.is_stale(each), bool(truth.matches(each)), each))
+            )
         elif flow.writes[path[-1]].passes and tests and min(tests) < path[-1]:
             path.append(min(tests))  # it passed on a sound value, but not the one that was due
         else:
-            return path
+            break
+    return path
+
+
+def _is_left_over(truth: Quantities, time: int) -> bool:
+    """Is this a cached error that the last step should have renewed, and did not?"""
+    flow, k = truth.flow, truth.steps.index(truth.step)
+    if not k or not truth.is_stale(time) or (cache := flow.copied(time)) is None:
+        return False
+    old = flow.last(flow.writes[cache].variable, truth.steps[k - 1].since + 1)
+    old = flow.history[flow.writes[cache].variable][0] if old is None else old
+    rows = [row for row in (truth.step.i, truth.step.j) if flow.values[cache][row] == flow.values[time][0]]
+    return any(flow.values[old][row : row + 1].tolist() == flow.values[time].tolist() for row in rows)
+
+
+def _renewal(truth: Quantities, cache: int) -> list[int]:
+    """Where the last step renewed too little of a cache: a test that left rows out, or its last write."""
+    flow, last = truth.flow, truth.steps[truth.steps.index(truth.step) - 1]
+    edits, shared = flow.history[flow.writes[cache].variable], flow.writes[last.times[0]].guards
+    gates = {flow.key(test) for each in edits for test in flow.writes[each].guards[-1:]}
+    tests = [
+        test
+        for test in flow.history["test"]
+        if flow.key(test) in gates and shared and shared[-1] in flow.writes[test].guards
+    ]
+    return tests[-1:] or [each for each in edits if last.since < each <= cache][-1:]
 
 
 def _unsound_inputs(truth: Quantities, time: int) -> list[int]:
@@ -35,8 +65,25 @@ def _unsound_inputs(truth: Quantities, time: int) -> list[int]:
         allowed = dict.fromkeys(flow.numbers(write.passes), B)
     elif write.kind == "test" and time in truth.choosers(truth.step.times[-1], truth.step):
         allowed = dict.fromkeys((each for each in write.reads if flow.is_choice(truth.source(each))), SIGNED)
-    inputs = [(truth.source(each), allowed.get(each)) for each in _inputs(flow, time) + compared]
-    return [each for each, quantities in inputs if not truth.is_sound(each, quantities)]
+    reads = [each for each in _inputs(flow, time) + compared if not flow.is_index(each, time)]
+    inputs = [(truth.source(each), allowed.get(each)) for each in reads]
+    unsound = [each for each, quantities in inputs if not truth.is_sound(each, quantities)]
+    return unsound or _relayed(truth, time)
+
+
+def _relayed(truth: Quantities, time: int) -> list[int]:
+    """A statement that only stores a clipped α, or fetches a row's entry, is no more wrong than that was."""
+    flow, step, source = truth.flow, truth.step, truth.flow.copied(time, _new_entries(truth.flow, time))
+    if source is None or truth.compared(time) or flow.is_choice(time):
+        return []
+    if time in step.times:
+        is_stored = flow.values[source].size == 1 and flow.values[source][0] == step.after[step.j]
+        return [truth.source(source)] if is_stored and truth.is_clip(truth.source(source)) else []
+    return _inputs(flow, time) if truth.is_cached(time) else []
+
+
+def _new_entries(flow: Flow, time: int) -> Array:
+    return flow.values[time][flow.changes(time)]
 
 
 def _inputs(flow: Flow, time: int) -> list[int]:
@@ -55,12 +102,22 @@ def _inputs(flow: Flow, time: int) -> list[int]:
         and changes.any()
         and not flow.changes(before)[changes].any()
     )
-    return [each for each in flow.inputs(time) if not (apart and each == before)]
+    reads = [each for each in flow.inputs(time) if not _is_lent(flow, each, time)]
+    return [each for each in reads if not (apart and np.array_equal(flow.values[each], flow.values[before]))]
+
+
+def _is_lent(flow: Flow, read: int, time: int) -> bool:
+    """Is it only handed to a function that computes with it? Then the result speaks for it."""
+    results = [each for each in flow.writes[time].reads if flow.writes[each].kind == "return" and each > read]
+    uses = re.findall(rf"\b{re.escape(flow.writes[read].name)}\b", flow.code(time))
+    return len(uses) == 1 and read in flow.sources(results, read + 1) and not flow.writes[time].passes
 
 
 def suspects(truth: Quantities, time: int) -> list[int]:
     """The statement at the end of the path, unless what it was given or where it ran explains it."""
     flow = truth.flow
+    if _is_left_over(truth, time):
+        return _renewal(truth, flow.copied(time) or time)
     if (cache := stale_cache(truth, time)) is not None:
         return [cache, time]
     if _shows_nothing(truth, time):
@@ -70,6 +127,7 @@ def suspects(truth: Quantities, time: int) -> list[int]:
     write = flow.writes[time]
     branches = [key for key in truth.writes if key[1] == write.variable and write.kind != "test"]
     swapped = len(branches) > 1 and all(_is_for_other_labels(truth, key) for key in branches)
+    swapped = swapped or _is_misrouted(truth, time)
     other_b = not write.passes and write.variable == truth.b.variable and truth.usual(time) & B
     undoes_step = truth.is_clip(time) and len(write.reads) == 1 and not truth.step.after.any()
     return [*(write.guards[-1:] if swapped or other_b or undoes_step else ()), time, *twins]
@@ -78,6 +136,11 @@ def suspects(truth: Quantities, time: int) -> list[int]:
 def _shows_nothing(truth: Quantities, time: int) -> bool:
     """Is this only a start, or where a try that moved nothing happened to end?"""
     flow, write = truth.flow, truth.flow.writes[time]
+    if not truth.step.after.any() and (write.kind == "test" or truth.is_clip(time)):
+        zeros = [flow.origin(each) for each in flow.numbers(write.reads) if not flow.values[each].any()]
+        computed = [each for each in flow.numbers(zeros) if not flow.is_setting(each)]
+        if not all(flow.is_choice(each) or flow.is_whole(each) for each in computed):
+            return True  # unless it is a bound, a computed 0 equals too many quantities to be shown right
     if time not in truth.step.times or truth.step.after.any():
         return not write.reads and not write.guards
     if write.kind == "test":
@@ -107,10 +170,25 @@ def _is_for_other_labels(truth: Quantities, key: tuple[int, str]) -> bool:
     )
 
 
+def _is_misrouted(truth: Quantities, time: int) -> bool:
+    """Is this the bound for the other labels, because the test of the labels chose the wrong branch?"""
+    flow, y, write = truth.flow, truth.rows.y, truth.flow.writes[time]
+    tested = [read for test in write.guards[-1:] for read in flow.writes[test].reads]
+    if not (flow.is_choice(time) and truth.matches(time) & OTHER and any(map(flow.is_labels, tested))):
+        return False
+    if not truth.step.after.any():  # at α = 0, a right branch for like labels runs, and gives H = 0
+        others = [each for each in flow.history[write.variable] if flow.key(each) != flow.key(time)]
+        return "H" not in truth.matches(time) and all(flow.values[each].any() for each in others)
+    steps = map(truth.step_at, truth.writes[flow.key(time)])
+    return len({y[step.i] * y[step.j] for step in steps}) > 1
+
+
 def _twins(truth: Quantities, time: int) -> list[int]:
     """Two inputs that are always equal, as when both are taken from one row."""
     flow = truth.flow
     numbers = [each for each in flow.numbers(flow.inputs(time)) if not flow.is_setting(each)]
+    if truth.step.before[truth.step.i] == truth.step.before[truth.step.j]:
+        numbers = [each for each in numbers if "pair's α" not in truth.usual(each)]
     for pair in combinations(numbers, 2):
         first, second = ([flow.values[each][0] for each in truth.writes[flow.key(one)]] for one in pair)
         separate = flow.key(pair[0]) != flow.key(pair[1]) and flow.copied(pair[1]) != pair[0]

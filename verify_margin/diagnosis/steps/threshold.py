@@ -15,6 +15,7 @@ class Threshold:
 
     variable: str | None = None
     sign: int = 1
+    starts: int = 1  # how many of its writes only set it up
 
     def at(self, flow: Flow, time: int) -> float:
         return self.sign * flow.number(self.variable, time)
@@ -26,7 +27,7 @@ class Threshold:
 
     def set_by(self, flow: Flow, steps: list[PairStep], k: int) -> int | None:
         """The write that gave b its value for step k. Some solvers store b before α."""
-        times = flow.assignments(self.variable or "")[1:]
+        times = flow.assignments(self.variable or "")[self.starts :]
         if times and times[0] < steps[0].times[-1] and flow.values[times[0]].any():
             start, end = steps[k].since, steps[k].times[-1]
         else:
@@ -40,13 +41,14 @@ class Threshold:
 
 
 def find_threshold(flow: Flow, rows: Rows, steps: list[PairStep]) -> Threshold:
-    """b is set to 0 once. Then it is right after some step, or is a term of the next step's errors."""
+    """b starts at 0. Then it is right after some step, or is a term of the next step's errors."""
     found = [Threshold()]
     for variable, times in flow.history.items():
         early = [time for time in times if time < steps[0].times[0] and not flow.values[time].any()]
-        is_zero = len(early) == 1 and early[0] == times[0] and flow.values[early[0]].size == 1
-        if is_zero and flow.writes[early[0]].kind in ("assignment", "given") and flow.is_setting(early[0]):
-            found += [Threshold(variable, 1), Threshold(variable, -1)]
+        once = early[:1] == times[:1] and len(set(map(flow.key, early))) == len(early)
+        is_zero = once and flow.values[early[-1]].size == 1
+        if is_zero and flow.writes[early[-1]].kind in ("assignment", "given") and flow.is_setting(early[-1]):
+            found += [Threshold(variable, sign, len(early)) for sign in (1, -1)]
     return max(found, key=lambda b: _evidence(flow, rows, steps[:13], b))
 
 

@@ -92,7 +92,10 @@ def _dual_forms(problem: Problem, flow: Flow, walk: Walk) -> Iterator[Walk]:
 
 
 def find_looks(flow: Flow, X: Array, dual: bool) -> dict[int, int]:
-    """The looks of the statement that sees the most states, each with the write of w that it read."""
+    """The looks of the statement that sees the most states, each with the write of w that it read.
+
+    One that the steps depend on counts double, so that a loss which is only logged is not taken for it.
+    """
     d = X.shape[1]
     sizes = (len(X),) if dual else (d, d + 1)
     known: dict[int, bool] = {}
@@ -104,9 +107,10 @@ def find_looks(flow: Flow, X: Array, dual: bool) -> dict[int, int]:
         return known[key]
 
     sites: dict[tuple[tuple[int, str], str], dict[int, int]] = defaultdict(dict)
+    predicting = set(prediction(flow, X).writes)
     for time, write in enumerate(flow.writes[: flow.cut]):
         vectors = [read for read in write.reads if flow.values[read].size in sizes]
-        if not vectors or write.kind in ("argument", "exit"):
+        if not vectors or write.kind in ("argument", "exit") or time in predicting:
             continue
         updates = (
             flow.values[time].size in sizes
@@ -120,11 +124,13 @@ def find_looks(flow: Flow, X: Array, dual: bool) -> dict[int, int]:
     best: dict[int, int] = {}
     most = 0
     for looks in sites.values():
-        if len(set(looks.values())) <= most or all(map(is_data, list(looks.values())[:99])):
+        if 2 * len(set(looks.values())) <= most or all(map(is_data, list(looks.values())[:99])):
             continue
         kept, states = _while_updated(flow, looks)
-        if states > most and (states > 1 or len(kept) == len(looks)):
-            best, most = kept, states
+        reads = sorted(set(kept.values()))[1:4]
+        drives = not kept.keys().isdisjoint(flow.sources(reads, min(looks), guards=True))
+        if states * (1 + drives) > most and (states > 1 or len(kept) == len(looks)):
+            best, most = kept, states * (1 + drives)
     return best
 
 
