@@ -86,14 +86,21 @@ class Quantities:
         times = times if time > self.verified else [each for each in times if each <= time]
         counts = Counter(name for each in times for name in self.matches(each))
         found = {name for name in self.matches(time) - OTHER if counts[name] >= SHARE * len(times)}
-        if self.step.before.any() and not any(flow.values[each].any() for each in times):
-            found &= {*SIGNED, "pair's α"}  # most tables hold a 0
+        if self.step.before.any() and not flow.values[time].any():
+            found &= self._beyond_zero(times)
         if self.is_clip(time) or write.variable == flow.writes[self.step.times[0]].variable:
             return found & ALPHA
         if not flow.is_choice(time):
             return found
         read = set().union(*(self.matches(each) for each in write.reads if flow.values[each].any()))
         return found & (CHOSEN | ALPHA if read & {"η", "unclipped", "new αⱼ", "new αᵢ"} else CHOSEN)
+
+    def _beyond_zero(self, times: list[int]) -> set[str]:
+        """Most tables hold a 0 and a 1, so a statement's other values must say which quantity it gives."""
+        values = self.flow.values
+        if telling := [each for each in times if not among(values[each], [0, 1]).all()]:
+            return set().union(*map(self.matches, telling))
+        return {*SIGNED, "pair's α"}.intersection(*(self.matches(k) for k in times if values[k].any()))
 
     def is_clip(self, time: int) -> bool:
         """Does it choose among three numbers, or follow a test on the unclipped αⱼ, or replace that?"""
