@@ -174,3 +174,8 @@ def test_an_update_that_forgets_w_is_blamed_and_not_its_gradient():
     wide = cases_to_watch("perceptron")[-1]
     found, line = watched("perceptrons:Batch", wide, "w - 0.5 * gradient", "0.5 * gradient")
     assert found.wrong.locations[0].line == line
+
+
+def test_a_wrong_choice_of_b_is_blamed_and_not_its_store():
+    found, line = watched("smo:Platt", cases_to_watch("svm")[1], "1e-9 < a1 <", "1e-9 > a1 <")
+    assert found.wrong.locations[0].line == line

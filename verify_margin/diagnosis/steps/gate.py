@@ -29,13 +29,15 @@ def skipped_row(flow: Flow, rows: Rows, steps: list[PairStep], b: Threshold) -> 
             true = [excess, excess + 1, alpha[row], 1, rows.upper[row]]
             odd = [each for each in reads if flow.values[each].size == 1 and not flow.is_setting(each)]
             odd = [each for each in odd if flow.is_whole(each) or not among(flow.values[each], true).all()]
+            odd = [each for each in odd if not flow.is_index(each, time)]
+            is_floor = "abs" in flow.code(time)  # it judges the step's length, which was made elsewhere
             seen = f"y·f(x) = {excess + 1:.4g} and α = {alpha[row]:.4g}"
             return WrongStep(
                 k + 1,
                 "Every row that breaks its KKT condition is offered a step.",
                 f"Before step {k + 1}, row {row} is passed over with {seen}.",
                 "With E = f(x) − y, try a row when (y·E < −tol and α < C) or (y·E > tol and α > 0).",
-                flow.locations([*map(flow.origin, odd[:1]), time]),
+                [] if is_floor else flow.locations([*map(flow.origin, odd[:1]), time]),
             )
     return None
 

@@ -75,6 +75,10 @@ class Quantities:
                 for name in SIGNED
                 if not np.isclose(value[:, None], self.at(time)[name], 1e-5).any(axis=1).all()
             }
+        if flow.values[time].tolist() == [0]:  # some other row is always on its margin
+            step = self.step_at(time)
+            errors = self.b.at(flow, time) - self.rows.residuals(step.before)[[step.i, step.j]]
+            found -= set() if among(value, errors).all() else {"E"}
         if flow.is_whole(time) and ((value >= 0) & (value <= max(self.rows.X.shape))).all():
             found.add("index")
         return found

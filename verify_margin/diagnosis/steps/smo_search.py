@@ -62,7 +62,8 @@ def _unsound_inputs(truth: Quantities, time: int) -> list[int]:
     if truth.is_clip(time) or time in truth.step.times:
         allowed = dict.fromkeys(flow.numbers(write.passes) + compared, SIGNED)
     elif write.variable == truth.b.variable:
-        allowed = dict.fromkeys(flow.numbers(write.passes), B)
+        is_mean = len(write.reads) == 2 and re.search(r"/ ?2|0\.5", flow.code(time))
+        allowed = dict.fromkeys(flow.numbers(write.reads if is_mean else write.passes), B)
     elif write.kind == "test" and time in truth.choosers(truth.step.times[-1], truth.step):
         allowed = dict.fromkeys((each for each in write.reads if flow.is_choice(truth.source(each))), SIGNED)
     reads = [each for each in _inputs(flow, time) + compared if not flow.is_index(each, time)]
@@ -72,13 +73,15 @@ def _unsound_inputs(truth: Quantities, time: int) -> list[int]:
 
 
 def _relayed(truth: Quantities, time: int) -> list[int]:
-    """A statement that only stores a clipped α, or fetches a row's entry, is no more wrong than that was."""
+    """A statement that only stores a chosen α or b, or fetches a cached error, hands on the blame."""
     flow, step, source = truth.flow, truth.step, truth.flow.copied(time, _new_entries(truth.flow, time))
     if source is None or truth.compared(time) or flow.is_choice(time):
         return []
     if time in step.times:
         is_stored = flow.values[source].size == 1 and flow.values[source][0] == step.after[step.j]
         return [truth.source(source)] if is_stored and truth.is_clip(truth.source(source)) else []
+    if flow.writes[time].variable == truth.b.variable:
+        return [source] if len(flow.writes[source].passes) > 1 and flow.values[source].size == 1 else []
     return _inputs(flow, time) if truth.is_cached(time) else []
 
 
@@ -141,6 +144,10 @@ def _shows_nothing(truth: Quantities, time: int) -> bool:
         computed = [each for each in flow.numbers(zeros) if not flow.is_setting(each)]
         if not all(flow.is_choice(each) or flow.is_whole(each) for each in computed):
             return True  # unless it is a bound, a computed 0 equals too many quantities to be shown right
+    if not truth.step.after.any() and write.kind == "test":
+        is_clipping = any("unclipped" in truth.matches(each) for each in flow.numbers(write.reads))
+        if is_clipping == (time in truth.step.times) and "abs" not in flow.code(time):
+            return True  # a clip ends no try, and a test that never saw the unclipped αⱼ is no clip
     if time not in truth.step.times or truth.step.after.any():
         return not write.reads and not write.guards
     if write.kind == "test":
