@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from .errors import InputError as InputError
     from .errors import NotSeparableError as NotSeparableError
     from .errors import UndecidedError as UndecidedError
+    from .family import MulticlassProblem as MulticlassProblem
+    from .family import OneClassProblem as OneClassProblem
+    from .family import RegressionProblem as RegressionProblem
     from .problem import Problem as Problem
     from .pytest_plugin import parametrize_with_checks as parametrize_with_checks
     from .reference import Optimum as Optimum
@@ -32,9 +35,12 @@ __version__ = "0.1.0"
 _MODULES = ("kernels", "reference", "strategies")
 _HOMES = {
     "InputError": "errors",
+    "MulticlassProblem": "family",
     "NotSeparableError": "errors",
+    "OneClassProblem": "family",
     "Optimum": "reference",
     "Problem": "problem",
+    "RegressionProblem": "family",
     "Report": "report",
     "Solution": "solution",
     "UndecidedError": "errors",

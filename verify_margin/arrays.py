@@ -58,6 +58,16 @@ def row_key(X: Matrix, row: int) -> bytes:
     return bytes(X.indices[part][kept].tobytes() + X.data[part][kept].tobytes())
 
 
+def group_means(values: Array, groups: Indices) -> Array:
+    """For each entry or row of `values`, the mean over its group."""
+    if not groups.any():
+        return np.asarray(values.sum(axis=0) / max(1, len(values)))
+    order = np.argsort(groups, kind="stable")
+    _, places, counts = np.unique(groups, return_inverse=True, return_counts=True)
+    sums = np.add.reduceat(values[order], np.cumsum(counts) - counts)
+    return np.asarray((sums.T / counts).T[places])
+
+
 def blocks(count: int, width: int, entries: int = 1 << 18) -> list[slice]:
     """Split `count` rows of `width` numbers into runs of about `entries` numbers."""
     step = max(1, entries // max(1, width))

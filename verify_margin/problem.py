@@ -1,4 +1,4 @@
-"""Binary classification, and how it compiles to the one dual.
+"""What every problem has, and binary classification with its way to the one dual.
 
 With f(x) = w·φ(x) + b and a cost Cᵢ for each row:
 
@@ -7,84 +7,43 @@ With f(x) = w·φ(x) + b and a cost Cᵢ for each row:
              subject to 0 ≤ αᵢ ≤ upperᵢ, and Σαᵢyᵢ = 0 if the intercept is free
 """
 
+import inspect
 import math
 import numbers
 from collections.abc import Callable, Mapping, Sized
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self, get_args
 
 import numpy as np
 
 from . import kernels
-from .arrays import Array, Indices, Matrix, dense, frozen, is_sparse
-from .dual import Dual
+from .arrays import Array, Indices, Matrix, blocks, dense, frozen, is_sparse
+from .dual import NO_GROUPS, Dual
 from .errors import InputError
+
+if TYPE_CHECKING:
+    from .solution import Solution
 
 Loss = Literal["hinge", "squared_hinge"]
 Intercept = Literal["free", "penalised", "none"]
 
+Kind = Literal["classification", "regression", "one-class", "multiclass"]
+KernelLike = kernels.Kernel | str | Callable[[Any, Any], Any]
+
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class Problem:
-    """Training data and the objective to minimise on it.
+class AnyProblem:
+    """Training data and an objective. It has its own copy of the data and cannot be changed."""
 
-    `y` holds any two labels; the larger is +1. `C=None` is a hard margin. Row i costs
-    `C * sample_weight[i] * class_weight[label]`, and a row of weight 0 takes no part.
-    A penalised intercept adds ½(b / intercept_scaling)², as LIBLINEAR does.
-
-    A problem has its own copy of the data and cannot be changed; `replace` makes another.
-    """
-
+    kind: ClassVar[Kind]
     X: Matrix
-    y: Array  # ±1
-    labels: tuple[Any, Any]  # what −1 and +1 stand for
-    C: float | None
     kernel: kernels.Kernel
     sample_weight: Array | None
-    loss: Loss
-    intercept: Intercept
-    intercept_scaling: float
-
-    def __init__(
-        self,
-        X: Any,
-        y: Any,
-        C: float | None = None,
-        kernel: kernels.Kernel | str | Callable[[Any, Any], Any] = "linear",
-        sample_weight: Any = None,
-        loss: Loss = "hinge",
-        intercept: Intercept = "free",
-        *,
-        class_weight: Mapping[Any, float] | None = None,
-        intercept_scaling: float = 1.0,
-    ) -> None:
-        X = as_matrix(X)
-        labels, y = _signs(y, X.shape[0])
-        vars(self).update(
-            X=X,
-            y=y,
-            labels=labels,
-            C=None if C is None or math.inf == C else _positive("C", C),
-            kernel=_kernel(kernel, X),
-            sample_weight=_weights(sample_weight, class_weight, labels, y),
-            loss=_choice("loss", loss, Loss),
-            intercept=_choice("intercept", intercept, Intercept),
-            intercept_scaling=_positive("intercept_scaling", intercept_scaling),
-        )
-        if not 1e-150 < self.intercept_scaling < 1e150:
-            raise InputError(
-                f"intercept_scaling={intercept_scaling!r} is out of range; keep it within 1e±150"
-            )
-        if (
-            self.C is not None
-            and not 1e-300 < self.costs[self.costs > 0].min(initial=1e300) <= self.costs.max() < 1e300
-        ):
-            raise InputError(f"C={C!r} times the weights is out of range; keep it between 1e-300 and 1e300")
 
     @property
     def n_rows(self) -> int:
-        return len(self.y)
+        return int(self.X.shape[0])
 
     @property
     def n_features(self) -> int:
@@ -94,75 +53,205 @@ class Problem:
     def is_linear(self) -> bool:
         return isinstance(self.kernel, kernels.Linear)
 
+    @property
+    def weights(self) -> Array:
+        return np.ones(self.n_rows) if self.sample_weight is None else self.sample_weight
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        """Those that make this problem again."""
+        raise NotImplementedError
+
     @cached_property
     def costs(self) -> Array:
         """Cᵢ: the float64 product of C and the row's weight; ∞ for a hard margin."""
-        weight = np.ones(self.n_rows) if self.sample_weight is None else self.sample_weight
+        C = self.arguments.get("C", 1.0)
         with np.errstate(over="ignore"):
-            return frozen(np.where(weight > 0, np.inf, 0.0) if self.C is None else self.C * weight)
+            return frozen(np.where(self.weights > 0, np.inf, 0.0) if C is None else C * self.weights)
 
     @cached_property
     def dual(self) -> Dual:
-        """With β = αy. The squared hinge has a ridge of 1/(2Cᵢ) in place of an upper bound."""
-        squared, unlimited = self.loss == "squared_hinge", np.broadcast_to(np.inf, self.n_rows)
-        return Dual(
-            self.X,
-            self.kernel,
-            target=self.y,
-            sign=self.y,
-            upper=frozen(np.where(self.costs > 0, np.inf, 0.0)) if squared else self.costs,
-            inverse_ridge=frozen(np.where(self.costs > 0, 2 * self.costs, np.inf)) if squared else unlimited,
-            constant=self.intercept_scaling if self.intercept == "penalised" else 0.0,
-            balanced=self.intercept == "free",
-        )
+        raise NotImplementedError
 
     def gram(self, rows: Indices | slice = slice(None), columns: Indices | slice = slice(None)) -> Array:
         """k(xᵢ, xⱼ) for the given rows and columns."""
         return self.dual.gram(rows, columns)
 
-    def replace(self, **changes: Any) -> "Problem":
-        """The same problem with some arguments changed. Its labels are ±1."""
-        names = ("X", "y", "C", "kernel", "sample_weight", "loss", "intercept", "intercept_scaling")
-        return Problem(**{name: getattr(self, name) for name in names} | changes)
+    def replace(self, **changes: Any) -> Self:
+        """The same problem with some arguments changed."""
+        return type(self)(**self.arguments | changes)
 
-    def subset(self, rows: Indices) -> "Problem":
+    def subset(self, rows: Indices) -> Self:
         """The problem on these rows, in this order."""
         X = self.X[rows][:, rows] if isinstance(self.kernel, kernels.Precomputed) else self.X[rows]
-        weight = None if self.sample_weight is None else self.sample_weight[rows]
-        return self.replace(X=X, y=self.y[rows], sample_weight=weight)
+        given = {name: self.arguments.get(name) for name in ("y", "sample_weight")}
+        return self.replace(X=X, **{name: part[rows] for name, part in given.items() if part is not None})
+
+    def decision_function(self, solution: "Solution", X: Any) -> Array:
+        """The solution's f at new rows. Under a precomputed kernel, X is new rows × training rows."""
+        X, dual = as_matrix(X), self.dual
+        if X.shape[1] != self.n_features:
+            raise InputError(f"X has {X.shape[1]} columns; pass {self.n_features}, as in training")
+        if solution.w is not None and self.is_linear:
+            values = X @ solution.w.reshape(dual.n_outputs, -1).T
+        elif solution.alpha is None:
+            raise InputError("the solution has no values at new rows; give w or alpha")
+        else:
+            coefficients = dual.fold(dual.beta_of(solution.alpha))
+            support = np.flatnonzero(coefficients.any(axis=1))
+            values, given = (
+                np.zeros((X.shape[0], dual.n_outputs)),
+                isinstance(self.kernel, kernels.Precomputed),
+            )
+            for part in blocks(len(values), len(support), 1 << 22) if len(support) else ():
+                gram = X[part][:, support] if given else self.kernel(X[part], self.X[support])
+                values[part] = gram @ coefficients[support]
+        return np.asarray((values if dual.n_outputs > 1 else values[:, 0]) + solution.b)
+
+    def predictions(self, decision: Array) -> Any:
+        """What these values of f predict."""
+        raise NotImplementedError
+
+    def margins(self, decision: Array) -> Array:
+        """From f at the training rows: how far each is on its right side, in the dual's unit."""
+        raise NotImplementedError
 
     def describe(self) -> str:
         """The objective in words."""
-        parts = ["hard margin" if self.C is None else f"C = {self.C:.8g}", str(self.kernel)]
-        if self.C is not None and self.loss == "squared_hinge":
-            parts.append("squared hinge")
-        if self.intercept == "none":
+        parts, given = self._objective(), self.arguments
+        if given.get("intercept") == "none":
             parts.append("no intercept")
-        elif self.intercept == "penalised":
-            scaling = "" if self.intercept_scaling == 1 else f" (scaling {self.intercept_scaling:g})"
-            parts.append(f"penalised intercept{scaling}")
-        if self.sample_weight is not None:
-            parts.append("weighted rows")
-        return ", ".join(parts)
+        elif given.get("intercept") == "penalised":
+            scaling = given["intercept_scaling"]
+            parts.append("penalised intercept" + f" (scaling {scaling:g})" * (scaling != 1))
+        return ", ".join(parts + ["weighted rows"] * (self.sample_weight is not None))
+
+    def _objective(self) -> list[str]:
+        raise NotImplementedError
+
+    def _require_in_range(self) -> None:
+        C, scaling = self.arguments.get("C", 1.0), self.arguments.get("intercept_scaling", 1.0)
+        if not 1e-150 < scaling < 1e150:
+            raise InputError(f"intercept_scaling={scaling!r} is out of range; keep it within 1e±150")
+        if (
+            C is not None
+            and not 1e-300 < self.costs[self.costs > 0].min(initial=1e300) <= self.costs.max() < 1e300
+        ):
+            raise InputError(f"C={C!r} times the weights is out of range; keep it between 1e-300 and 1e300")
 
     def __repr__(self) -> str:
+        name = type(self).__name__
         if self.n_rows * self.n_features > 200:
-            return f"<Problem: {self.n_rows} rows, {self.n_features} features, {self.describe()}>"
-        options = {
-            "C": self.C,
-            "kernel": None if self.is_linear else self.kernel,
-            "sample_weight": None if self.sample_weight is None else self.sample_weight.tolist(),
-            "loss": None if self.loss == "hinge" else self.loss,
-            "intercept": None if self.intercept == "free" else self.intercept,
-            "intercept_scaling": None if self.intercept_scaling == 1 else self.intercept_scaling,
-        }
-        given = "".join(f", {name}={value!r}" for name, value in options.items() if value is not None)
-        return f"Problem({dense(self.X).tolist()}, {self.y.astype(int).tolist()}{given})"
+            return f"<{name}: {self.n_rows} rows, {self.n_features} features, {self.describe()}>"
+        words, parameters = [], inspect.signature(type(self)).parameters
+        for key, value in self.arguments.items():
+            value = dense(value).tolist() if hasattr(value, "shape") else value
+            if parameters[key].default is inspect.Parameter.empty:
+                words.append(repr([*map(int, value)] if key == "y" and isinstance(self, Problem) else value))
+            elif value not in (None, parameters[key].default, kernels.Linear()):
+                words.append(f"{key}={value!r}")
+        return f"{name}({', '.join(words)})"
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Problem(AnyProblem):
+    """Training data and the objective to minimise on it.
+
+    `y` holds any two labels; the larger is +1. `C=None` is a hard margin. Row i costs
+    `C * sample_weight[i] * class_weight[label]`, and a row of weight 0 takes no part.
+    A penalised intercept adds ½(b / intercept_scaling)², as LIBLINEAR does.
+    The labels of what `replace` makes are ±1.
+    """
+
+    kind = "classification"
+    y: Array  # ±1
+    labels: tuple[Any, Any]  # what −1 and +1 stand for
+    C: float | None
+    loss: Loss
+    intercept: Intercept
+    intercept_scaling: float
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        C: float | None = None,
+        kernel: KernelLike = "linear",
+        sample_weight: Any = None,
+        loss: Loss = "hinge",
+        intercept: Intercept = "free",
+        *,
+        class_weight: Mapping[Any, float] | None = None,
+        intercept_scaling: float = 1.0,
+    ) -> None:
+        X = as_matrix(X)
+        labels, codes = as_classes(y, X.shape[0])
+        if len(labels) > 2:
+            shown = ", ".join(map(repr, labels[:5])) + (", …" if len(labels) > 5 else "")
+            raise InputError(
+                f"y has {len(labels)} classes ({shown}); keep the rows of two of them, or use a "
+                "MulticlassProblem or a RegressionProblem"
+            )
+        vars(self).update(
+            X=X,
+            y=frozen(2.0 * codes - 1),
+            labels=labels,
+            C=None if C is None or math.inf == C else as_positive("C", C),
+            kernel=as_kernel(kernel, X),
+            sample_weight=as_class_weights(sample_weight, class_weight, labels, codes),
+            loss=as_choice("loss", loss, Loss),
+            intercept=as_choice("intercept", intercept, Intercept),
+            intercept_scaling=as_positive("intercept_scaling", intercept_scaling),
+        )
+        self._require_in_range()
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        names = ("X", "y", "C", "kernel", "sample_weight", "loss", "intercept", "intercept_scaling")
+        return {name: getattr(self, name) for name in names}
+
+    @cached_property
+    def dual(self) -> Dual:
+        """With β = αy."""
+        free = self.intercept == "free"
+        return Dual(
+            self.X,
+            self.kernel,
+            self.y,
+            self.y,
+            *box_or_ridge(self.costs, squared=self.loss == "squared_hinge"),
+            constant=self.intercept_scaling if self.intercept == "penalised" else 0.0,
+            balanced=free,
+            groups=np.arange(self.n_rows)[None] if free else NO_GROUPS,
+        )
+
+    def predictions(self, decision: Array) -> Any:
+        return np.array(self.labels)[(decision > 0).astype(int)]
+
+    def margins(self, decision: Array) -> Array:
+        return self.y * decision
+
+    def _objective(self) -> list[str]:
+        parts = ["hard margin" if self.C is None else f"C = {self.C:.8g}", str(self.kernel)]
+        return parts + ["squared hinge"] * (self.C is not None and self.loss == "squared_hinge")
+
+
+def box_or_ridge(costs: Array, *, squared: bool) -> tuple[Array, Array]:
+    """A dual's `upper` and `inverse_ridge`. A squared loss has a ridge of 1/(2Cᵢ) in place of an upper bound."""
+    if not squared:
+        return costs, np.broadcast_to(np.inf, len(costs))
+    return frozen(np.where(costs > 0, np.inf, 0.0)), frozen(np.where(costs > 0, 2 * costs, np.inf))
 
 
 def require_problem(problem: Any) -> None:
-    if not isinstance(problem, Problem):
+    if not isinstance(problem, AnyProblem):
         raise InputError(f"expected a Problem, not {type(problem).__name__}; pass vm.Problem(X, y)")
+
+
+def require_binary(problem: Any, user: str) -> None:
+    require_problem(problem)
+    if not isinstance(problem, Problem):
+        raise InputError(f"{user} takes a binary Problem, not a {type(problem).__name__}; use solve or smo")
 
 
 def as_matrix(X: Any) -> Matrix:
@@ -204,13 +293,15 @@ def _not_finite(X: Matrix) -> tuple[Indices, ...]:
     return np.nonzero(~np.isfinite(X))
 
 
-def _signs(y: Any, n_rows: int) -> tuple[tuple[Any, Any], Array]:
+def as_classes(y: Any, n_rows: int) -> tuple[tuple[Any, ...], Indices]:
+    """The labels in order, and each row's position among them."""
     try:
         y = np.asarray(y)
         y = y[:, 0] if y.shape == (n_rows, 1) else y
         if y.shape != (n_rows,):
             raise InputError(f"X has {n_rows} rows but y has shape {y.shape}; pass one label for each row")
-        labels = np.unique(y).tolist()
+        distinct = np.unique(y)
+        labels = distinct.tolist()
     except InputError:
         raise
     except (TypeError, ValueError):
@@ -221,39 +312,47 @@ def _signs(y: Any, n_rows: int) -> tuple[tuple[Any, Any], Array]:
         raise InputError("y holds NaN or infinity; remove those rows or fill in their labels")
     if len(labels) == 1:
         raise InputError(f"y has one class ({labels[0]!r}); an SVM needs rows of two classes")
-    if len(labels) > 2:
-        shown = ", ".join(map(repr, labels[:5])) + (", …" if len(labels) > 5 else "")
-        raise InputError(f"y has {len(labels)} classes ({shown}); keep the rows of two of them")
-    return (labels[0], labels[1]), frozen(np.where(y == labels[1], 1.0, -1.0))
+    return tuple(labels), frozen(np.searchsorted(distinct, y))
 
 
-def _weights(
-    sample_weight: Any, class_weight: Mapping[Any, float] | None, labels: tuple[Any, Any], y: Array
-) -> Array | None:
-    if sample_weight is None and not class_weight:
+def as_weights(sample_weight: Any, n_rows: int) -> Array | None:
+    if sample_weight is None:
         return None
-    if class_weight and not isinstance(class_weight, Mapping):
-        raise InputError(f"class_weight={class_weight!r} is not valid; pass a dict of label: weight")
-    by_class = dict(class_weight or {})
-    if unknown := [label for label in by_class if label not in labels]:
-        raise InputError(f"class_weight names {unknown[0]!r}; the labels are {labels[0]!r} and {labels[1]!r}")
     try:
-        weight = np.ones(len(y)) if sample_weight is None else np.array(sample_weight, dtype=np.float64)
-        factor = np.where(y > 0, float(by_class.get(labels[1], 1)), float(by_class.get(labels[0], 1)))
+        weight = np.array(sample_weight, dtype=np.float64)
     except (TypeError, ValueError):
         raise InputError("the weights are not numbers; pass one number for each row or class") from None
-    if weight.shape != y.shape:
-        raise InputError(f"sample_weight has shape {weight.shape}; pass one weight for each of {len(y)} rows")
-    if not all((np.isfinite(part) & (part >= 0)).all() for part in (weight, factor)):
+    if weight.shape != (n_rows,):
+        raise InputError(f"sample_weight has shape {weight.shape}; pass one weight for each of {n_rows} rows")
+    if not (np.isfinite(weight) & (weight >= 0)).all():
         raise InputError("a weight is negative, NaN or infinite; pass finite weights of 0 or more")
-    weight *= factor
-    for sign, label in zip((-1, 1), labels, strict=True):
-        if not weight[y == sign].any():
-            raise InputError(f"every row of class {label!r} has weight 0; give both classes some weight")
+    if not weight.any():
+        raise InputError("every row has weight 0; give some rows of each kind a weight")
     return frozen(weight)
 
 
-def _kernel(kernel: Any, X: Matrix) -> kernels.Kernel:
+def as_class_weights(
+    sample_weight: Any, class_weight: Mapping[Any, float] | None, labels: tuple[Any, ...], codes: Indices
+) -> Array | None:
+    """Each row's weight times its class's."""
+    if class_weight and not isinstance(class_weight, Mapping):
+        raise InputError(f"class_weight={class_weight!r} is not valid; pass a dict of label: weight")
+    weight = as_weights(sample_weight, len(codes))
+    if class_weight:
+        if unknown := [label for label in class_weight if label not in labels]:
+            known = f"{', '.join(map(repr, labels[:-1][:20]))} and {labels[-1]!r}"
+            raise InputError(f"class_weight names {unknown[0]!r}; the labels are {known}")
+        factors = as_weights([class_weight.get(label, 1) for label in labels], len(labels))
+        assert factors is not None
+        weight = frozen(factors[codes] * (1.0 if weight is None else weight))
+    if weight is not None and not (sums := np.bincount(codes, weight)).all():
+        raise InputError(
+            f"every row of class {labels[sums.argmin()]!r} has weight 0; give each class some weight"
+        )
+    return weight
+
+
+def as_kernel(kernel: Any, X: Matrix) -> kernels.Kernel:
     if isinstance(kernel, str):
         kernel = kernels.named(kernel, X)
     elif isinstance(kernel, type) or not callable(kernel):
@@ -266,13 +365,13 @@ def _kernel(kernel: Any, X: Matrix) -> kernels.Kernel:
     return kernel
 
 
-def _positive(name: str, value: Any) -> float:
+def as_positive(name: str, value: Any) -> float:
     if not (isinstance(value, numbers.Real) and 0 < float(value) < math.inf):
         raise InputError(f"{name}={value!r} is not valid; pass a positive number")
     return float(value)
 
 
-def _choice(name: str, value: Any, options: Any) -> Any:
+def as_choice(name: str, value: Any, options: Any) -> Any:
     if value not in get_args(options):
         raise InputError(f"{name}={value!r} is not known; choose from {', '.join(get_args(options))}")
     return value

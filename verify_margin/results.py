@@ -16,6 +16,7 @@ CheckStatus = Literal["pass", "approximate", "fail", "inconclusive", "skipped"]
 Point = tuple[float, float]
 Line = list[Point]
 Interval = tuple[float | None, float | None]
+ByClass = float | list[float | None] | None  # a multiclass b is a list, and so is each entry of its w
 
 
 class Check(Struct, kw_only=True):
@@ -50,8 +51,8 @@ class Location(Struct, kw_only=True, frozen=True):
 class Answer(Struct, kw_only=True):
     """A candidate's answer, or the proven optimum."""
 
-    w: list[float | None] | None = None
-    b: float | None = None
+    w: list[ByClass] | None = None
+    b: ByClass = None
     b_interval: Interval | None = None  # the optimum's, where more than one b is optimal
     margin: float | None = None
     objective: float | None = None
@@ -62,16 +63,17 @@ class Row(Struct, kw_only=True):
 
     index: int
     x: list[float]  # the first few features
-    y: int
+    y: int | float  # ±1; in regression the target; of several classes, the position in the case's `labels`
     cost: float | None = None  # Cᵢ; None for a hard margin
     alpha: float | None = None
-    margin: float | None = None  # y f(x)
+    margin: float | None = None  # y f(x); of several classes, its own class's lead
+    value: float | None = None  # f(x), in regression and for one class
     at_fault: bool = False
     hull_weight: float | None = None  # its share of the point common to both hulls
 
 
 class Boundary(Struct, kw_only=True):
-    """Where one decision function is 0, and where it is ±1, in a picture's coordinates."""
+    """Where one decision function is 0 and ±1, in a picture's coordinates; in regression, f and its tube."""
 
     zero: list[Line]
     margins: list[Line]
@@ -95,6 +97,8 @@ class Case(Struct, kw_only=True):
     """One problem with an answer to it, ready to be shown."""
 
     problem: str  # the objective in words
+    kind: Literal["classification", "regression", "one-class", "multiclass"] = "classification"
+    labels: list[str] = []  # of a multiclass problem
     n_rows: int
     n_features: int
     rows: list[Row]  # all of a small problem; of a large one, the rows at fault and a sample
@@ -174,8 +178,8 @@ class Findings(Struct, kw_only=True):
     proof: Proof | None = None
     # For `solve` only:
     separable: bool | None = None  # None where a soft margin's optimum leaves it open
-    w: list[float | None] | None = None
-    b: float | None = None
+    w: list[ByClass] | None = None
+    b: ByClass = None
     b_interval: Interval | None = None
     margin: float | None = None
     objective: float | None = None

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array, Indices, dense
+from .dual import Bias
 from .errors import InputError
 
 
@@ -41,10 +42,13 @@ class Solution:
 
     `alpha` is unsigned, one for each row. A solver that shows neither gives `decision`: f at each row.
     Vectors may be lists, columns or matrices; they are stored flat.
+
+    In regression `alpha` is each row's signed coefficient, α − α*. For one class, b is −ρ. With K classes, `w` is
+    K × features, `b` has K entries, and `alpha` and `decision` are rows × K, with wₖ = Σᵢ alpha[i, k] xᵢ.
     """
 
     w: Array | None = None
-    b: float = 0.0
+    b: Bias = 0.0
     alpha: Array | None = None
     _: KW_ONLY
     decision: Array | None = None
@@ -58,9 +62,9 @@ class Solution:
             if getattr(self, name) is not None:
                 object.__setattr__(self, name, _vector(name, getattr(self, name)))
         b = _vector("b", self.b)
-        if b.size != 1 or self.b is None:
+        if not b.size or b.ndim > 1 or self.b is None:
             raise InputError(f"b={self.b!r} is not one number; pass the intercept, or 0 if there is none")
-        object.__setattr__(self, "b", float(b[0]))
+        object.__setattr__(self, "b", float(b[0]) if b.size == 1 else b)
 
 
 def _vector(name: str, value: Any) -> Array:
@@ -68,6 +72,6 @@ def _vector(name: str, value: Any) -> Array:
         array = dense(value).astype(np.float64)
     except (TypeError, ValueError):
         raise InputError(f"{name} is not an array of numbers; pass a list or an array") from None
-    if array.squeeze().ndim > 1:
-        raise InputError(f"{name} has shape {array.shape}; pass a vector")
-    return array.ravel()
+    if array.squeeze().ndim > 2:
+        raise InputError(f"{name} has shape {array.shape}; pass a vector, or a matrix for several classes")
+    return array.squeeze() if array.squeeze().ndim == 2 else array.ravel()

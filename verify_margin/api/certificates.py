@@ -1,5 +1,7 @@
 """Checking a certificate. Nothing here imports an optimiser."""
 
+from typing import Any
+
 from ..errors import UndecidedError
 from ..files import PathLike
 from ..formats.certificate import read_certificate
@@ -51,7 +53,7 @@ def _claimed(certificate: Certificate) -> dict[str, str]:
     return {f"claimed {name}": text for name, text in facts.items()}
 
 
-def _between(ends: tuple[float, float]) -> str:
+def _between(ends: tuple[Any, Any]) -> str:
     return " to ".join(map(repr, dict.fromkeys(ends)))
 
 
@@ -63,12 +65,12 @@ def describe_proof(certificate: Certificate) -> Proof:
     if isinstance(claim, Bounded):
         low, high = claim.bounds
         statement = "weak duality, with rounding accounted for, puts the optimal objective between the bounds"
-        statement += f" (relative width {(high - low) / low:.1e})" if low > 0 else ""
+        statement += f" (relative width {(high - low) / max(low, -high):.1e})" if low * high > 0 else ""
         if not definite_by_form(certificate.problem.kernel):
             statement += ", once a δI of rounding size makes the kernel matrix positive semidefinite"
         return Proof(kind="bound", statement=statement, bounds=claim.bounds)
     statement = "in rational arithmetic, a point lies in the convex hulls of both classes"
-    if certificate.problem.intercept == "none":
+    if certificate.problem.arguments.get("intercept") == "none":
         statement = "in rational arithmetic, a weighted sum of the rows yᵢxᵢ is 0"
     return Proof(
         kind="not-separable",

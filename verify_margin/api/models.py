@@ -9,7 +9,7 @@ import numpy as np
 from .. import progress
 from ..checks import DEFAULT_TOL, Verdict, examine
 from ..checks.judge import require_tol
-from ..checks.predictions import check_labels, check_predictions
+from ..checks.predictions import check_decisions, check_labels
 from ..diagnosis.models import CLUE, diagnose_claim
 from ..models import claims
 from ..models.claim import Claim
@@ -25,21 +25,22 @@ _SEVERITY = {"pass": 0, "inconclusive": 1, "fail": 2}
 def check_model(
     model: Any,
     X: Any,
-    y: Any,
+    y: Any = None,
     *,
     sample_weight: Any = None,
     tol: float = DEFAULT_TOL,
     C: float | None = None,
     class_weight: Mapping[Any, float] | None = None,
     nu: float | None = None,
+    epsilon: float | None = None,
     intercept: Intercept | None = None,
     trust_pickle: bool = False,
     feature_names: Sequence[str] | None = None,
     first_index: int = 1,
 ) -> Report:
-    """Is this fitted estimator, or model file, the optimum that it claims to be on (X, y)?
+    """Is this fitted estimator, or model file, the optimum that it claims to be on (X, y)? One class has no y.
 
-    `C`, `class_weight`, `nu` and `intercept` say what a file does not record. A pickle runs code when it
+    `C`, `class_weight`, `nu`, `epsilon` and `intercept` say what a file does not record. A pickle runs code when it
     is loaded, so it needs `trust_pickle`. `first_index` is the svmlight index of X's first column.
     """
     require_tol(tol)
@@ -51,20 +52,22 @@ def check_model(
         C=C,
         class_weight=class_weight,
         nu=nu,
+        epsilon=epsilon,
         intercept=intercept,
         trust_pickle=trust_pickle,
         feature_names=feature_names,
         first_index=first_index,
     )
     properties, worst = list[Property](), None
+    n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
     least, most = (
-        np.full(len(y), np.inf),
-        np.full(len(y), -np.inf),
+        np.full(n_rows, np.inf),
+        np.full(n_rows, -np.inf),
     )  # each row's margins over its sub-problems
     for claim in parts:
         progress.advance("Checking sub-problems", len(properties), len(parts))
         verdict = _judge(claim, tol)
-        margins = np.nan if verdict.margins is None else verdict.margins
+        margins = np.nan if verdict.decision is None else claim.problem.margins(verdict.decision)
         least[claim.rows], most[claim.rows] = (
             np.minimum(least[claim.rows], margins),
             np.maximum(most[claim.rows], margins),
@@ -108,10 +111,11 @@ def _judge(claim: Claim, tol: float) -> Verdict:
         formula = "the model was trained on these rows and labels"
         return Verdict([Check(name="training-data", formula=formula, status="fail", note=claim.mismatch)])
     verdict = examine(claim.problem, claim.solution, tol)
-    if claim.probe_values is None or verdict.margins is None:
+    if claim.probe_values is None or verdict.decision is None:
         return verdict
-    expected = (verdict.margins * claim.problem.y)[claim.probe_rows]
-    return verdict.plus(check_predictions(expected, {"decision_function": (claim.probe_values, False)}, tol))
+    method = "predict" if claim.problem.kind == "regression" else "decision_function"
+    expected = verdict.decision[claim.probe_rows]
+    return verdict.plus(check_decisions(claim.problem.dual, expected, claim.probe_values, tol, name=method))
 
 
 def _property(claim: Claim, verdict: Verdict) -> Property:

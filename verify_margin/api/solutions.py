@@ -4,17 +4,19 @@ import math
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 
 from ..checks import DEFAULT_TOL, Verdict, examine
 from ..checks.function import optimal_function
 from ..checks.judge import require_tol
 from ..diagnosis.answers import clue, diagnose_answer
 from ..errors import NotSeparableError, UndecidedError
-from ..problem import Problem
+from ..problem import AnyProblem, Problem
 from ..proof.certificate import Certificate
 from ..proof.evaluator import Evaluator
 from ..reference import Optimum, solve
 from ..rendering.case import MAX_W, describe_case
+from ..rendering.family_case import describe_family_case
 from ..report import Report
 from ..results import Answer, Case, Cause, Proof, finite
 from ..solution import Solution
@@ -22,8 +24,8 @@ from .certificates import describe_proof
 from .provenance import versions
 
 
-def check_solution(problem: Problem, solution: Solution, *, tol: float = DEFAULT_TOL) -> Report:
-    """Is `solution` the optimum of `problem`, to within `tol` in units of functional margin?"""
+def check_solution(problem: AnyProblem, solution: Solution, *, tol: float = DEFAULT_TOL) -> Report:
+    """Is `solution` the optimum of `problem`, to within `tol` in the problem's unit of f?"""
     verdict = examine(problem, solution, require_tol(tol))
     return Report(
         kind="solution",
@@ -35,7 +37,7 @@ def check_solution(problem: Problem, solution: Solution, *, tol: float = DEFAULT
 
 
 def findings(
-    problem: Problem, solution: Solution | None, verdict: Verdict, causes: list[Cause], tol: float
+    problem: AnyProblem, solution: Solution | None, verdict: Verdict, causes: list[Cause], tol: float
 ) -> dict[str, Any]:
     """The parts of a report that describe one judged answer."""
     return {
@@ -43,7 +45,7 @@ def findings(
         "summary": _summary(verdict),
         "causes": [one.id for one in causes],
         "explanations": causes,
-        "clue": "" if causes else clue(solution, verdict),
+        "clue": "" if causes or not isinstance(problem, Problem) else clue(solution, verdict),
         "residual": finite(verdict.residual),
         "objective_gap": finite(verdict.gap),
         "tol": tol,
@@ -76,14 +78,19 @@ def _summary(verdict: Verdict) -> str:
 
 
 def case_of(
-    problem: Problem, solution: Solution | None, verdict: Verdict, error: str = "", output: str = ""
+    problem: AnyProblem, solution: Solution | None, verdict: Verdict, error: str = "", output: str = ""
 ) -> Case:
+    ideal = answer_of(verdict.optimum) if verdict.optimum else None
+    if not isinstance(problem, Problem):
+        shown = (solution, verdict.decision, verdict.objective, verdict.at_fault)
+        case = describe_family_case(problem, verdict.optimum, ideal, *shown)
+        return structs.replace(case, error=error, output=output)
     return describe_case(
         problem,
         solution=solution,
         margins=verdict.margins,
         optimum=verdict.optimum,
-        optimum_answer=answer_of(verdict.optimum) if verdict.optimum else None,
+        optimum_answer=ideal,
         objective=verdict.objective,
         at_fault=verdict.at_fault,
         error=error,
@@ -99,19 +106,19 @@ def proof_of(verdict: Verdict) -> Proof | None:
 def answer_of(optimum: Optimum) -> Answer:
     low, high = optimum.b_interval
     return Answer(
-        w=optimum.w.tolist() if optimum.w is not None and len(optimum.w) <= MAX_W else None,
-        b=finite(optimum.b),
-        b_interval=(low, high) if low < high else None,
+        w=optimum.w.tolist() if optimum.w is not None and optimum.w.size <= MAX_W else None,
+        b=optimum.b.tolist() if np.ndim(optimum.b) else finite(optimum.b),
+        b_interval=(low, high) if np.all(low < high) else None,
         margin=finite(optimum.margin),
         objective=finite(optimum.objective),
     )
 
 
-def size_of(problem: Problem) -> str:
+def size_of(problem: AnyProblem) -> str:
     return f"{problem.n_rows:,} rows, {problem.n_features:,} feature{'s' * (problem.n_features > 1)}"
 
 
-def report_optimum(problem: Problem, subject: str) -> tuple[Report, Certificate | None]:
+def report_optimum(problem: AnyProblem, subject: str) -> tuple[Report, Certificate | None]:
     """`solve`, with every way that it can end as a report."""
     common: dict[str, Any] = {
         "kind": "solve",
@@ -124,6 +131,7 @@ def report_optimum(problem: Problem, subject: str) -> tuple[Report, Certificate 
     except UndecidedError as error:
         return Report(status="inconclusive", summary=str(error), **common), None
     except NotSeparableError as error:
+        assert isinstance(problem, Problem)
         certificate = error.certificate
         weights = None if problem.intercept == "none" else certificate.alpha
         case, proof = describe_case(problem, hull_weights=weights), describe_proof(certificate)
@@ -133,21 +141,25 @@ def report_optimum(problem: Problem, subject: str) -> tuple[Report, Certificate 
     answer = answer_of(optimum)
     with np.errstate(all="ignore"):
         ideal = optimal_function(Evaluator(problem.dual), optimum)
-        margins = problem.y * ideal.f
-        separates = bool((margins > ideal.error)[problem.costs > 0].all())
+        margins, separable = problem.dual.sign * ideal.f, None
+        if isinstance(problem, Problem) and (
+            problem.C is None or (margins > ideal.error)[problem.costs > 0].all()
+        ):
+            separable = True
+    verdict = Verdict([], optimum, margins=margins, decision=problem.dual.at_rows(ideal.f))
     return Report(
         status="pass",
         summary="solved exactly"
         if optimum.proof == "exact"
         else f"solved to a proven relative width of {optimum.width:.1e}",
-        separable=True if problem.C is None or separates else None,
+        separable=separable,
         w=None if optimum.w is None else optimum.w.tolist(),
         b=answer.b,
         b_interval=answer.b_interval,
         margin=answer.margin,
         objective=answer.objective,
-        support=np.flatnonzero(optimum.alpha).tolist(),
-        case=describe_case(problem, margins=margins, optimum=optimum, optimum_answer=answer),
+        support=np.flatnonzero(optimum.alpha.reshape(problem.n_rows, -1).any(axis=1)).tolist(),
+        case=case_of(problem, None, verdict),
         proof=describe_proof(optimum.certificate),
         **common,
     ), optimum.certificate

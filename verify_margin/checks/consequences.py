@@ -5,26 +5,44 @@ import math
 import numpy as np
 
 from ..arrays import Array
+from ..dual import Bias, total
+from ..dual import length as size_of
+from ..proof.evaluator import Evaluator
 from ..reference import Optimum
 from . import kkt
-from .function import DecisionFunction
+from .function import ULPS, DecisionFunction
 from .verdict import Residual
 
 
-def stretched_objective(function: DecisionFunction, by: float) -> Residual:
-    """The primal objective, after stretching (w, b) to make up a shortfall of `by` if that helps.
+def scale(evaluator: Evaluator, objective: float, beta: Array) -> float:
+    """What a difference of objectives is measured against, near this optimum.
 
-    Under a large C, a margin that falls short by a rounding error would otherwise dominate it.
+    A residual of r units costs at most 2r·unit·Σ|β|. For a binary classifier, the scale is the objective itself.
+    """
+    dual = evaluator.dual
+    if dual.is_margin:
+        return objective
+    return max(abs(objective), dual.unit * max(float(np.abs(beta).sum()) / 2, evaluator.negligible))
+
+
+def stretched_objective(function: DecisionFunction, by: float) -> Residual:
+    """The primal objective, after making up a shortfall of `by` if that helps.
+
+    Under a large C, a margin that falls short by a rounding error would otherwise dominate it. A classifier's (w, b)
+    is stretched; any other function is let off that much of each loss.
     """
     assert function.norm is not None
-    dual, stretches = function.dual, (1.0, (1 + 1e-15) / (1 - by))
+    dual = function.dual
+    stretches = (1.0, (1 + 1e-15) / (1 - by)) if dual.is_margin else (1.0,)
+    f = function.f if dual.is_margin else function.f + dual.sign * by * dual.unit
 
-    def primal(norm: float, b: float, f: Array) -> float:
+    def primal(norm: float, b: Bias, f: Array) -> float:
         return min(dual.primal(t * norm, t * b, t * f) for t in stretches)
 
-    norm, b = max(function.norm - function.norm_error, 0), max(abs(function.b) - function.b_error, 0)
-    value = primal(function.norm, function.b, function.f)
-    return Residual(value, min(value, primal(norm, b, function.f + dual.sign * function.error)), math.inf)
+    norm, b = max(function.norm - function.norm_error, 0), function.b - function.b_error
+    b = b if dual.balanced else max(size_of(function.b) - function.b_error, 0)
+    value = primal(function.norm, function.b, f)
+    return Residual(value, min(value, primal(norm, b, f + dual.sign * function.error)), math.inf)
 
 
 def duality_gap(
@@ -32,18 +50,24 @@ def duality_gap(
 ) -> Residual:
     assert implied.norm is not None
     dual = implied.dual.objective(beta, implied.norm)
-    error = implied.norm_error * (implied.norm + implied.norm_error) + implied.b_error * (abs(implied.b) + 1)
+    dual -= implied.dual.level * total(beta) if implied.dual.level else 0.0  # the drift of Σβ is judged apart
+    error = implied.norm_error * (implied.norm + implied.norm_error) + implied.b_error * (
+        size_of(implied.b) + 1
+    )
+    error += ULPS * float(np.abs(implied.dual.target) @ np.abs(beta))
     least = max(primal.least - dual - error, dual - error - primal.value, 0)
-    scale, note = optimum.objective if optimum else dual, f"primal {primal.value:.6g}, dual {dual:.6g}"
-    if not (scale > 0 and math.isfinite(dual)):
+    unit = scale(implied.evaluator, *((optimum.objective, optimum.beta) if optimum else (dual, beta)))
+    note = f"primal {primal.value:.6g}, dual {dual:.6g}"
+    if not (unit > 0 and math.isfinite(dual)):
         return Residual(math.inf, math.inf if optimum or dual + error <= 0 else 0, math.inf, note=note)
-    return Residual(abs(primal.value - dual) / scale, least / scale, math.inf, note=note)
+    return Residual(abs(primal.value - dual) / unit, least / unit, math.inf, note=note)
 
 
 def of_objective(function: DecisionFunction, primal: Residual, optimum: Optimum) -> dict[str, Residual]:
     assert function.norm is not None
     dual, (low, high) = function.dual, optimum.bounds
-    value, least = (max(end - high, 0) / low for end in (primal.value, primal.least))
+    unit = scale(function.evaluator, low, optimum.beta)
+    value, least = (max(end - high, 0) / unit for end in (primal.value, primal.least))
     found = {"reference-objective": Residual(value, least, math.inf, note=f"optimum {optimum.objective:.6g}")}
     if dual.is_hard:
         size = length(function)
@@ -56,7 +80,7 @@ def of_objective(function: DecisionFunction, primal: Residual, optimum: Optimum)
 def length(function: DecisionFunction) -> float:
     """‖w‖, with a penalised intercept as one more weight."""
     constant = function.dual.constant
-    return math.hypot(function.norm or 1e-300, function.b / constant if constant else 0)
+    return math.hypot(function.norm or 1e-300, size_of(function.b) / constant if constant else 0)
 
 
 def of_w(
@@ -66,13 +90,15 @@ def of_w(
         distance, error = float(np.linalg.norm(function.w - ideal.w)), function.norm_error + ideal.norm_error
     else:
         assert beta is not None
-        change = beta - optimum.alpha * function.dual.sign
+        change = beta - optimum.beta
         distance = math.sqrt(abs(change @ (function.values - ideal.values)))
         error = math.sqrt(np.abs(change) @ (function.values_error + ideal.values_error))
     # A feasible β whose dual value is within g of the optimum has ‖w − w*‖² ≤ 2g.
     low, high = optimum.bounds
     unknown = 0.0 if optimum.proof == "exact" else math.sqrt(2 * (high - low))
-    return kkt.squared(Residual.within(distance - unknown, error), low)
+    return kkt.squared(
+        Residual.within(distance - unknown, error), scale(function.evaluator, low, optimum.beta)
+    )
 
 
 def of_f(function: DecisionFunction, ideal: DecisionFunction) -> Residual:

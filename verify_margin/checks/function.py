@@ -11,9 +11,10 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array
-from ..dual import Dual, total
+from ..dual import Bias, Dual, length, total
 from ..errors import InputError
-from ..proof.evaluator import EPS, Evaluator
+from ..proof.evaluator import Evaluator
+from ..proof.rows import EPS
 from ..reference import Optimum
 from ..reference.search import TIGHT
 from ..solution import Solution
@@ -23,17 +24,17 @@ ULPS = 4 * EPS  # the evaluator's `eps` has this much to spare
 
 @dataclass(frozen=True, eq=False)
 class DecisionFunction:
-    """f = values + b, in the evaluator's centred coordinates."""
+    """f = values + b at each variable, in the evaluator's centred coordinates."""
 
     evaluator: Evaluator
     values: Array
     values_error: Array
-    b: float = 0.0
+    b: Bias = 0.0
     b_error: float = 0.0
     b_freedom: float = 0.0  # b stands for any number this near it
     norm: float | None = None  # ‖w‖; unknown if only decision values were given
     norm_error: float = 0.0
-    w: Array | None = None
+    w: Array | None = None  # flat
 
     @property
     def dual(self) -> Dual:
@@ -41,16 +42,28 @@ class DecisionFunction:
 
     @cached_property
     def f(self) -> Array:
-        return self.values + self.b
+        return np.asarray(self.values + self.dual.spread(self.b))
 
     @cached_property
     def error(self) -> Array:
-        return self.values_error + self.b_error
+        """Of `placed`. An offset is read off the values of its group, so it is no surer than they are."""
+        dual, error = self.dual, self.values_error + self.b_error
+        if not dual.has_offsets:
+            return error
+        error = np.where(dual.used, error + ULPS * np.abs(dual.target), 0)
+        return np.asarray(
+            error + (error.max() if dual.balanced else dual.by_group(error).max(axis=1)[dual.group_of])
+        )
+
+    @cached_property
+    def placed(self) -> Array:
+        """f with the offsets that suit it best, which is what each variable holds against its target."""
+        return self.f + self.dual.offsets(self.f)[0] if self.dual.has_offsets else self.f
 
     @cached_property
     def relevance(self) -> Array:
         """What a change of f at each row counts for: less far from the margin, nothing at weight 0."""
-        return self.dual.used / np.maximum(1, np.abs(self.f) - self.error)
+        return self.dual.used / np.maximum(self.dual.unit, np.abs(self.f - self.dual.level) - self.error)
 
     def blurred(self, w_error: float) -> "DecisionFunction":
         """The same function, with its w less certain by this much."""
@@ -62,14 +75,15 @@ def function_of(evaluator: Evaluator, solution: Solution) -> DecisionFunction:
     """From the solution's w if it has one, else from its α, else from its decision values."""
     dual, centre = evaluator.dual, evaluator.centre
     if solution.w is not None and dual.is_linear:
-        return _linear(evaluator, solution.w, solution.b)
+        return _linear(evaluator, solution.w.ravel(), solution.b)
     if solution.alpha is None:
         assert solution.decision is not None
-        return DecisionFunction(evaluator, solution.decision, ULPS * np.abs(solution.decision))
-    beta = solution.alpha * dual.sign
+        values = dual.unfold(solution.decision)
+        return DecisionFunction(evaluator, values, ULPS * np.abs(values))
+    beta = dual.beta_of(solution.alpha)
     function = implied(evaluator, beta)
     if function.w is None or centre is None:
-        return replace(function, b=solution.b, b_error=ULPS * abs(solution.b), b_freedom=0.0)
+        return replace(function, b=solution.b, b_error=ULPS * length(solution.b), b_freedom=0.0)
     offset = float(np.linalg.norm(centre))  # centring took Σβ times the centre out of w
     w_error = function.norm_error + ULPS * float(np.abs(beta).sum()) * offset
     function = _linear(evaluator, function.w + total(beta) * centre, solution.b).blurred(w_error)
@@ -91,7 +105,9 @@ def implied(evaluator: Evaluator, beta: Array) -> DecisionFunction:
 def with_b_of(beta: Array, function: DecisionFunction) -> DecisionFunction:
     """b = lift·Σβ, unless the dual is balanced, which leaves b open."""
     lift, freedom = function.dual.lift, math.inf if function.dual.balanced else 0.0
-    b, error = (lift * total(beta), ULPS * lift * float(np.abs(beta).sum())) if lift else (0.0, 0.0)
+    b, error = (
+        (lift * function.dual.bias(beta), ULPS * lift * float(np.abs(beta).sum())) if lift else (0.0, 0.0)
+    )
     return replace(function, b=b, b_error=error, b_freedom=freedom)
 
 
@@ -101,11 +117,10 @@ def optimal_function(evaluator: Evaluator, optimum: Optimum) -> DecisionFunction
     if optimum.proof == "exact" or (optimum.w is not None and optimum.width <= TIGHT):
         function = function_of(evaluator, optimum)
     else:
-        beta = optimum.alpha * evaluator.dual.sign
-        function = implied(evaluator, beta)
-        low, high = evaluator.dual.intercepts(beta, function.values)
+        function = implied(evaluator, optimum.beta)
+        low, high = evaluator.dual.intercepts(optimum.beta, function.values)
         function = replace(function, b=(low + high) / 2)
-    return replace(function, b_freedom=(high - low) / 2)
+    return replace(function, b_freedom=length(high - low) / 2)
 
 
 def require_shapes(dual: Dual, solution: Solution) -> None:
@@ -114,11 +129,22 @@ def require_shapes(dual: Dual, solution: Solution) -> None:
     if solution.alpha is None and solution.decision is None and (solution.w is None or not dual.is_linear):
         needed = "w or alpha" if dual.is_linear else f"alpha, since the {dual.kernel} has no w"
         raise InputError(f"the solution cannot be evaluated; give {needed}")
-    sizes = {"alpha": (dual.n_rows, "row"), "decision": (dual.n_rows, "row")}
-    sizes |= {"w": (dual.n_features, "feature")} if dual.is_linear else {}
-    for name, (size, unit) in sizes.items():
-        if (value := getattr(solution, name)) is not None and len(value) != size:
-            raise InputError(f"{name} has {len(value)} entries; give {size}, one for each {unit}")
+    K = dual.n_outputs
+    shapes = {"alpha": (dual.n_rows, K), "decision": (dual.n_rows, K)}
+    shapes |= {"w": (K, dual.n_features)} if dual.is_linear else {}
+    for name, shape in shapes.items():
+        value, unit = getattr(solution, name), "feature" if name == "w" else "row"
+        if value is None or value.shape == (shape if 1 not in shape else (math.prod(shape),)):
+            continue
+        if K > 1:
+            layout = "classes × features" if name == "w" else "rows × classes"
+            raise InputError(f"{name} has shape {value.shape}; give {layout}, which is {shape}")
+        if value.ndim > 1:
+            raise InputError(f"{name} has shape {value.shape}; pass a vector")
+        raise InputError(f"{name} has {len(value)} entries; give {math.prod(shape)}, one for each {unit}")
+    if np.size(solution.b) != K and (K == 1 or np.ndim(solution.b) or solution.b != 0):
+        wanted = "one number" if K == 1 else f"{K} numbers, one for each class"
+        raise InputError(f"b={solution.b!r} is not {wanted}; pass the intercept, or 0 if there is none")
 
 
 def not_finite(solution: Solution) -> list[str]:
@@ -127,10 +153,8 @@ def not_finite(solution: Solution) -> list[str]:
     return [name for name, value in parts.items() if value is not None and not np.isfinite(value).all()]
 
 
-def _linear(evaluator: Evaluator, w: Array, b: float) -> DecisionFunction:
+def _linear(evaluator: Evaluator, w: Array, b: Bias) -> DecisionFunction:
     terms = np.append([] if evaluator.centre is None else w * evaluator.centre, b)
     norm, b_error = math.sqrt(w @ w), ULPS * float(np.abs(terms).sum())
-    values, error = evaluator.apply(w)
-    return DecisionFunction(
-        evaluator, values, error, total(terms), b_error, 0.0, norm, evaluator.eps * norm, w
-    )
+    b = b if evaluator.centre is None else total(terms)
+    return DecisionFunction(evaluator, *evaluator.apply(w), b, b_error, 0.0, norm, evaluator.eps * norm, w)

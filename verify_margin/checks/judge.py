@@ -14,7 +14,7 @@ from msgspec import structs
 from ..arrays import Array
 from ..dual import Dual
 from ..errors import InputError, NotSeparableError, UndecidedError
-from ..problem import Problem, require_problem
+from ..problem import AnyProblem, require_problem
 from ..proof.definite import definite_shift
 from ..proof.evaluator import Evaluator
 from ..reference import Optimum
@@ -32,7 +32,7 @@ from .function import (
     require_shapes,
     with_b_of,
 )
-from .predictions import check_predictions
+from .predictions import check_decisions
 from .verdict import CONDITIONS, TOO_COARSE, Residual, Verdict, check
 from .witness import Witness
 
@@ -48,11 +48,11 @@ def require_tol(tol: float) -> float:
     return float(tol)
 
 
-def is_small(problem: Problem) -> bool:
-    return problem.n_rows <= SMALL_ROWS and problem.X.size <= SMALL_ENTRIES
+def is_small(problem: AnyProblem) -> bool:
+    return problem.n_rows <= SMALL_ROWS and problem.X.size * problem.dual.n_outputs <= SMALL_ENTRIES
 
 
-def examine(problem: Problem, answer: Solution, tol: float = DEFAULT_TOL) -> Verdict:
+def examine(problem: AnyProblem, answer: Solution, tol: float = DEFAULT_TOL) -> Verdict:
     """Judge an answer, and solve the problem for that if it is small or nothing else decides."""
     require_problem(problem)
     require_shapes(problem.dual, answer)
@@ -89,7 +89,7 @@ def judge(dual: Dual, truth: Truth | None, answer: Solution, tol: float = DEFAUL
 
 
 @np.errstate(all="ignore")
-def is_optimal(problem: Problem, answer: Solution, tol: float = DEFAULT_TOL) -> bool:
+def is_optimal(problem: AnyProblem, answer: Solution, tol: float = DEFAULT_TOL) -> bool:
     """A quick test for the diagnosis, with no account of why. It never solves the problem."""
     evaluator = Evaluator(problem.dual)
     if not evaluator.in_range or not_finite(answer):
@@ -117,9 +117,7 @@ def _verdict(
 
     witnesses = [own] if own else []
     if optimum and ideal:
-        witnesses.append(
-            witness.witness(function, "the optimum's multipliers", optimum.alpha * dual.sign, ideal)
-        )
+        witnesses.append(witness.witness(function, "the optimum's multipliers", optimum.beta, ideal))
     known = min((one.residual.most for one in witnesses), default=math.inf)
     if shift is not None and not refuted and not (own and known <= tol):
         witnesses += witness.searched(function, known, tol)
@@ -132,7 +130,7 @@ def _verdict(
     if refuted and not optimum:
         residuals["optimality"], undecided = "its own α already fails", ""
 
-    beta = None if answer.alpha is None else answer.alpha * dual.sign
+    beta = None if answer.alpha is None else dual.beta_of(answer.alpha)
     why = str(truth) if truth and not optimum else "the conditions above decide without solving the problem"
     why = "decision values do not show ‖w‖" if function.norm is None else why
     rest = [name for name in CONDITIONS if name not in residuals]
@@ -158,7 +156,8 @@ def _verdict(
             if best
             else 0
         )
-        gap = max(objective / lowest - 1, 0) if lowest > 0 else None
+        size = abs(lowest) if optimum or dual.share else lowest
+        gap = max(objective - lowest, 0) / size if size > evaluator.negligible * dual.unit else None
     if ideal and sharp:
         residuals["reference-f"] = consequences.of_f(function, ideal)
 
@@ -166,16 +165,18 @@ def _verdict(
     if undecided:
         checks["optimality"] = structs.replace(checks["optimality"], status="inconclusive", note=undecided)
     if answer.decision is not None and function.norm is not None:
-        outputs = {"decision": (answer.decision, False)}
-        checks["predict"] = check_predictions(function.f, outputs, tol, function.error)
+        checks["predict"] = check_decisions(
+            dual, function.f, dual.unfold(answer.decision), tol, function.error
+        )
     in_margins = [
         one
         for name, one in residuals.items()
         if isinstance(one, Residual) and CONDITIONS[name][1] == 1 and checks[name].status != "skipped"
     ]
     residual = max((one.value for one in in_margins), default=math.inf)
-    at_fault = _at_fault(in_margins, tol)
-    return Verdict(list(checks.values()), truth, residual, dual.sign * function.f, objective, gap, at_fault)
+    at_fault = _at_fault(in_margins, tol, dual.per_row)
+    margins, decision = dual.sign * function.f, dual.at_rows(function.f)
+    return Verdict(list(checks.values()), truth, residual, margins, objective, gap, at_fault, decision)
 
 
 def _of_own_alpha(
@@ -185,13 +186,13 @@ def _of_own_alpha(
     evaluator, dual = function.evaluator, function.dual
     if answer.alpha is None:
         return {}, None, None
-    beta = answer.alpha * dual.sign
+    beta = dual.beta_of(answer.alpha)
     inside = np.clip(beta, dual.low, dual.high)
-    typical = optimum.alpha * dual.sign if optimum else inside
+    typical = optimum.beta if optimum else inside
     other = implied(evaluator, beta) if dual.is_linear else with_b_of(beta, function)
     residuals: Residuals = {
         **kkt.of_margins(function, beta, typical),
-        **kkt.of_multipliers(dual, beta, typical),
+        **kkt.of_multipliers(evaluator, beta, typical),
     }
     defined = dual.balanced and (answer.w is None or not dual.is_linear)
     residuals["stationarity"] = (
@@ -210,7 +211,7 @@ def _without_alpha(function: DecisionFunction, best: Witness | None) -> Residual
         found["stationarity"] = kkt.stationarity(function, best.function)
         residuals |= {name: replace(one, note=f"with {best.source}") for name, one in found.items()}
     elif function.dual.is_hard:
-        zero = np.zeros(function.dual.n_rows)
+        zero = np.zeros(function.dual.n_variables)
         residuals["primal-feasibility"] = kkt.of_margins(function, zero, zero)["primal-feasibility"]
     return residuals
 
@@ -229,9 +230,13 @@ def _optimality(
     residual = Residual.within(math.inf, note="no multipliers fit")
     if best:
         residual = replace(best.residual, rows=None, note=f"with {best.source}")
-        if residual.most + float(np.max((shift if shift is not None else 0) * np.abs(best.beta))) <= tol:
+        if (
+            residual.most
+            + float(np.max((shift if shift is not None else 0) * np.abs(best.beta))) / function.dual.unit
+            <= tol
+        ):
             return residual, ""
-    if witness.ruled_out(function, tol + function.error):
+    if witness.ruled_out(function, tol + function.error / function.dual.unit):
         return replace(residual, least=residual.value), ""
     if residual.least <= tol:
         return residual, TOO_COARSE
@@ -240,22 +245,19 @@ def _optimality(
 
 def _is_sharp(optimum: Optimum, ideal: DecisionFunction, tol: float) -> bool:
     """Whether the optimum is known well enough to fail an answer for differing from it."""
-    return (
-        optimum.proof == "exact"
-        or kkt.complementarity(ideal, optimum.alpha * ideal.dual.sign).most <= tol / 10
-    )
+    return optimum.proof == "exact" or kkt.complementarity(ideal, optimum.beta).most <= tol / 10
 
 
 def _fails(residuals: Residuals, tol: float) -> bool:
     return any(isinstance(one, Residual) and one.least > tol for one in residuals.values())
 
 
-def _at_fault(residuals: list[Residual], tol: float) -> list[int]:
+def _at_fault(residuals: list[Residual], tol: float, per_row: int) -> list[int]:
     """The rows past the tolerance, the worst first."""
     failing = [one for one in residuals if one.least > tol]
     by_row = [one.rows for one in failing if one.rows is not None]
     if not by_row:
-        return sorted({one.row for one in failing if one.row is not None})
-    worst = np.max(by_row, axis=0)
+        return sorted({one.row // per_row for one in failing if one.row is not None})
+    worst = np.max(by_row, axis=0).reshape(-1, per_row).max(axis=1)
     rows = np.flatnonzero(worst > tol)
     return [int(row) for row in rows[np.argsort(-worst[rows], kind="stable")]]

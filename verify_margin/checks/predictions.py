@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Array, Indices, Mask
+from ..dual import Dual
 from ..results import Check
 
 ASKED = 30
@@ -35,6 +36,19 @@ def check_predictions(
         threshold=tol,
         note=f"{name} differs" if worst > tol else "",
     )
+
+
+def check_decisions(
+    dual: Dual,
+    expected: Array,
+    values: Array,
+    tol: float,
+    rounding: Array | float = 0.0,
+    name: str = "decision",
+) -> Check:
+    """The same for values of f, in the dual's unit."""
+    expected, values = ((part.ravel() - dual.level) / dual.unit for part in (expected, values))
+    return check_predictions(expected, {name: (values, False)}, tol, rounding / dual.unit)
 
 
 def check_labels(

@@ -37,6 +37,22 @@ _WITH_RIDGE = {
     "complementary-slackness": "αᵢ = 0 if yᵢf(xᵢ) > 1 − αᵢ/(2Cᵢ)",
     "support-margin": "yᵢf(xᵢ) = 1 − αᵢ/(2Cᵢ) if αᵢ > 0",
 }
+_IN_GENERAL = {
+    "primal-feasibility": "a row has no loss unless its α is at the bound",
+    "alpha-bounds": "each α is within its bounds",
+    "alpha-balance": "the α have the sums that the dual demands",
+    "stationarity": "w = Σαᵢxᵢ, and b = s²Σαᵢ unless it is free",
+    "complementary-slackness": "αᵢ = 0 if row i has room to spare",
+    "support-margin": "row i is on the margin, or the tube, if αᵢ is free",
+    "duality-gap": "|primal − dual| / scale, with each loss let off by the residual",
+    "reference-objective": "(primal − optimum) / scale, let off likewise",
+    "reference-w": "‖w − w*‖² / scale",
+    "reference-f": "(f − f*)² at each row, in the problem's unit",
+}
+_SQUARED_IN_GENERAL = {
+    "primal-feasibility": "a row is at most |αᵢ|/(2Cᵢ) outside the tube",
+    "support-margin": "row i is |αᵢ|/(2Cᵢ) outside the tube if αᵢ ≠ 0",
+}
 TOO_COARSE = "rounding in float64 is too coarse here to decide; centre and scale the data"
 
 
@@ -79,6 +95,8 @@ def check(name: str, dual: Dual, tol: float, residual: Residual | str) -> Check:
     formula = (_HARD if dual.is_hard else _WITH_RIDGE if dual.ridge.any() else {}).get(name, formula)
     if name == "stationarity" and not dual.balanced:
         formula += " and b = s²Σαᵢyᵢ" if dual.lift else " and b = 0"
+    if not dual.is_margin:
+        formula = (_IN_GENERAL | (_SQUARED_IN_GENERAL if dual.ridge.any() else {})).get(name, formula)
     if isinstance(residual, str):
         return Check(name=name, formula=formula, status="skipped", note=residual)
     threshold = factor * tol
@@ -91,7 +109,7 @@ def check(name: str, dual: Dual, tol: float, residual: Residual | str) -> Check:
         status=status,
         residual=residual.value if residual.value < math.inf else None,
         threshold=threshold,
-        worst_row=residual.row,
+        worst_row=None if residual.row is None else residual.row // dual.per_row,
         note=residual.note,
     )
 
@@ -101,10 +119,11 @@ class Verdict:
     checks: list[Check]
     truth: Truth | None = None  # None: the problem was not solved
     residual: float = math.inf  # the worst in units of functional margin
-    margins: Array | None = None
+    margins: Array | None = None  # sign·f at each variable: y f(x) for a binary problem
     objective: float | None = None  # the answer's own, unstretched
     gap: float | None = None  # objective / optimum − 1; at most this, if the optimum is not known
-    at_fault: list[int] = field(default_factory=list)  # the worst first
+    at_fault: list[int] = field(default_factory=list)  # rows, the worst first
+    decision: Array | None = None  # f at each row; rows × classes if there are several outputs
 
     @property
     def status(self) -> Status:

@@ -1,6 +1,6 @@
 """Multipliers that show a decision function to be optimal.
 
-A function is optimal to within r if some β keeps its bounds and its balance exactly, and meets the other KKT
+A function is optimal to within r if some β keeps its bounds and its totals exactly, and meets the other KKT
 conditions to within r. The answer's own α is only one place to look for it, so the function's verdict is the
 same with or without α.
 """
@@ -12,9 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array
-from ..dual import total
-from ..proof.evaluator import EPS
-from ..reference.newton import maximise_within
+from ..dual import Dual
+from ..proof.rows import EPS
+from ..reference.multipliers import maximise_within
 from . import kkt
 from .function import DecisionFunction, implied
 from .verdict import Residual
@@ -43,13 +43,14 @@ def witness(function: DecisionFunction, source: str, beta: Array, other: Decisio
 
 
 def balanced(function: DecisionFunction, source: str, beta: Array, other: DecisionFunction) -> Witness | None:
-    """The same for a β within its bounds whose Σβ may not be 0. Rows on the margin must make up the rest."""
-    if function.dual.balanced and (excess := total(beta)):
+    """The same for a β within its bounds that may miss its totals. Rows on the margin must make up the rest."""
+    dual = function.dual
+    if (excess := dual.excess(beta)).any():
         low, high = _allowed(function, 1.001 * kkt.complementarity(function, beta).value + 1e-12)
-        room = float((beta - low if excess > 0 else high - beta).clip(0).sum())
-        if not (abs(excess) <= room or _is_tie(beta)):
+        room = dual.by_group(np.where(excess[dual.group_of] > 0, beta - low, high - beta).clip(0)).sum(axis=1)
+        if not _are_ties(dual, beta, np.where(np.abs(excess) <= room, 0, excess)):
             return None
-        other = other.blurred(abs(excess) * function.evaluator.radius)
+        other = other.blurred(float(np.abs(excess).sum()) * function.evaluator.radius)
     return witness(function, source, beta, other)
 
 
@@ -59,11 +60,11 @@ def fitted(function: DecisionFunction, band: float) -> Witness | None:
     if ruled_out(function, band) or not np.isfinite(function.f).all():
         return None
     low, high = _allowed(function, band)
-    if not dual.is_linear and np.count_nonzero(low < high) > MAX_BAND:
+    if not dual.is_linear and np.count_nonzero(low < high) > MAX_BAND * dual.per_row:
         return None
-    beta = maximise_within(
-        evaluator, low, high, function.values if dual.balanced else function.f, np.zeros(len(low))
-    )
+    values = function.values if dual.balanced else function.f
+    values = values - dual.level if function.norm is None else values  # decision values hold b
+    beta = maximise_within(evaluator, low, high, values, np.zeros(len(low)))
     return balanced(function, "the multipliers that fit best", beta, implied(evaluator, beta))
 
 
@@ -89,16 +90,23 @@ def ruled_out(function: DecisionFunction, band: Array | float) -> bool:
     low, high = _allowed(function, band)
     if (low == math.inf).any() or (high == -math.inf).any():
         return True
-    sides = (low, -high) if function.dual.balanced else ()
-    return any(side.sum() > 0 and total(side) > 0 and not _is_tie(side) for side in sides)
+    dual = function.dual
+    return any(
+        (side * (dual.by_group(beta).sum(axis=1) - dual.totals) > 0).any()
+        and not _are_ties(dual, beta, np.fmax(side * dual.excess(beta), 0))
+        for side, beta in ((1, low), (-1, high))
+    )
 
 
 def _allowed(function: DecisionFunction, band: Array | float) -> tuple[Array, Array]:
-    """The range of each β under which the row's score is within `band` of what it should be."""
-    return function.dual.pull(function.f + band), function.dual.pull(function.f - band)
+    """The range of each β under which its score is within `band` units of what it should be."""
+    dual = function.dual
+    return dual.pull(function.placed + band * dual.unit), dual.pull(function.placed - band * dual.unit)
 
 
-def _is_tie(beta: Array) -> bool:
+def _are_ties(dual: Dual, beta: Array, excess: Array) -> bool:
     """Costs that tie on paper, as 0.3 with three of 0.1, miss by their rounding, and by far less than a row."""
-    sizes = np.abs(beta[beta != 0])
-    return bool(abs(total(beta)) <= min(EPS * sizes.sum(), sizes.min() / 1000))
+    sizes = np.abs(dual.by_group(beta))
+    least = np.where(sizes > 0, sizes, np.inf).min(axis=1)
+    rounding = EPS * (sizes.sum(axis=1) + np.abs(dual.totals))
+    return bool((np.abs(excess) <= np.minimum(rounding, least / 1000)).all())

@@ -10,7 +10,7 @@ from .. import __version__
 from ..errors import InputError
 from . import options, solver_commands
 from .console import Commands, finish, refuse_overwriting
-from .datasets import in_terms_of, problem_of, read, without_none
+from .datasets import KIND_OF_LOSS, in_terms_of, problem_of, read, without_none
 
 if TYPE_CHECKING:
     from ..results import Findings
@@ -38,7 +38,8 @@ main.add_command(solver_commands.replay)
 @click.argument("data")
 @options.cost
 @options.class_weight
-@click.option("--nu", type=float, help="The nu of a nu-SVC.")
+@options.nu
+@options.epsilon
 @click.option(
     "--intercept", type=click.Choice(["free", "penalised", "none"]), help="Where the file does not record it."
 )
@@ -52,7 +53,7 @@ def check_model(model: str, data: str, as_json: bool, reports: tuple[str, ...], 
     MODEL is a LIBSVM, LIBLINEAR, skops or JSON file.
     """
     settings = without_none(
-        {name: given.pop(name) for name in ("C", "nu", "intercept", "trust_pickle", "tol")}
+        {name: given.pop(name) for name in ("C", "nu", "epsilon", "intercept", "trust_pickle", "tol")}
     )
     class_weight = given.pop("class_weight") or None
 
@@ -63,7 +64,7 @@ def check_model(model: str, data: str, as_json: bool, reports: tuple[str, ...], 
         report = check_model(
             model,
             dataset.X,
-            dataset.y,
+            dataset.y if dataset.labelled else None,
             sample_weight=dataset.sample_weight,
             class_weight=class_weight,
             feature_names=dataset.feature_names,
@@ -77,7 +78,14 @@ def check_model(model: str, data: str, as_json: bool, reports: tuple[str, ...], 
 
 @main.command()
 @click.argument("data")
+@click.option(
+    "--kind",
+    type=click.Choice(["classification", "regression", "one-class", "multiclass"]),
+    help="[default: classification, or what --epsilon or --loss implies]",
+)
 @options.cost
+@options.nu
+@options.epsilon
 @click.option(
     "--kernel",
     default="linear",
@@ -93,8 +101,12 @@ def check_model(model: str, data: str, as_json: bool, reports: tuple[str, ...], 
 )
 @click.option("--degree", type=int, help="[default: 3]")
 @click.option("--coef0", type=float, help="[default: 1 for poly, 0 for sigmoid]")
-@click.option("--loss", type=click.Choice(["hinge", "squared_hinge"]), default="hinge")
-@click.option("--intercept", type=click.Choice(["free", "penalised", "none"]), default="free")
+@click.option("--loss", type=click.Choice(list(KIND_OF_LOSS)), help="[default: the first of its kind]")
+@click.option(
+    "--intercept",
+    type=click.Choice(["free", "penalised", "none"]),
+    help="[default: free; none for multiclass]",
+)
 @options.class_weight
 @click.option("--certificate", metavar="FILE", help="Write the proof to this JSON file.")
 @options.output
@@ -102,9 +114,14 @@ def check_model(model: str, data: str, as_json: bool, reports: tuple[str, ...], 
 def solve(
     data: str, kernel: str, certificate: str | None, as_json: bool, reports: tuple[str, ...], **given: Any
 ) -> int:
-    """Find the optimum on DATA and prove it. Without -C the margin is hard."""
+    """Find the optimum on DATA and prove it. Without -C, two classes have a hard margin, and other kinds C = 1."""
     shape = without_none({name: given.pop(name) for name in ("gamma", "degree", "coef0")})
-    settings = {name: given.pop(name) for name in ("C", "loss", "intercept", "class_weight")}
+    settings = without_none(
+        {
+            name: given.pop(name)
+            for name in ("kind", "C", "nu", "epsilon", "loss", "intercept", "class_weight")
+        }
+    )
 
     def work() -> "Findings":
         from .. import files, kernels

@@ -7,8 +7,16 @@ from . import options
 
 if TYPE_CHECKING:
     from ..formats.data import Dataset
-    from ..problem import Problem
     from ..results import Findings
+
+KIND_OF_LOSS = {
+    "hinge": "classification",
+    "squared_hinge": "classification",
+    "epsilon_insensitive": "regression",
+    "squared_epsilon_insensitive": "regression",
+    "crammer_singer": "multiclass",
+    "weston_watkins": "multiclass",
+}
 
 
 def without_none(settings: dict[str, Any]) -> dict[str, Any]:
@@ -23,30 +31,49 @@ def read(path: str, given: dict[str, Any]) -> "Dataset":
 
 def in_terms_of(dataset: "Dataset", report: "Findings") -> "Findings":
     report.understood = dataset.understood | report.understood
+    if report.case and report.case.kind in ("regression", "one-class"):
+        report.understood.pop("classes", None)
+        if report.case.kind == "one-class" and dataset.labelled:
+            report.understood["label column"] += (
+                ", which one class ignores (--label none keeps it as a feature)"
+            )
     if dataset.rows is not None:
         report.renumber(dataset.rows.tolist())
     return report
 
 
 def problem_of(
-    dataset: "Dataset", class_weight: dict[str, float] | None = None, **settings: Any
-) -> "Problem":
+    dataset: "Dataset", class_weight: dict[str, float] | None = None, kind: Any = None, **settings: Any
+) -> Any:
+    """A binary `Problem`, unless `kind` or the settings call for another."""
+    import inspect
+
     import numpy as np
 
-    from ..problem import Problem
+    from ..family import BY_KIND
 
-    labels = np.unique(dataset.y).tolist()
-    if len(labels) > 2:
+    implied = "regression" if "epsilon" in settings else KIND_OF_LOSS.get(settings.get("loss", ""))
+    kind = kind or implied or "classification"
+    labels, accepted = np.unique(dataset.y).tolist(), inspect.signature(BY_KIND[kind]).parameters
+    if class_weight:
+        spelled = {str(label).casefold(): label for label in labels}
+        settings["class_weight"] = {
+            spelled.get(name.casefold(), options.literal(name)): weight
+            for name, weight in class_weight.items()
+        }
+    if extra := [name for name in settings if name not in accepted]:
+        flag = "-C" if extra[0] == "C" else f"--{extra[0].replace('_', '-')}"
+        raise InputError(f"{flag} does not apply to a {kind} problem; leave it out, or pass another --kind")
+    if "y" in accepted:
+        if not dataset.labelled:
+            raise InputError(
+                f"a {kind} problem needs a label column; name one with --label, or pass --kind one-class"
+            )
+        settings["y"] = dataset.y
+    if kind == "classification" and len(labels) > 2:
         shown = ", ".join(map(str, labels[:5])) + (", …" if len(labels) > 5 else "")
         raise InputError(
             f"the data has {len(labels)} classes ({shown}); pick two with --classes A,B, or another "
-            "column with --label"
+            "column with --label; solve also takes --kind multiclass or regression"
         )
-    spelled = {str(label).casefold(): label for label in labels}
-    weights = {
-        spelled.get(name.casefold(), options.literal(name)): weight
-        for name, weight in (class_weight or {}).items()
-    }
-    return Problem(
-        dataset.X, dataset.y, sample_weight=dataset.sample_weight, class_weight=weights, **settings
-    )
+    return BY_KIND[kind](**{"X": dataset.X, "sample_weight": dataset.sample_weight} | settings)

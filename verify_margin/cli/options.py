@@ -73,6 +73,8 @@ tol = click.option(
 cost = click.option(
     "-C", "-c", "--C", "C", type=float, metavar="VALUE", help="The cost of a margin violation."
 )
+nu = click.option("--nu", type=float, help="The nu of a nu-SVC, a nu-SVR or a one-class SVM.")
+epsilon = click.option("--epsilon", type=float, help="The half-width of a regression's tube; LIBSVM's -p.")
 class_weight = click.option(
     "--class-weight",
     multiple=True,
@@ -84,7 +86,7 @@ data = _together(
     click.option(
         "--label",
         metavar="COLUMN",
-        help="The label column.  [default: one named label, class, target or y, else the last]",
+        help="The label column, or none.  [default: one named label, class, target or y, else the last]",
     ),
     click.option(
         "--features", multiple=True, metavar="COLUMNS", help="Use only these columns, as in a,b,4-7."

@@ -6,10 +6,10 @@ from statistics import median
 import numpy as np
 
 from ..checks import Verdict
-from ..problem import Problem
+from ..problem import AnyProblem, Problem
 from ..results import Cause
 from ..solution import Solution
-from . import conventions, convergence, data, kernel, objectives
+from . import conventions, convergence, data, family, kernel, objectives
 from .causes import Diagnosis, cause, sample
 from .failure import Failure
 
@@ -21,12 +21,13 @@ CLUES = {
 }
 
 
-def diagnose_answer(problem: Problem, solution: Solution, verdict: Verdict, tol: float) -> list[Cause]:
+def diagnose_answer(problem: AnyProblem, solution: Solution, verdict: Verdict, tol: float) -> list[Cause]:
     if verdict.failed("finite"):
         return [cause("not-finite", "The answer holds NaN or infinity.")]
     own, causes = verdict.without("predict"), list[Cause]()
     if own.status == "fail":
-        causes += diagnose([Failure(problem, solution, own, tol)]).causes
+        binary = isinstance(problem, Problem) and Failure(problem, solution, own, tol)
+        causes += diagnose([binary]).causes if binary else family.causes_of(problem, solution, own, tol)
     if verdict.failed("predict"):
         causes.append(cause("predict-mismatch", "Its predictions do not follow from its own w or α, and b."))
     return causes

@@ -8,17 +8,21 @@ import numpy as np
 
 from .. import kernels
 from ..arrays import Array, blocks, dense
+from ..checks import Verdict
+from ..checks.function import DecisionFunction
 from ..checks.kkt import of_margins
-from ..problem import Problem
+from ..problem import AnyProblem
+from ..results import Cause
+from ..solution import Solution
 from .causes import Diagnosis, cause, explained, likeliest
 from .failure import Failure
 
 MAX_ROWS = 3000  # each hypothesis needs a whole kernel matrix
-Change = Callable[[Problem], kernels.Kernel]
+Change = Callable[[AnyProblem], kernels.Kernel]
 
 
 def _of_distance(metric: str, power: float = 1) -> Change:
-    def change(problem: Problem) -> kernels.Kernel:
+    def change(problem: AnyProblem) -> kernels.Kernel:
         from scipy.spatial.distance import cdist
 
         gamma = vars(problem.kernel)["gamma"]
@@ -27,7 +31,7 @@ def _of_distance(metric: str, power: float = 1) -> Change:
     return change
 
 
-def _setting(name: str, rule: Callable[[float, Problem], float]) -> Change:
+def _setting(name: str, rule: Callable[[float, AnyProblem], float]) -> Change:
     return lambda problem: problem.kernel.replace(**{name: rule(vars(problem.kernel)[name], problem)})
 
 
@@ -90,14 +94,10 @@ def other_kernel(failures: list[Failure]) -> Diagnosis:
 
 
 def float32(failures: list[Failure]) -> Diagnosis:
-    if not (found := explained(failures, _float32_residual)):
-        return Diagnosis()
-    failure, residual = found[0]
-    summary = (
-        f"Against the kernel rounded to float32 the KKT residual is {residual:.2g}; "
-        f"against the true kernel it is {failure.verdict.residual:.2g}."
-    )
-    return Diagnosis([cause("float32-precision", summary)], _float32_residual)
+    def test(failure: Failure) -> Cause | None:
+        return float32_cause(failure.function, failure.solution, failure.verdict, failure.tol)
+
+    return Diagnosis([found[0][1]], test) if (found := explained(failures, test)) else Diagnosis()
 
 
 def _under(name: str, test: Callable[[Failure], object], failure: Failure) -> object:
@@ -128,7 +128,7 @@ def _fitted_gamma(failure: Failure) -> float | None:
 
     def residual(power: float) -> float:
         values = scaled(power)(problem)(problem.X, problem.X[support]) @ (alpha * problem.y)[support]
-        return _kkt(failure, values + failure.solution.b)
+        return _kkt(failure.function, alpha, values + failure.solution.b)
 
     start = min(np.arange(-10, 10.1, 0.5).tolist(), key=residual)
     best = minimize_scalar(residual, bounds=(start - 0.5, start + 0.5), method="bounded")
@@ -137,33 +137,38 @@ def _fitted_gamma(failure: Failure) -> float | None:
     return None
 
 
-def _float32_residual(failure: Failure) -> float | None:
-    """The KKT residual against the kernel as LIBSVM caches it, if it passes there and only there."""
-    problem, alpha, evaluator = failure.problem, failure.solution.alpha, failure.function.evaluator
-    if (
-        alpha is None
-        or not alpha.max() > 0
-        or any(map(failure.verdict.failed, ("alpha-bounds", "alpha-balance")))
-    ):
+def float32_cause(
+    function: DecisionFunction, solution: Solution, verdict: Verdict, tol: float
+) -> Cause | None:
+    """Whether the answer passes against the kernel as LIBSVM caches it, and only there."""
+    dual, alpha, evaluator = function.dual, solution.alpha, function.evaluator
+    if alpha is None or not alpha.any() or any(map(verdict.failed, ("alpha-bounds", "alpha-balance"))):
         return None
     offset = (
-        0.0 if evaluator.centre is None or not problem.is_linear else float(np.linalg.norm(evaluator.centre))
+        0.0 if evaluator.centre is None or not dual.is_linear else float(np.linalg.norm(evaluator.centre))
     )
-    if np.abs(alpha).sum() * (evaluator.radius + offset) ** 2 * 2.0**-24 < failure.tol / 2:
+    if np.abs(alpha).sum() * (evaluator.radius + offset) ** 2 * 2.0**-24 < tol * dual.unit / 2:
         return None
-    if _kkt(failure, failure.f) <= failure.tol:
+    if _kkt(function, alpha, function.f) <= tol:
         return None  # the fault is in another condition
-    support = np.flatnonzero(alpha)
+    coefficients = dual.fold(dual.beta_of(alpha))
+    support = np.flatnonzero(coefficients.any(axis=1))
     values = [
-        problem.gram(rows, support).astype(np.float32) @ (alpha * problem.y)[support]
-        for rows in blocks(problem.n_rows, len(support))
+        dual.gram(rows, support).astype(np.float32) @ coefficients[support]
+        for rows in blocks(dual.n_rows, len(support))
     ]
-    residual = _kkt(failure, np.concatenate(values) + failure.solution.b)
-    return residual + 1e-300 if residual <= failure.tol else None
+    if not (residual := _kkt(function, alpha, dual.unfold(np.concatenate(values) + solution.b))) <= tol:
+        return None
+    summary = (
+        f"Against the kernel rounded to float32 the KKT residual is {residual:.2g}; "
+        f"against the true kernel it is {verdict.residual:.2g}."
+    )
+    return cause("float32-precision", summary)
 
 
-def _kkt(failure: Failure, f: Array) -> float:
-    """The residual of the answer's α against these values of f."""
-    assert failure.solution.alpha is not None
-    beta, function = failure.solution.alpha * failure.problem.y, replace(failure.function, values=f, b=0.0)
-    return max(residual.value for residual in of_margins(function, beta, beta).values())
+def _kkt(function: DecisionFunction, alpha: Array, f: Array) -> float:
+    """The residual of this α against these values of f."""
+    beta = function.dual.beta_of(alpha)
+    return max(
+        residual.value for residual in of_margins(replace(function, values=f, b=0.0), beta, beta).values()
+    )

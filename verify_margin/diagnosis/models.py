@@ -8,7 +8,7 @@ from msgspec import structs
 from ..checks import Verdict
 from ..errors import UndecidedError
 from ..models.claim import Claim
-from ..problem import Problem
+from ..problem import AnyProblem
 from ..reference.textbook import features
 from ..results import Cause
 from .answers import diagnose_answer
@@ -49,7 +49,7 @@ def diagnose_claim(claim: Claim, verdict: Verdict, tol: float) -> list[Cause]:
     return [structs.replace(one, fix=fixes.get(one.id, one.fix)) for one in causes]
 
 
-def _least_nu(problem: Problem) -> float:
+def _least_nu(problem: AnyProblem) -> float:
     """The largest Σα/ΣC at which some feasible α gives w = 0; 0 if that would cost too much to find."""
     from scipy.optimize import linprog
     from scipy.sparse import csr_array, vstack
@@ -60,7 +60,7 @@ def _least_nu(problem: Problem) -> float:
         X = csr_array(features(problem))
     except UndecidedError:
         return 0.0
-    equations = vstack([X.T, csr_array(np.ones((1, problem.n_rows)))]) * problem.y
+    equations = vstack([X.T, csr_array(np.ones((1, problem.n_rows)))]) * problem.dual.sign
     bounds = np.column_stack([0 * problem.costs, problem.costs / problem.costs.sum()])
     found = linprog(
         -np.ones(problem.n_rows), A_eq=equations, b_eq=np.zeros(equations.shape[0]), bounds=bounds

@@ -10,10 +10,10 @@ from msgspec import Meta, Struct
 from .. import files
 from ..errors import InputError
 from ..proof.certificate import Bounded, Certificate, Exact, NotSeparable
-from ..proof.evaluator import MAX_STORED_ROWS
+from ..proof.rows import MAX_STORED_ROWS
 from . import stored
 
-FORMAT, VERSION = "verify-margin-certificate", 1
+FORMAT, VERSION = "verify-margin-certificate", 2  # a binary problem is still written as version 1
 MAX_BYTES = 1_000_000_000
 MAX_EXACT_WORK = 2e11  # bits handled by an exact check: a minute or two
 
@@ -27,7 +27,7 @@ class _Claim(Struct, tag_field="kind", forbid_unknown_fields=True):
 
 class _Exact(_Claim, tag="exact"):
     w: list[Real] | None
-    b_interval: tuple[Real, Real]
+    b_interval: tuple[Real | list[Real], Real | list[Real]]
     margin: Real
     bounds: tuple[Real, Real]
 
@@ -40,9 +40,10 @@ class _NotSeparable(_Claim, tag="not-separable"):
     pass
 
 
-class _Witness(Struct, forbid_unknown_fields=True):
+class _Witness(Struct, forbid_unknown_fields=True, omit_defaults=True):
     rows: list[stored.Index]
     alpha: list[Fraction]
+    columns: list[stored.Index] | None = None  # which of its row's variables each is, if there are several
 
 
 class _File(Struct, forbid_unknown_fields=True):
@@ -63,18 +64,26 @@ def require_storable(entries: int) -> None:
 
 def write_certificate(certificate: Certificate, path: files.PathLike) -> None:
     require_storable(certificate.problem.X.size)
-    claim, y = certificate.claim, certificate.problem.y
+    claim, problem, dual = certificate.claim, certificate.problem, certificate.problem.dual
     written: _Exact | _Bound | _NotSeparable = _NotSeparable()
     if isinstance(claim, Exact):
-        (b_low, b_high, margin, low, high) = map(_real, (*claim.b_interval, claim.margin, *claim.bounds))
+        margin, low, high = map(_real, (claim.margin, *claim.bounds))
+        b_low, b_high = (
+            [*map(_real, end)] if isinstance(end, tuple) else _real(end) for end in claim.b_interval
+        )
         written = _Exact(
             None if claim.w is None else list(map(_real, claim.w)), (b_low, b_high), margin, (low, high)
         )
     elif isinstance(claim, Bounded):
         written = _Bound(claim.bounds)
-    rows = sorted(certificate.witness)
-    witness = _Witness(rows, [str(certificate.witness[row] * int(y[row])) for row in rows])
-    content = _File(FORMAT, VERSION, written, witness, stored.StoredProblem.of(certificate.problem))
+    variables = sorted(certificate.witness)
+    witness = _Witness(
+        [variable // dual.per_row for variable in variables],
+        [str(certificate.witness[variable] * int(dual.sign[variable])) for variable in variables],
+        [variable % dual.per_row for variable in variables] if dual.per_row > 1 else None,
+    )
+    version = 1 if problem.kind == "classification" else VERSION
+    content = _File(FORMAT, version, written, witness, stored.StoredProblem.of(problem))
     files.write(path, msgspec.json.encode(content) + b"\n")
 
 
@@ -85,20 +94,24 @@ def read_certificate(path: files.PathLike) -> Certificate:
     except InputError as error:
         raise InputError(f"{path} does not hold a valid problem: {error}") from None
     rows, alpha, written = content.witness.rows, content.witness.alpha, content.claim
-    if not len(set(rows)) == len(rows) == len(alpha) or max(rows, default=0) >= problem.n_rows:
-        raise InputError(
-            f"{path} is damaged: the witness needs one α for each of some distinct rows; write it again"
-        )
     if not problem.is_linear and problem.n_rows > MAX_STORED_ROWS:
         raise InputError(
             f"{path} has {problem.n_rows:,} rows; under a kernel the limit is {MAX_STORED_ROWS:,}"
+        )
+    dual, columns = problem.dual, content.witness.columns or [0] * len(rows)
+    variables = [row * dual.per_row + column for row, column in zip(rows, columns, strict=False)]
+    known = max(rows, default=0) < problem.n_rows and max(columns, default=0) < dual.per_row
+    if not (known and len(set(variables)) == len(rows) == len(columns) == len(alpha)):
+        raise InputError(
+            f"{path} is damaged: the witness needs one α for each of some distinct rows; write it again"
         )
     if not isinstance(written, _Bound):
         _require_affordable(path, alpha, problem.n_features if problem.is_linear else problem.n_rows)
     claim: Exact | Bounded | NotSeparable = NotSeparable()
     if isinstance(written, _Exact):
-        (b_low, b_high, margin, low, high) = map(
-            float, (*written.b_interval, written.margin, *written.bounds)
+        margin, low, high = map(float, (written.margin, *written.bounds))
+        b_low, b_high = (
+            tuple(map(float, end)) if isinstance(end, list) else float(end) for end in written.b_interval
         )
         claim = Exact(
             None if written.w is None else tuple(map(float, written.w)), (b_low, b_high), margin, (low, high)
@@ -106,8 +119,8 @@ def read_certificate(path: files.PathLike) -> Certificate:
     elif isinstance(written, _Bound):
         claim = Bounded(written.bounds)
     witness = {
-        row: fmpq(*map(fmpz, text.split("/"))) * int(problem.y[row])
-        for row, text in zip(rows, alpha, strict=True)
+        variable: fmpq(*map(fmpz, text.split("/"))) * int(dual.sign[variable])
+        for variable, text in zip(variables, alpha, strict=True)
     }
     return Certificate(problem, claim, witness)
 

@@ -1,16 +1,18 @@
 """What certificates and saved failures share: a versioned JSON envelope, and a problem as plain data."""
 
+import inspect
 import json
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from .. import files, kernels
 from ..arrays import is_sparse
 from ..errors import InputError
-from ..problem import Intercept, Loss, Problem
+from ..family import BY_KIND
+from ..problem import AnyProblem, Intercept, Kind, Problem
 
 T = TypeVar("T")
 Index = Annotated[int, Meta(ge=0, le=100_000_000)]
@@ -32,43 +34,54 @@ class StoredKernel(Struct, forbid_unknown_fields=True, omit_defaults=True):
     coef0: float | None = None
 
 
-class StoredProblem(Struct, forbid_unknown_fields=True, kw_only=True):
+class StoredProblem(Struct, forbid_unknown_fields=True, kw_only=True, omit_defaults=True):
+    """The arguments of the problem of this `kind`, and no others. Classes are stored as numbers."""
+
+    kind: Kind = "classification"
     X: list[list[float]] | Sparse
-    y: list[Literal[-1, 1]]
-    C: float | None
+    y: list[int | float] | UnsetType = UNSET
+    C: float | UnsetType | None = UNSET
+    epsilon: float | UnsetType | None = UNSET
+    nu: float | UnsetType | None = UNSET
     kernel: StoredKernel
     sample_weight: list[float] | None
-    loss: Loss
-    intercept: Intercept
-    intercept_scaling: float
+    loss: str | UnsetType = UNSET
+    intercept: Intercept | UnsetType = UNSET
+    intercept_scaling: float | UnsetType = UNSET
 
     @classmethod
-    def of(cls, problem: Problem) -> "StoredProblem":
+    def of(cls, problem: AnyProblem) -> "StoredProblem":
         if isinstance(problem.kernel, kernels.Custom):  # a function cannot be stored, but its values can
             problem = problem.replace(X=problem.gram(), kernel="precomputed")
-        X = problem.X
-        return cls(
+        X, arguments = problem.X, problem.arguments
+        if (y := vars(problem).get("y")) is not None:
+            arguments["y"] = (y.astype(int) if isinstance(problem, Problem) else y).tolist()
+        arguments.update(
             X=Sparse(X.shape[1], X.indptr.tolist(), X.indices.tolist(), X.data.tolist())
             if is_sparse(X)
             else X.tolist(),
-            y=problem.y.astype(int).tolist(),
-            C=problem.C,
             kernel=msgspec.convert({"name": problem.kernel.name, **vars(problem.kernel)}, StoredKernel),
             sample_weight=None if problem.sample_weight is None else problem.sample_weight.tolist(),
-            loss=problem.loss,
-            intercept=problem.intercept,
-            intercept_scaling=problem.intercept_scaling,
         )
+        return cls(kind=problem.kind, **arguments)
 
-    def problem(self) -> Problem:
+    def problem(self) -> Any:
+        """Of the class that `kind` names."""
         settings = msgspec.to_builtins(self.kernel)
-        kind = kernels.BY_NAME[settings.pop("name")]
-        if settings.keys() != vars(kind()).keys():
-            raise InputError(f"the {kind.name} kernel needs exactly these parameters: {list(vars(kind()))}")
+        kernel = kernels.BY_NAME[settings.pop("name")]
+        if settings.keys() != vars(kernel()).keys():
+            raise InputError(
+                f"the {kernel.name} kernel needs exactly these parameters: {list(vars(kernel()))}"
+            )
         X = _compressed(self.X) if isinstance(self.X, Sparse) else self.X
-        arguments = msgspec.structs.asdict(self)
-        arguments.update(X=X, kernel=kind(**settings))
-        return Problem(**arguments)
+        given = {name: value for name, value in msgspec.structs.asdict(self).items() if value is not UNSET}
+        given.update(X=X, kernel=kernel(**settings))
+        kind = BY_KIND[given.pop("kind")]
+        if given.keys() != (needed := inspect.signature(kind).parameters.keys() - {"class_weight"}):
+            raise InputError(f"a {self.kind} problem needs exactly these keys: {sorted(needed)}")
+        if kind is Problem and not set(given["y"]) <= {-1, 1}:
+            raise InputError("its labels are not −1 and 1")
+        return kind(**given)
 
 
 def _compressed(X: Sparse) -> object:

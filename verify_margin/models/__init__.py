@@ -1,4 +1,4 @@
-"""A trained model and its data, turned into one `Claim` for each binary sub-problem."""
+"""A trained model and its data, turned into one `Claim` for each problem that it solves."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -17,12 +17,13 @@ __all__ = ["Claims", "claims"]
 def claims(
     model: Any,
     X: Any,
-    y: Any,
+    y: Any = None,
     *,
     sample_weight: Any = None,
     C: float | None = None,
     class_weight: Mapping[Any, float] | None = None,
     nu: float | None = None,
+    epsilon: float | None = None,
     intercept: Intercept | None = None,
     trust_pickle: bool = False,
     feature_names: Sequence[str] | None = None,
@@ -30,11 +31,13 @@ def claims(
 ) -> Claims:
     """What a fitted estimator, or the model file at a path, claims of this data.
 
-    `C`, `class_weight`, `nu` and `intercept` say what a file does not record, and replace what a model
+    `C`, `class_weight`, `nu`, `epsilon` and `intercept` say what a file does not record, and replace what a model
     does. `first_index` is the svmlight index of X's column 0. Each claim is built when it is reached, so
     iterating can raise `InputError` too.
     """
-    request = Request.checked(X, y, sample_weight, C=C, class_weight=class_weight, nu=nu, intercept=intercept)
+    request = Request.checked(
+        X, y, sample_weight, C=C, class_weight=class_weight, nu=nu, epsilon=epsilon, intercept=intercept
+    )
     if isinstance(model, str | os.PathLike):
         model = read_model(model, trust_pickle=trust_pickle)
     if isinstance(model, LibsvmModel):

@@ -3,23 +3,23 @@
 from dataclasses import dataclass, field
 
 from ..arrays import Array, Indices
-from ..problem import Problem
+from ..problem import AnyProblem
 from ..solution import Solution
 
 
 @dataclass(frozen=True, eq=False)
 class Claim:
-    """`solution` is the optimum of `problem`: one binary sub-problem of a model."""
+    """`solution` is the optimum of `problem`: a whole model, or one binary sub-problem of it."""
 
     name: str  # "3 against 8", "3 against the rest"
-    problem: Problem
+    problem: AnyProblem
     solution: Solution | None  # None where `mismatch` says why there is none
     rows: Indices  # the problem's rows, as positions in the user's data
     mismatch: str = ""  # evidence that the model was trained on other data
     flipped: bool = False  # the mismatch goes away if the two labels are swapped
     other_data: str = ""  # a sign of other data that would explain a failure but does not make one
     probe_rows: Indices | None = None  # positions in the problem at which the model itself was asked
-    probe_values: Array | None = None  # its own decision values there, positive for y = +1
+    probe_values: Array | None = None  # its own decision values there, positive for y = +1, or by class
     stopped_early: str = ""  # the library's own word that it reached an iteration limit
     advice: str = "Train again with a tighter tolerance, on scaled features."  # in its own library's terms
     nu: float | None = None

@@ -101,6 +101,8 @@ class DualModel:
 def nu_or_C(training: Training, own_nu: float | None) -> tuple[float | None, float | None]:
     """(C, nu) of a ν-SVC: what the user says, else what the model does."""
     request = training.request
+    if request.C is not None and request.nu is not None:
+        raise InputError("-C and --nu each fix the other; pass only the one used in training")
     if request.C is not None and len(training.labels) > 2:
         raise InputError("each pair of classes in a nu-SVC has its own C; pass --nu in place of -C")
     return (request.C, None) if request.C is not None else (None, request.nu or own_nu)

@@ -1,4 +1,4 @@
-"""The claims of scikit-learn's SVC, NuSVC, LinearSVC and SGDClassifier."""
+"""The claims of scikit-learn's SVMs and of SGDClassifier."""
 
 import copy
 import inspect
@@ -11,25 +11,34 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_regressor
 from sklearn.linear_model import SGDClassifier
-from sklearn.svm import SVC, LinearSVC, NuSVC
+from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
 from sklearn.utils import compute_class_weight
 
 from .. import kernels
 from ..arrays import Array, Indices, Matrix, blocks, dense, is_sparse
 from ..errors import InputError
 from ..problem import as_matrix
+from ..solution import Solution
 from .claim import Claim
 from .dual import Costs, DualModel, nu_or_C
 from .foreign import calling, name_of
 from .labels import class_factors, distinct, positions
 from .matching import Match, Matcher, by_position
-from .primal import against_the_rest
+from .primal import against_the_rest, all_at_once
 from .request import Request
-from .training import Claims, OwnValues, Training
+from .training import PROBES, Claims, OwnValues, Training
+from .unlabelled import among_equals, expansion_claim, one_claim, one_class, regression
 
-COVERED = "SVC, NuSVC, LinearSVC or SGDClassifier, with a hinge or squared hinge loss and an L2 penalty"
+COVERED = "SVM of sklearn.svm or SGDClassifier, with a hinge or epsilon-insensitive loss and an L2 penalty"
+UNLABELLED = SVR | NuSVR | LinearSVR | OneClassSVM
+BY_LIBSVM = SVC | NuSVC | SVR | NuSVR | OneClassSVM
+ADVICE = "Train again with a smaller tol, max_iter=-1 and scaled features."
 PENALTIES = {"l1": "an L1 penalty", "elasticnet": "an elastic net penalty", None: "no penalty"}
-OTHERS = {"Logistic": "logistic regression", "OneClass": "a one-class objective", "Perceptron": "no margin"}
+OTHERS = {
+    "Logistic": "logistic regression",
+    "OneClass": "a one-class objective of its own",
+    "Perceptron": "no margin",
+}
 
 
 def require_covered(model: Any) -> None:
@@ -40,15 +49,15 @@ def require_covered(model: Any) -> None:
 
 
 def _uncovered(model: Any) -> str:
-    if isinstance(model, SVC | NuSVC):
+    if isinstance(model, SVC | NuSVC | UNLABELLED):
         return ""
     if not isinstance(model, LinearSVC | SGDClassifier):
         if kind := next((kind for part, kind in OTHERS.items() if part in name_of(model)), ""):
             return f"({kind})"
         is_estimator = hasattr(type(model), "__sklearn_tags__")
-        return "(regression)" if is_estimator and is_regressor(model) else "as a model"
-    if getattr(model, "multi_class", "") == "crammer_singer":
-        return "with the Crammer-Singer objective"
+        return "(regression, but not an SVR)" if is_estimator and is_regressor(model) else "as a model"
+    if _is_crammer_singer(model):  # it takes no notice of its loss and penalty
+        return ""
     if model.loss not in ("hinge", "squared_hinge"):
         return f"with loss={model.loss!r}" + (" (logistic regression)" if model.loss == "log_loss" else "")
     if getattr(model, "alpha", None) == 0:
@@ -57,19 +66,26 @@ def _uncovered(model: Any) -> str:
     return "" if is_l2 else f"with {PENALTIES.get(model.penalty, model.penalty)}"
 
 
+def _is_crammer_singer(model: Any) -> bool:
+    return getattr(model, "multi_class", "") == "crammer_singer"
+
+
 def svm_claims(model: Any, request: Request) -> Claims:
     request.refuse(f"{name_of(model)}, which records its own", "intercept")
-    if not isinstance(model, NuSVC):
+    if not isinstance(model, NuSVC | NuSVR | OneClassSVM):
         request.refuse(name_of(model), "nu")
     if isinstance(model, SVC | NuSVC) and len(model.n_support_) < len(model.classes_):
         return _without_lost_classes(model, request)
-    X, training = as_matrix(request.X), Training(request, model.classes_.tolist())
+    X = as_matrix(request.X)
     if X.shape[1] != getattr(model, "n_features_in_", X.shape[1]):
         hint = " (an svmlight file hides a first or last column of zeros; write one of them, as INDEX:0)"
         raise InputError(
             f"the {name_of(model)} was fitted on {model.n_features_in_} features but the data has "
             f"{X.shape[1]}; pass the columns that it was trained on{hint * is_sparse(X)}"
         )
+    if isinstance(model, UNLABELLED):
+        return _unlabelled_claims(model, request, X)
+    training = Training(request, model.classes_.tolist())
     if training.mismatch:
         return training.other_labels(X)
     return (_dual_claims if isinstance(model, SVC | NuSVC) else _linear_claims)(model, training, X)
@@ -121,7 +137,13 @@ def _linear_claims(model: Any, training: Training, X: Matrix) -> Claims:
     advice = f"Train again with {'a smaller tol' if isinstance(model, LinearSVC) else 'tol=None'}"
     advice += ", a larger max_iter and scaled features."
     b = np.broadcast_to(model.intercept_, len(firsts))
-    probe = _probe(model, training, X)
+    probe = _probe(model, training.probe_rows(), X)
+    if _is_crammer_singer(model):
+        w, objective["loss"] = dense(model.coef_), "crammer_singer"
+        if len(firsts) == 1:  # it keeps only the difference of the two classes, which are opposite
+            halves = np.array([-0.5, 0.5])
+            w, b, probe = halves[:, None] * w, halves * b, replace(probe, values=probe.values * halves)
+        return all_at_once(training, X, w, b, objective, probe, stopped_early=stopped, advice=advice)
     return against_the_rest(
         training, X, firsts, model.coef_, b, objective, probe, stopped_early=stopped, advice=advice
     )
@@ -135,7 +157,7 @@ def _dual_claims(model: Any, training: Training, X: Matrix) -> Claims:
         costs = Costs(training.request.C or model.C, None, _factors(model, training))
     sign = -1 if len(training.labels) == 2 else 1  # for two classes, scikit-learn negates LIBSVM's numbers
     kernel, other_gamma = _kernel(model, X)
-    coefficients, match = sign * dense(model.dual_coef_), partial(_match, model, training, X)
+    coefficients, match = sign * dense(model.dual_coef_), partial(_match, model, training.request, X)
     dual = DualModel(training, X, kernel, _vector_codes(model), coefficients, sign * model.intercept_, match)
     dual.mismatch = dual.mismatch or other_gamma
     if dual.mismatch:
@@ -143,25 +165,64 @@ def _dual_claims(model: Any, training: Training, X: Matrix) -> Claims:
 
     pairwise = copy.copy(model)
     pairwise.decision_function_shape = "ovo"
-    probe = _probe(pairwise, training, X, sign)
+    probe = _probe(pairwise, training.probe_rows(), X, sign)
     w = model.coef_ if model.kernel == "linear" else None
     w = w.tocsr() if w is not None and is_sparse(w) else w
-    n_rows = model.shape_fit_[0]
-    other_data = f"the model was fitted on {n_rows:,} rows but the data has {X.shape[0]:,}" * (
-        n_rows != X.shape[0]
-    )
-
-    advice = "Train again with a smaller tol, max_iter=-1 and scaled features."
 
     def build(pair: int) -> Claim:
         stopped = _at_limit(model) if model.fit_status_ and model.n_iter_[pair] >= model.max_iter else ""
         asked = probe.within(dual.part(pair), pair)
         own_w = None if w is None else sign * w[[pair]]
         return dual.claim(
-            pair, costs, own_w, other_data=other_data, stopped_early=stopped, advice=advice, **asked
+            pair,
+            costs,
+            own_w,
+            other_data=_other_rows(model, X),
+            stopped_early=stopped,
+            advice=ADVICE,
+            **asked,
         )
 
     return Claims(len(dual.pairs), build)
+
+
+def _unlabelled_claims(model: Any, request: Request, X: Matrix) -> Claims:
+    name, n_rows = name_of(model), X.shape[0]
+    own = {key: getattr(model, key) for key in ("C", "nu" if isinstance(model, NuSVR) else "epsilon")}
+    at_limit = model.n_iter_ >= model.max_iter if isinstance(model, LinearSVR) else model.fit_status_
+    more: dict[str, Any] = {"stopped_early": _at_limit(model) if at_limit else ""}
+    if isinstance(model, BY_LIBSVM):
+        _require_whole(model)
+    probe = _probe(model, np.arange(0, n_rows, -(-n_rows // PROBES)), X)
+    more |= {"probe_rows": probe.rows, "probe_values": probe.values[:, 0]}
+    if isinstance(model, LinearSVR):
+        own |= (
+            {"intercept": "penalised", "intercept_scaling": model.intercept_scaling}
+            if model.fit_intercept
+            else {"intercept": "none"}
+        )
+        more["advice"] = "Train again with a smaller tol, a larger max_iter and scaled features."
+        linear = regression(request, name, X, loss=model.loss, **own)
+        return one_claim(request, linear, Solution(model.coef_, model.intercept_), **more)
+
+    kernel, other_gamma = _kernel(model, X)
+    problem = (
+        one_class(request, name, X, nu=model.nu, kernel=kernel)
+        if isinstance(model, OneClassSVM)
+        else regression(request, name, X, kernel=kernel, **own)
+    )
+    coefficients = dense(model.dual_coef_).ravel()
+    rows = _match(model, request, X, np.zeros(n_rows, np.intp), np.zeros(len(coefficients), np.intp)).rows
+    solution = Solution(model.coef_ if model.kernel == "linear" else None, model.intercept_)
+    more |= {"mismatch": other_gamma, "other_data": _other_rows(model, X), "advice": ADVICE}
+    return expansion_claim(
+        request, problem, among_equals(problem, rows, coefficients), coefficients, solution, **more
+    )
+
+
+def _other_rows(model: Any, X: Matrix) -> str:
+    n_rows = int(model.shape_fit_[0])
+    return f"the model was fitted on {n_rows:,} rows but the data has {X.shape[0]:,}" * bool(n_rows != X.shape[0])
 
 
 def _vector_codes(model: Any) -> Indices:
@@ -174,13 +235,12 @@ def _vector_codes(model: Any) -> Indices:
 
 def _require_whole(model: Any) -> None:
     """LIBSVM's C code trusts these shapes."""
-    n_classes, n_vectors = len(model.classes_), len(model.support_)
+    labelled, n_vectors = not isinstance(model, UNLABELLED), len(model.support_)
+    n_classes = len(model.classes_) if labelled else 2
+    counted = not labelled or (len(model.n_support_), sum(model.n_support_)) == (n_classes, n_vectors)
     for prefix in ("", "_"):
         shapes = [np.shape(getattr(model, prefix + name)) for name in ("dual_coef_", "intercept_")]
-        if shapes != [(n_classes - 1, n_vectors), (math.comb(n_classes, 2),)] or (
-            len(model.n_support_),
-            sum(model.n_support_),
-        ) != (n_classes, n_vectors):
+        if shapes != [(n_classes - 1, n_vectors), (math.comb(n_classes, 2),)] or not counted:
             raise InputError(f"the {name_of(model)}'s coefficients do not fit its vectors; fit it again")
 
 
@@ -208,9 +268,10 @@ def _scale(X: Matrix) -> float:
     return float(1 / (X.shape[1] * variance)) if variance else 1.0
 
 
-def _match(model: Any, training: Training, X: Matrix, codes: Indices, vector_codes: Indices) -> Match:
+def _match(model: Any, request: Request, X: Matrix, codes: Indices, vector_codes: Indices) -> Match:
     # `support_` counts only the rows of positive weight; a later release may count them all.
-    support, kept = model.support_.astype(np.intp), np.flatnonzero(training.weight)
+    weight = np.ones(len(codes)) if request.sample_weight is None else request.sample_weight
+    support, kept = model.support_.astype(np.intp), np.flatnonzero(weight)
     candidates = [kept[support], support] if support.max(initial=0) < len(kept) else [support]
     vectors = model.support_vectors_
     if callable(model.kernel):
@@ -220,11 +281,11 @@ def _match(model: Any, training: Training, X: Matrix, codes: Indices, vector_cod
         vectors = fitted[candidates[0] if fitted.shape == X.shape else support]
     elif model.kernel == "precomputed":
         return by_position(candidates, codes, vector_codes)
-    matcher = Matcher(X, vectors, noise=1e-5, shared_noise=1e-6 * training.request.computed)
+    matcher = Matcher(X, vectors, noise=1e-5, shared_noise=1e-6 * request.computed)
     stated = next(filter(matcher.confirms, (by_position([c], codes, vector_codes) for c in candidates)), None)
-    if stated and training.request.sample_weight is None:
+    if stated and (request.sample_weight is None or isinstance(model, UNLABELLED)):
         return stated
-    found = matcher.by_content(codes, vector_codes, training.weight)  # duplicates may have traded weights
+    found = matcher.by_content(codes, vector_codes, weight)  # duplicates may have traded weights
     return stated if stated and found.orphans else found
 
 
@@ -249,16 +310,16 @@ def _factors(model: Any, training: Training) -> Array:
     return np.asarray(totals.mean() / totals)
 
 
-def _probe(model: Any, training: Training, X: Matrix, sign: int = 1) -> OwnValues:
-    rows = training.probe_rows()
-    with calling(model, "decision_function"):
-        values = np.asarray(model.decision_function(acceptable(model, X[rows])), dtype=np.float64)
+def _probe(model: Any, rows: Indices, X: Matrix, sign: int = 1) -> OwnValues:
+    method = "predict" if is_regressor(model) else "decision_function"
+    with calling(model, method):
+        values = np.asarray(getattr(model, method)(acceptable(model, X[rows])), dtype=np.float64)
         return OwnValues(rows, sign * values.reshape(len(rows), -1))
 
 
 def acceptable(model: Any, rows: Any) -> Any:
     """LIBSVM takes sparse rows only if it was trained on such, and only with 32-bit indices."""
-    if not (isinstance(model, SVC | NuSVC) and is_sparse(rows)):
+    if not (isinstance(model, BY_LIBSVM) and is_sparse(rows)):
         return rows
     if not (model._sparse or callable(model.kernel)):
         return dense(rows)

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from .. import kernels
-from ..arrays import Indices, Matrix, dense
+from ..arrays import Array, Indices, Matrix, dense
 from ..errors import InputError
 from ..formats.models import LibsvmModel
-from ..problem import as_matrix
+from ..problem import AnyProblem, as_matrix
 from ..solution import Solution
 from .dual import Costs, DualModel, nu_or_C
 from .inference import infer_costs
@@ -17,6 +17,7 @@ from .labels import class_factors, with_whole_numbers
 from .matching import Match, Matcher, by_position
 from .request import Request
 from .training import Claims, Training
+from .unlabelled import among_equals, expansion_claim, one_claim, one_class, regression
 
 ADVICE = "Train again with a smaller -e, on features scaled as by svm-scale."
 Matching = Callable[[Indices, Indices], Match]
@@ -24,11 +25,13 @@ Matching = Callable[[Indices, Indices], Match]
 
 def libsvm_claims(model: LibsvmModel, request: Request, first_index: int) -> Claims:
     is_nu = model.svm_type == "nu_svc"
+    request = request.noting(model=f"LIBSVM {model.svm_type}, {sum(model.counts):,} support vectors")
     if request.intercept != "free":
         request.refuse("a LIBSVM model, whose intercept is always free", "intercept")
+    if not model.labels:
+        return _unlabelled_claims(model, replace(request, intercept=None), first_index)
     if not is_nu:
         request.refuse("a c_svc model", "nu")
-    request = request.noting(model=f"LIBSVM {model.svm_type}, {sum(model.counts):,} support vectors")
     X, training = (
         as_matrix(request.X),
         Training(replace(request, y=with_whole_numbers(request.y)), model.labels),
@@ -40,14 +43,7 @@ def libsvm_claims(model: LibsvmModel, request: Request, first_index: int) -> Cla
     if not _is_finite(model):
         return _not_finite(training, X, replace(costs, C=C or 1.0))
 
-    if model.kernel == "precomputed":
-        X, match = _by_serial(model.vectors, X)
-    else:
-        match = _by_content(model.vectors, X, training, first_index)
-    try:
-        kernel = kernels.named(model.kernel, X, **model.settings)
-    except InputError as error:
-        raise InputError(f"the model's {error} in training") from None
+    X, kernel, match = _in_data(model, X, training.weight, first_index)
     codes = np.repeat(np.arange(len(model.counts)), model.counts)
     dual = DualModel(training, X, kernel, codes, model.coefficients, -model.rho, match)
     understood = {}
@@ -61,6 +57,43 @@ def libsvm_claims(model: LibsvmModel, request: Request, first_index: int) -> Cla
         else:
             costs, understood["C"] = infer_costs(dual, costs.factors, is_nu)
     return Claims(len(dual.pairs), lambda pair: dual.claim(pair, costs, understood=understood, advice=ADVICE))
+
+
+def _unlabelled_claims(model: LibsvmModel, request: Request, first_index: int) -> Claims:
+    X, name, (coefficients,) = as_matrix(request.X), f"a {model.svm_type} model", model.coefficients
+    n_rows, kernel, rows = X.shape[0], kernels.named("linear", X), np.arange(0)
+    weight = np.ones(n_rows) if request.sample_weight is None else request.sample_weight
+    if finite := _is_finite(model):
+        X, kernel, match = _in_data(model, X, weight, first_index)
+        rows = match(np.zeros(n_rows, dtype=np.intp), np.zeros(len(coefficients), dtype=np.intp)).rows
+    problem: AnyProblem
+    if model.svm_type == "one_class":
+        share = min(float(coefficients.sum() / (weight.sum() or 1)), 1.0)
+        if request.nu is None and share > 0:
+            request = request.noting(nu=f"{share:.8g}, inferred as Σα / total weight")
+        problem = one_class(request, name, X, nu=share if share > 0 else None, kernel=kernel)
+    else:
+        tube = {"nu" if model.svm_type == "nu_svr" else "epsilon": None}
+        problem = regression(request, name, X, C=None, kernel=kernel, **tube)
+    if not finite:
+        solution = Solution(b=np.nan, alpha=np.full(n_rows, np.nan))
+        return one_claim(request.noting(numbers="the file holds NaN or infinity"), problem, solution)
+    rows = among_equals(problem, rows, coefficients)
+    return expansion_claim(request, problem, rows, coefficients, Solution(b=-model.rho[0]), advice=ADVICE)
+
+
+def _in_data(
+    model: LibsvmModel, X: Matrix, weight: Array, first_index: int
+) -> tuple[Matrix, kernels.Kernel, Matching]:
+    """The data as the model saw it, its kernel, and the way to find its vectors' rows."""
+    if model.kernel == "precomputed":
+        X, match = _by_serial(model.vectors, X)
+    else:
+        match = _by_content(model.vectors, X, weight, first_index)
+    try:
+        return X, kernels.named(model.kernel, X, **model.settings), match
+    except InputError as error:
+        raise InputError(f"the model's {error} in training") from None
 
 
 def _is_finite(model: LibsvmModel) -> bool:
@@ -77,16 +110,14 @@ def _not_finite(training: Training, X: Matrix, costs: Costs) -> Claims:
     return Claims(1, lambda _: training.claim(part, problem, solution, understood=understood))
 
 
-def _by_content(vectors: Matrix, X: Matrix, training: Training, first_index: int) -> Matching:
+def _by_content(vectors: Matrix, X: Matrix, weight: Array, first_index: int) -> Matching:
     """Tools count features from 0 or from 1. No kernel minds, so either will do if the vectors then match."""
 
     def match(codes: Indices, vector_codes: Indices) -> Match:
         matches = []
         for first in dict.fromkeys([first_index, 1, 0]):
             shifted, outside = _in_columns(vectors, first, X.shape[1])
-            found = Matcher(X, shifted).by_content(
-                codes, np.where(outside, -1, vector_codes), training.weight
-            )
+            found = Matcher(X, shifted).by_content(codes, np.where(outside, -1, vector_codes), weight)
             matches.append(found)
             if not found.orphans:
                 break

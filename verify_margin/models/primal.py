@@ -9,6 +9,7 @@ import numpy as np
 from .. import kernels
 from ..arrays import Array, Matrix, dense, is_sparse
 from ..errors import InputError
+from ..family import MulticlassProblem
 from ..formats.models import LiblinearModel, PlainModel
 from ..problem import as_matrix
 from ..solution import Solution
@@ -16,6 +17,7 @@ from .claim import Claim
 from .labels import class_factors, distinct, listed, positions, shown, with_whole_numbers
 from .request import Request
 from .training import Claims, OwnValues, Training
+from .unlabelled import one_claim, one_class, regression
 
 
 def against_the_rest(
@@ -41,39 +43,61 @@ def against_the_rest(
     return Claims(len(firsts), build)
 
 
+def all_at_once(
+    training: Training,
+    X: Matrix,
+    w: Array,
+    b: Array,
+    objective: dict[str, Any],
+    probe: OwnValues | None = None,
+    **more: Any,
+) -> Claims:
+    """A Crammer–Singer model, with a row of `w` and `b` for each of its classes."""
+    objective, order = dict(objective), np.argsort(training.labels)
+    weight = training.weight * objective.pop("factors")[training.codes]
+    y = np.array(training.labels)[training.codes]
+    problem = MulticlassProblem(X, y, sample_weight=None if (weight == 1).all() else weight, **objective)
+    if probe:
+        more |= {"probe_rows": probe.rows, "probe_values": probe.values[:, order]}
+    return one_claim(training.request, problem, Solution(w[order], b[order]), **more)
+
+
 def liblinear_claims(model: LiblinearModel, request: Request, first_index: int) -> Claims:
+    name = f"a LIBLINEAR {model.solver} model"
+    request = request.noting(model=f"LIBLINEAR {model.solver}, bias {model.bias:g}")
+    # LIBLINEAR refuses index 0, so data that has one was shifted for training.
+    X, w, mismatch = _aligned(as_matrix(request.X), model.w, skipped=max(first_index, 1) - 1)
+    advice = "Train again with a smaller -e, on scaled features. LIBLINEAR's limit on passes is fixed"
+    primal = {"squared_hinge": 2, "squared_epsilon_insensitive": 11}.get(model.loss)
+    advice += (
+        f"; -s {primal} is the least troubled by it." if primal else ", so if it warns of that, lower -c."
+    )
+    more: dict[str, Any] = {"mismatch": mismatch, "advice": advice}
+    if model.kind == "one-class":
+        return one_claim(request, one_class(request, name, X, nu=None), Solution(w, model.b), **more)
     request.refuse("a LIBLINEAR model", "nu")
-    if request.C is None:
-        raise InputError(
-            "a LIBLINEAR model file does not record C; pass -C as in training (its default is 1)"
-        )
     if model.bias <= 0 and request.intercept != "none":
         request.refuse("a LIBLINEAR model trained without -B, which has no intercept", "intercept")
-    request = request.noting(model=f"LIBLINEAR {model.solver}, bias {model.bias:g}")
-    X, training = (
-        as_matrix(request.X),
-        Training(replace(request, y=with_whole_numbers(request.y)), model.labels),
-    )
-    if training.mismatch:
-        return training.other_labels(X)
-    # LIBLINEAR refuses index 0, so data that has one was shifted for training.
-    X, w, mismatch = _aligned(X, model.w, skipped=max(first_index, 1) - 1)
-    objective = {
-        "factors": class_factors(request.class_weight, training.labels),
+    objective: dict[str, Any] = {
         "C": request.C,
         "loss": model.loss,
         "intercept": request.intercept or ("penalised" if model.bias > 0 else "none"),
         "intercept_scaling": model.bias if model.bias > 0 else 1.0,
     }
-    advice = "Train again with a smaller -e, on scaled features. LIBLINEAR's limit on passes is fixed"
-    advice += (
-        ", so if it warns of that, lower -c."
-        if model.loss == "hinge"
-        else "; -s 2 is the least troubled by it."
-    )
-    return against_the_rest(
-        training, X, list(range(len(w))), w, model.b, objective, mismatch=mismatch, advice=advice
-    )
+    if model.kind == "regression":
+        problem = regression(request, name, X, epsilon=None, **objective)
+        return one_claim(request, problem, Solution(w, model.b), **more)
+    if request.C is None:
+        raise InputError(
+            "a LIBLINEAR model file does not record C; pass -C as in training (its default is 1)"
+        )
+    training = Training(replace(request, y=with_whole_numbers(request.y)), model.labels)
+    if training.mismatch:
+        return training.other_labels(X)
+    objective["factors"] = class_factors(request.class_weight, training.labels)
+    if model.kind == "multiclass":
+        return all_at_once(training, X, w, model.b, objective, **more)
+    return against_the_rest(training, X, list(range(len(w))), w, model.b, objective, **more)
 
 
 def _aligned(X: Matrix, w: Array, skipped: int = 0) -> tuple[Matrix, Array, str]:
@@ -94,7 +118,7 @@ def plain_claims(model: PlainModel, request: Request) -> Claims:
     C = model.C if request.C is None else request.C
     if C is msgspec.UNSET:
         raise InputError('the JSON model has no C; pass -C, or add "C" to it (null for a hard margin)')
-    X, (labels, _) = as_matrix(request.X), distinct(request.y)
+    X, (labels, _) = as_matrix(request.X), distinct(request.targets())
     if len(labels) > 2:
         raise InputError(f"a JSON model has two classes but the data has {listed(labels)}; keep two of them")
     training = Training(request.noting(model="JSON"), labels)

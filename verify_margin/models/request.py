@@ -12,7 +12,13 @@ from ..arrays import Array
 from ..errors import InputError
 from ..problem import Intercept
 
-FLAGS = {"C": "-C", "nu": "--nu", "intercept": "--intercept"}
+FLAGS = {
+    "C": "-C",
+    "nu": "--nu",
+    "epsilon": "--epsilon",
+    "class_weight": "--class-weight",
+    "intercept": "--intercept",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +29,9 @@ class Request:
     C: float | None = None
     class_weight: Mapping[Any, float] | None = None
     nu: float | None = None
+    epsilon: float | None = None
     intercept: Intercept | None = None
+    labelled: bool = True  # otherwise y was not given, and is all ones
     computed: bool = False  # X came out of a pipeline, so its last digits may differ from those in training
     classes: list[Any] | None = None  # what a multiclass wrapper's inner 0 and 1 stand for
     understood: dict[str, str] = field(default_factory=dict)
@@ -32,7 +40,7 @@ class Request:
     def checked(cls, X: Any, y: Any, sample_weight: Any, **options: Any) -> "Request":
         try:
             n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
-            y = np.asarray(y)
+            labelled, y = y is not None, np.ones(n_rows) if y is None else np.asarray(y)
             weight = None if sample_weight is None else np.asarray(sample_weight, dtype=np.float64)
         except (TypeError, ValueError, IndexError):
             raise InputError("X, y or sample_weight is not an array; pass one entry for each row") from None
@@ -46,7 +54,7 @@ class Request:
                 )
         if weight is not None and not (np.isfinite(weight) & (weight >= 0)).all():
             raise InputError("a sample weight is negative, NaN or infinite; pass finite weights of 0 or more")
-        request = cls(X, y, weight, **options)
+        request = cls(X, y, weight, labelled=labelled, **options)
         request._check_options()
         return request
 
@@ -55,11 +63,17 @@ class Request:
             raise InputError(f"-C {self.C!r} is not valid; pass a positive number")
         if self.nu is not None and not _within(self.nu, 1):
             raise InputError(f"--nu {self.nu!r} is not valid; pass a number above 0 and at most 1")
-        if self.C is not None and self.nu is not None:
-            raise InputError("-C and --nu each fix the other; pass only the one used in training")
+        if self.epsilon is not None and not (self.epsilon == 0 or _within(self.epsilon, 1e299)):
+            raise InputError(f"--epsilon {self.epsilon!r} is not valid; pass a number of 0 or more")
         weights = {} if self.class_weight is None else self.class_weight
         if not (isinstance(weights, Mapping) and all(_within(weight, 1e300) for weight in weights.values())):
             raise InputError(f"--class-weight {weights!r} is not valid; give each label a positive weight")
+
+    def targets(self) -> Any:
+        """y, for a model that was trained on one."""
+        if not self.labelled:
+            raise InputError("only a one-class model has no y; pass the labels or targets of training")
+        return self.y
 
     def noting(self, **understood: str) -> "Request":
         return replace(self, understood=self.understood | understood)

@@ -51,8 +51,9 @@ class Training:
 
     def __init__(self, request: Request, classes: Sequence[Any]) -> None:
         self.request = request
+        request.refuse("a classifier", "epsilon")
         classes = request.classes or classes
-        found, codes = distinct(request.y)
+        found, codes = distinct(request.targets())
         place = positions(found, classes)
         self.mismatch = ""
         if set(place) != set(range(len(classes))):

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.base import is_regressor
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing
@@ -13,7 +14,7 @@ from sklearn.utils import _safe_indexing
 from ..arrays import Indices, Mask, is_sparse
 from ..errors import InputError
 from .claim import Claim
-from .estimators import acceptable, require_covered, svm_claims
+from .estimators import UNLABELLED, acceptable, require_covered, svm_claims
 from .features import in_fitted_order, transformed
 from .foreign import calling, name_of
 from .labels import class_factors, distinct, positions
@@ -30,10 +31,16 @@ def estimator_claims(model: Any, request: Request, feature_names: Sequence[str] 
     while (inner := _inner(layers[-1])) is not None:
         layers.append(inner)
     require_covered(layers[-1])
+    if isinstance(layers[-1], UNLABELLED) and any(isinstance(layer, MULTICLASS) for layer in layers):
+        raise InputError(
+            f"{name_of(layers[-1])} as a classifier is not covered; check each of the estimators_"
+        )
     request = request.noting(model=" in ".join(map(name_of, reversed(layers))))
     has_steps = any(isinstance(layer, Pipeline) for layer in layers)
     named = next((layer for layer in layers if hasattr(layer, "feature_names_in_")), None)
     request = in_fitted_order(named, request, feature_names, as_frame=has_steps)
+    if is_regressor(layers[-1]):
+        return _peeled(model, request)
     return replace(
         _peeled(model, request), predicts_own_label=partial(_predicts_own_label, model, layers[-1], request)
     )
@@ -43,6 +50,8 @@ def _predicts_own_label(model: Any, svm: Any, request: Request, rows: Indices) -
     X = _safe_indexing(request.X.tocsr() if is_sparse(request.X) else request.X, rows)
     with calling(model, "predict"):
         predicted = np.asarray(model.predict(acceptable(svm, X) if model is svm else X)).ravel().tolist()
+    if isinstance(svm, UNLABELLED):  # every row's own label is that of the one class
+        return np.asarray(np.equal(predicted, 1))
     labels, codes = distinct(request.y)
     return np.asarray(np.array(positions(predicted, labels)) == codes[rows])
 

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ..arrays import Array, is_sparse, without_empty_columns
 from ..dual import Dual
 from ..errors import UndecidedError
 from ..kernels import Precomputed
-from ..problem import Problem
+from ..problem import AnyProblem
 from .bound import prove_bound
 from .definite import definite_shift
 from .evaluator import Evaluator
@@ -29,17 +30,17 @@ from .exact import (
 class Exact:
     """The optimum is this: w, b's interval and the margin rounded to nearest, the objective enclosed."""
 
-    w: tuple[float, ...] | None
-    b_interval: tuple[float, float]
+    w: tuple[float, ...] | None  # one output's, then the next
+    b_interval: tuple[Any, Any]  # with several outputs, each end is a tuple
     margin: float
     bounds: tuple[float, float]
 
     @classmethod
     def of(cls, optimum: ExactOptimum) -> "Exact":
-        low, high = optimum.b_interval
+        low, high = (tuple(map(nearest, ends)) for ends in zip(*optimum.b_intervals, strict=True))
         return cls(
             None if optimum.w is None else tuple(optimum.w.tolist()),
-            (nearest(low), nearest(high)),
+            (low, high) if len(low) > 1 else (low[0], high[0]),
             _margin(optimum),
             enclosure(optimum.objective),
         )
@@ -64,9 +65,9 @@ Statement = Exact | Bounded | NotSeparable
 class Certificate:
     """It stores the problem, and never the compiled dual."""
 
-    problem: Problem
+    problem: AnyProblem
     claim: Statement
-    witness: Multipliers  # βᵢ = αᵢyᵢ by row
+    witness: Multipliers  # the dual's β by variable
 
     @property
     def kind(self) -> str:
@@ -75,8 +76,9 @@ class Certificate:
 
     @property
     def alpha(self) -> Array:
-        """The witness in floats, unsigned, one for each row."""
-        return np.abs(in_floats(self.witness, self.problem.n_rows))
+        """The witness in floats, as a `Solution` holds it."""
+        dual = self.problem.dual
+        return dual.alpha_of(in_floats(self.witness, dual.n_variables))
 
     def verify(self) -> None:
         """Prove the claim from the witness, or raise `UndecidedError` with the step that fails."""
@@ -85,7 +87,7 @@ class Certificate:
 
 def verify(dual: Dual, claim: Statement, witness: Multipliers) -> None:
     if isinstance(claim, Exact) and claim.w is not None:
-        if len(claim.w) != dual.n_features:
+        if len(claim.w) != dual.n_features * dual.n_outputs:
             raise UndecidedError("the claimed w does not have one entry for each feature")
     elif is_sparse(dual.X) and not isinstance(dual.kernel, Precomputed):
         dual = replace(dual, X=without_empty_columns(dual.X))
@@ -97,13 +99,13 @@ def verify(dual: Dual, claim: Statement, witness: Multipliers) -> None:
             raise UndecidedError(f"the witness is optimal, but the claimed {wrong[0]} is not its own")
     else:
         evaluator = Evaluator(dual)
-        bound = prove_bound(evaluator, in_floats(witness, dual.n_rows), definite_shift(evaluator))
+        bound = prove_bound(evaluator, in_floats(witness, dual.n_variables), definite_shift(evaluator))
         if not (claim.bounds[0] <= bound.low and bound.high <= claim.bounds[1]):
             raise UndecidedError(f"the witness proves only {bound.low!r} ≤ objective ≤ {bound.high!r}")
 
 
-def in_floats(witness: Multipliers, n_rows: int) -> Array:
-    beta = np.zeros(n_rows)
+def in_floats(witness: Multipliers, n_variables: int) -> Array:
+    beta = np.zeros(n_variables)
     beta[list(witness)] = [nearest(value) for value in witness.values()]
     return beta
 

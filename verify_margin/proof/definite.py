@@ -7,7 +7,8 @@ import numpy as np
 from .. import kernels
 from ..arrays import Array, Indices, Matrix
 from ..errors import UndecidedError
-from .evaluator import EPS, MAX_STORED_ROWS, SAFE, Evaluator
+from .evaluator import Evaluator
+from .rows import EPS, MAX_STORED_ROWS, SAFE, RowEvaluator
 
 FLOAT32_EPS = 2.0**-23
 
@@ -18,17 +19,24 @@ def definite_by_form(kernel: kernels.Kernel) -> bool:
 
 
 def definite_shift(evaluator: Evaluator) -> Array | float:
+    """What makes Q positive semidefinite when it is added to the diagonal."""
+    if definite_by_form(evaluator.kernel):
+        return 0.0
+    dual = evaluator.dual
+    sharing = float(np.abs(dual.outputs).sum(axis=0).max())  # the norm of the outputs' own products
+    return sharing * np.repeat(_row_shift(evaluator.by_row), dual.per_row)
+
+
+def _row_shift(evaluator: RowEvaluator) -> Array:
     """What makes K positive semidefinite, on the rows that take part, when it is added to the diagonal.
 
     It is a multiple of the diagonal, of rounding size, so that no large row excuses a flaw among small ones.
     If Cholesky's method completes on A in floats, then A + E is positive semidefinite for some E with
     ‖E‖ ≤ (n + 1)·u·trace(A), to first order (Demmel's bound).
     """
-    if definite_by_form(evaluator.kernel):
-        return 0.0
     if evaluator.dual.n_rows > MAX_STORED_ROWS:
         raise UndecidedError(f"this kernel can be proved definite on at most {MAX_STORED_ROWS:,} rows")
-    gram, used = evaluator.gram(), evaluator.dual.used
+    gram, used = evaluator.gram(), evaluator.dual.used_rows
     rows = np.flatnonzero(used & ((gram != 0) @ used))  # a row of zeros does no harm
     diagonal, n = gram.diagonal()[rows], len(rows)
     shift = np.zeros(len(used))
@@ -77,7 +85,7 @@ def _shifts(gram: Array, least: float) -> Iterator[float]:
     yield 2 * least - 1.01 * min(float(np.linalg.eigvalsh(gram)[0]), 0)
 
 
-def _from_float32(evaluator: Evaluator) -> bool:
+def _from_float32(evaluator: RowEvaluator) -> bool:
     """Whether the values were given in float32."""
     given = evaluator.given
     with np.errstate(over="ignore"):

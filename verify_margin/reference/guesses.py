@@ -1,6 +1,5 @@
 """Where the proof's multipliers come from. Any guess may be wrong, or absent."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ from ..dual import Dual
 from ..errors import UndecidedError
 from ..proof.bound import steadied
 from ..proof.evaluator import Evaluator
-from .newton import maximise_within
+from .multipliers import maximise_within, power_of_two
 from .textbook import factor, run
 
 SMALL_ROWS = 300
@@ -21,14 +20,19 @@ SMALL_ROWS = 300
 def in_turn(evaluator: Evaluator) -> Iterator[Array | None]:
     """CVXPY first wherever it is quick. On a large soft margin Newton's method is many times quicker."""
     dual = evaluator.dual
-    n, hard = dual.n_rows, dual.is_hard
-    width = min(n, dual.n_features) if dual.is_linear else n
+    n, hard = dual.n_variables, dual.is_hard
+    width = min(dual.n_rows, dual.n_features if dual.is_linear else n) * dual.n_outputs
     small = n * width <= 5000 and n <= SMALL_ROWS
     if small:
         yield from_cvxpy(evaluator)
     elif hard and dual.is_linear and dual.n_features <= 100:
         yield from_working_set(evaluator)
-    elif n > max(30_000, 500 * width) and np.isfinite(dual.upper).all() and evaluator.in_range:
+    elif (
+        n > max(30_000, 500 * width)
+        and dual.is_margin
+        and np.isfinite(dual.upper).all()
+        and evaluator.in_range
+    ):
         yield from_sample(evaluator)
     if hard and small:
         yield from_hulls(evaluator)
@@ -40,17 +44,33 @@ def in_turn(evaluator: Evaluator) -> Iterator[Array | None]:
 
 
 def from_cvxpy(evaluator: Evaluator, rows: Indices | None = None) -> Array | None:
-    """CVXPY's multipliers for these rows, from the dual's primal on standardised features."""
+    """CVXPY's multipliers for these variables, from the dual's primal on standardised features."""
     import cvxpy as cp
 
     dual = evaluator.dual
     rows = np.flatnonzero(dual.used) if rows is None else rows
     X, unit = _standard_features(evaluator, rows)
-    sign, upper, ridge = dual.sign[rows], dual.upper[rows] * unit * unit, dual.ridge[rows] / unit / unit
-    w, b = cp.Variable(X.shape[1]), cp.Variable()
-    f = X @ w + b * (1.0 if dual.balanced else dual.constant / unit)
-    objective = cp.sum_squares(w) / 2 + (0 if dual.balanced else cp.square(b) / 2)
-    excess = cp.multiply(sign, f - dual.target[rows])
+    scale = power_of_two(dual.unit)  # of f
+    sign, upper, ridge = (
+        dual.sign[rows],
+        dual.upper[rows] * unit * unit / scale,
+        dual.ridge[rows] / unit / unit,
+    )
+    w = cp.Variable(X.shape[1])
+    f, objective = X @ w, cp.sum_squares(w) / 2
+    if dual.constant:
+        b = cp.Variable(dual.n_outputs)
+        f, objective = (
+            f + dual.outputs[rows % dual.per_row] @ b * (dual.constant / unit),
+            objective + cp.sum_squares(b) / 2,
+        )
+    if len(dual.groups):
+        multipliers = cp.Variable(len(dual.groups))
+        f, objective = (
+            f + multipliers[dual.group_of[rows]],
+            objective + (dual.totals * unit * unit / scale) @ multipliers,
+        )
+    excess = cp.multiply(sign, f - (dual.target[rows] - dual.level) / scale)
     if not dual.is_hard:
         slack = cp.Variable(len(rows), nonneg=True)
         objective += (0.5 / ridge) @ cp.square(slack) if ridge.all() else upper @ slack
@@ -62,8 +82,8 @@ def from_cvxpy(evaluator: Evaluator, rows: Indices | None = None) -> Array | Non
     # An interior point never reaches a bound. Of a multiplier and its slack, the smaller is really 0.
     alpha = np.clip(margins.dual_value, 0, upper)
     beyond = (excess.value + ridge * alpha) * np.minimum(upper, alpha.max())
-    exact = np.where(alpha <= beyond, 0, np.minimum(alpha / unit / unit, dual.upper[rows]))
-    guess = np.zeros(dual.n_rows)
+    exact = np.where(alpha <= beyond, 0, np.minimum(alpha / unit / unit * scale, dual.upper[rows]))
+    guess = np.zeros(dual.n_variables)
     guess[rows] = sign * np.where(upper - alpha <= -beyond, dual.upper[rows], exact)
     return guess if np.isfinite(guess).all() else None
 
@@ -100,7 +120,7 @@ def from_hulls(evaluator: Evaluator, rows: Indices | None = None) -> Array | Non
     matrix = sign * np.vstack(
         [X.T, *[np.ones(len(rows))] * bool(dual.balanced or dual.lift), dual.target[rows]]
     )
-    guess = np.zeros(dual.n_rows)
+    guess = np.zeros(dual.n_variables)
     try:
         guess[rows] = (
             sign * nnls(matrix, np.eye(1, len(matrix), len(matrix) - 1)[0], maxiter=30 * len(rows))[0]
@@ -115,7 +135,7 @@ def from_newton(evaluator: Evaluator, start: Array | None = None) -> Array | Non
     dual = evaluator.dual
     if not evaluator.in_range:
         return None
-    beta = maximise_within(evaluator, dual.low, dual.high, dual.target, dual.ridge, start)
+    beta = maximise_within(evaluator, dual.low, dual.high, dual.target - dual.level, dual.ridge, start)
     return beta if np.isfinite(beta).all() else None
 
 
@@ -144,14 +164,18 @@ def from_sample(evaluator: Evaluator) -> Array | None:
 def _excess(evaluator: Evaluator, beta: Array, dual: Dual) -> Array:
     """How far beyond its margin each row is."""
     values = steadied(evaluator, beta, evaluator.expand(beta), dual.free(beta)).values
-    return dual.sign * (values + dual.intercept(beta, values) - dual.target)
+    return dual.sign * (values + float(dual.intercept(beta, values)) - dual.target)
 
 
-def _standard_features(evaluator: Evaluator, rows: Indices) -> tuple[Matrix, float]:
-    """Linear features for these rows, centred and divided by one power of two, and that power."""
-    narrow = evaluator.dual.is_linear and evaluator.dual.n_features <= max(len(rows), 50)
-    X = evaluator.rows(rows) if narrow else factor(np.nan_to_num(evaluator.block(rows, rows)))
-    unit = math.ldexp(0.5, math.frexp(float(abs(X).max()))[1])
+def _standard_features(evaluator: Evaluator, variables: Indices) -> tuple[Matrix, float]:
+    """Linear features for these variables, centred and divided by one power of two, and that power."""
+    dual, features = evaluator.dual, None
+    if not (dual.is_linear and dual.n_features <= max(len(variables), 50)):
+        rows = np.unique(variables // dual.per_row)
+        features = factor(np.nan_to_num(evaluator.by_row.block(rows, rows)))
+        variables = np.searchsorted(rows, variables // dual.per_row) * dual.per_row + variables % dual.per_row
+    X = evaluator.rows(variables, features)
+    unit = power_of_two(float(abs(X).max()))
     return X / unit, unit
 
 

@@ -14,34 +14,15 @@ import numpy as np
 
 from .. import progress
 from ..arrays import Array, Mask
-from ..proof.evaluator import Evaluator
-from .spaces import Piece, Space, space_of
+from .spaces import Piece, Space
 
 ROUNDS = 40
 STEPS = 60  # in each round
 FAR = 1e-2  # a KKT residual at which rounding is not yet what matters
 
 
-def maximise_within(
-    evaluator: Evaluator, low: Array, high: Array, target: Array, ridge: Array, start: Array | None = None
-) -> Array:
-    """The β within these limits that best fits f to `target`. With the dual's own, that is its optimum.
-
-    A `start` near the answer saves most of the work.
-    """
-    movable = low < high
-    beta, rows = np.where(movable, 0, low), np.flatnonzero(movable)
-    if len(rows):
-        lower, upper = low[rows], high[rows]
-        total = float(np.clip(-beta.sum(), lower.sum(), upper.sum())) if evaluator.dual.balanced else None
-        space = space_of(evaluator, rows, beta)
-        program = _Program(space, target[rows] - space.base, lower, upper, ridge[rows], total)
-        beta[rows] = program.maximise(None if start is None else start[rows])
-    return beta
-
-
 @dataclass(frozen=True)
-class _Point:
+class Point:
     beta: Array
     state: Array
     values: Array  # Kβ
@@ -49,7 +30,7 @@ class _Point:
 
 
 @dataclass(frozen=True)
-class _Program:
+class Program:
     space: Space
     target: Array
     lower: Array
@@ -57,15 +38,15 @@ class _Program:
     ridge: Array
     total: float | None
 
-    def point(self, beta: Array, state: Array | None = None, b: float = 0.0) -> _Point:
+    def point(self, beta: Array, state: Array | None = None, b: float = 0.0) -> Point:
         beta = np.clip(beta, self.lower, self.upper)
         state = self.space.state(beta) if state is None else state
-        return _Point(beta, state, self.space.values(state), b)
+        return Point(beta, state, self.space.values(state), b)
 
     def inside(self, beta: Array) -> Mask:
         return (beta > self.lower) & (beta < self.upper)
 
-    def violation(self, point: _Point) -> float:
+    def violation(self, point: Point) -> float:
         """The worst KKT residual, in the units of `target`."""
         beta, gradient = point.beta, self.target - point.values - point.b - self.ridge * point.beta
         worst = max(gradient[beta < self.upper].max(initial=0), -gradient[beta > self.lower].min(initial=0))
@@ -73,16 +54,32 @@ class _Program:
             return float(worst)
         return float(max(worst, abs(beta.sum() - self.total) / (np.abs(beta).sum() + 1e-300)))
 
+    @property
+    def first_sigma(self) -> float:
+        return 30 / self.space.scale
+
+    def growth(self, steps: int) -> float:
+        """Of σ, after a round of so many steps."""
+        return 100 if steps <= 2 else 10 if steps <= 6 else 4
+
+    def jump(self, anchor: Point, pull: float) -> Point:
+        """If the right rows are at their bounds, one linear system ends the work."""
+        if not (inside := self.inside(anchor.beta)).any():
+            return anchor
+        return _Round(self, anchor, self.space.sharpest(int(inside.sum())), pull * 1e-9).jump(inside)
+
+    def minimise(self, anchor: Point, sigma: float, pull: float) -> tuple[Point, int]:
+        """One round, and the steps that it took."""
+        return _Round(self, anchor, sigma, pull).minimise()
+
     def maximise(self, start: Array | None) -> Array:
         scale = self.space.scale
         widest = float((self.upper - self.lower).max())
-        sigma = min(8 * widest, 30 / scale)
+        sigma = min(8 * widest, self.first_sigma)
         pull = 1e-6 / (scale + 1 / sigma)  # holds b near its last value while no row is free to fix it
         point = self.point(np.zeros(len(self.target)) if start is None else start)
         if start is not None:
-            sigma, inside = sigma * 1e4, self.inside(point.beta)
-            if inside.any():  # if the right rows are at their bounds, one linear system ends the work
-                point = _Round(self, point, self.space.sharpest(int(inside.sum())), pull * 1e-9).jump(inside)
+            sigma, point = sigma * 1e4, self.jump(point, pull)
         best, least, stalls = point.beta, math.inf if start is None else self.violation(point), 0
         for done in range(ROUNDS):
             if least <= 1e-15 * (1 + scale * math.sqrt(best @ best) + abs(point.b)) or stalls == 3:
@@ -92,21 +89,21 @@ class _Program:
             if least > FAR and math.isfinite(widest):  # a round moves β by about σ, so digits must give way
                 ceiling = max(ceiling, 8 * widest)
             sigma = min(sigma, ceiling)
-            point, steps = _Round(self, point, sigma, pull).minimise()
+            point, steps = self.minimise(point, sigma, pull)
             violation = self.violation(point)
             if not math.isfinite(violation):
                 break
             stalls = stalls + 1 if sigma == ceiling and violation > 0.7 * least else 0
             if violation < least:
                 best, least = point.beta, violation
-            sigma *= 100 if steps <= 2 else 10 if steps <= 6 else 4
+            sigma *= self.growth(steps)
         return best
 
 
 class _Round:
     """The primal, smoothed around one anchor."""
 
-    def __init__(self, program: _Program, anchor: _Point, sigma: float, pull: float) -> None:
+    def __init__(self, program: Program, anchor: Point, sigma: float, pull: float) -> None:
         self.program, self.space, self.anchor, self.pull = program, program.space, anchor, pull
         self.stiffness, self.aim = program.ridge + 1 / sigma, program.target + anchor.beta / sigma
         # Each row's multiplier before it is clipped.
@@ -117,12 +114,12 @@ class _Round:
         surplus = None if total is None else float(beta.sum() - total - self.pull * (b - self.anchor.b))
         return Piece(free, beta, self.stiffness[free], self.aim[free] - b, surplus, self.pull)
 
-    def arrive(self, state: Array, inside: Mask, beta: Array, b: float) -> _Point:
+    def arrive(self, state: Array, inside: Mask, beta: Array, b: float) -> Point:
         beta = self.space.multipliers(state, self.piece(inside, beta, b))
         within = np.array_equal(beta, np.clip(beta, self.program.lower, self.program.upper))
         return self.program.point(beta, state if within else None, b)
 
-    def jump(self, inside: Mask) -> _Point:
+    def jump(self, inside: Mask) -> Point:
         """To the minimum of the piece in which just these rows are free."""
         anchor = self.anchor
         beta = np.where(inside, self.wanted, anchor.beta)
@@ -130,7 +127,7 @@ class _Round:
         beta = beta - inside * (self.space.values(direction) + b_step) / self.stiffness
         return self.arrive(anchor.state + direction, inside, beta, anchor.b + b_step)
 
-    def minimise(self) -> tuple[_Point, int]:
+    def minimise(self) -> tuple[Point, int]:
         """The minimum, and the steps taken."""
         space, lower, upper = self.space, self.program.lower, self.program.upper
         state, b, wanted = self.anchor.state, self.anchor.b, self.wanted

@@ -1,10 +1,12 @@
 """The proven answer."""
 
-import math
 from dataclasses import dataclass
+from typing import Any
 
 from ..arrays import Array
-from ..problem import Problem
+from ..dual import Bias
+from ..problem import AnyProblem
+from ..proof.bound import relative_width
 from ..proof.certificate import Bounded, Certificate, Exact
 from ..proof.exact import Multipliers
 from ..solution import Solution
@@ -19,9 +21,11 @@ class DualOptimum(Solution):
     """
 
     alpha: Array
-    b_interval: tuple[float, float]  # every b in it is optimal; `b` is its middle
+    beta: Array  # the dual's own variables
+    b_interval: tuple[Bias, Bias]  # every b in it is optimal; `b` is its middle
     margin: float  # 1/‖w‖
     objective: float
+    negligible: float  # an objective that is as good as 0
     claim: Exact | Bounded
     witness: Multipliers
 
@@ -36,20 +40,27 @@ class DualOptimum(Solution):
 
     @property
     def width(self) -> float:
-        """The distance between the bounds, relative to the lower."""
-        low, high = self.bounds
-        return (high - low) / low if low > 0 else math.inf
+        """The distance between the bounds, relative to the one nearer 0."""
+        return relative_width(*self.bounds, self.negligible)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class Optimum(DualOptimum):
     """A problem's optimum, with its proof. It is a `Solution`, so it can be checked like any other."""
 
-    problem: Problem
+    problem: AnyProblem
 
     @property
     def certificate(self) -> Certificate:
         return Certificate(self.problem, self.claim, self.witness)
+
+    def decision_function(self, X: Any) -> Array:
+        """f at each row of X; with several classes, a column for each."""
+        return self.problem.decision_function(self, X)
+
+    def predict(self, X: Any) -> Any:
+        """Labels, or targets in regression, or for one class +1 inside and −1 outside."""
+        return self.problem.predictions(self.decision_function(X))
 
     def __repr__(self) -> str:
         shown = ("w", "b", "margin", "objective", "proof")

@@ -23,23 +23,22 @@ class Ray:
 
 def pivot(dual: ExactDual, evaluator: Evaluator, guess: Array, budget: float) -> ExactFunction | Ray | None:
     """The optimum, or a ray, or None if the work would pass `budget` (see `step_cost`)."""
-    balanced = dual.floats.balanced
     free = _independent_free_rows(evaluator, guess)
     support = np.flatnonzero(guess).tolist()
     if step_cost(evaluator, len(free), len(support)) > budget / 4:
         return None
     beta = {row: rational(float(guess[row])) for row in support}
-    if balanced:
-        _balance(beta, free)
+    _balance(dual, beta, free)
     function = ExactFunction(dual, _nonzero(beta))
     for steps in range(1, 1_000_000):
         budget -= step_cost(evaluator, len(free), len(beta))
         if budget < 0:
             break
         progress.advance("Finishing in exact arithmetic", steps)
-        b = dual.lift * function.total
-        if free:
-            direction, b, limit = _direction(function, free)
+        members = dual.by_group(free)
+        moving = [some for some in members.values() if len(some) > 1 or not len(dual.floats.groups)]
+        if moving:  # a group's only free variable is held by its total
+            direction, limit = _direction(function, moving)
             length, blocker = _ratio_test(dual, beta, direction, limit)
             if length is None:
                 return Ray(_nonzero(direction))
@@ -49,45 +48,54 @@ def pivot(dual: ExactDual, evaluator: Evaluator, guess: Array, budget: float) ->
             if blocker is not None:
                 free.remove(blocker)
                 continue
-        (low, low_row), (high, high_row) = function.limits()
-        if not balanced:
-            b = dual.lift * function.total
-        elif not free:
-            b = high
-        if low <= b <= high:
+        violation, row = _worst_violator(function, members)
+        if violation <= 0:
             return function
-        free.append(low_row if low - b >= b - high else high_row)
+        free.append(row)
     return None
+
+
+def _worst_violator(function: ExactFunction, free: dict[int, list[int]]) -> tuple[fmpq, int]:
+    """A group's multiplier is the score that its free variables share."""
+    worst = ZERO, -1
+    for group, ((low, rises), (high, falls)) in function.limits().items():
+        multiplier = ZERO
+        if len(function.dual.floats.groups):
+            if low <= high:
+                continue
+            multiplier = function.scores(free[group][:1])[0] if group in free else high
+        worst = max(worst, (low - multiplier, rises), (multiplier - high, falls), key=lambda one: one[0])
+    return worst
 
 
 def step_cost(evaluator: Evaluator, free: int, support: int) -> float:
     """About the seconds that one step takes. It counts work, so that the outcome never depends on a clock."""
     dual = evaluator.dual
-    width = min(dual.n_features, evaluator.terms * support)
+    width = min(dual.n_features, evaluator.by_row.terms * support)
     entries = support * width if dual.is_linear else dual.n_rows * (support * 3 + width)
     length = 1 if dual.is_linear else max(1, bits(dual.X) * getattr(dual.kernel, "degree", 1) / 1000)
-    return 2e-4 + (2e-7 * free**3 + 2e-6 * entries) * length + 2e-9 * dual.n_rows * evaluator.terms
+    entries += dual.n_variables * (len(dual.groups) > 2)  # each group has its own extremes
+    return 2e-4 + (2e-7 * free**3 + 2e-6 * entries) * length + 2e-9 * dual.n_rows * evaluator.by_row.terms
 
 
-def _direction(function: ExactFunction, free: list[int]) -> tuple[Multipliers, fmpq, fmpq | None]:
-    """Newton's direction on the free rows, the b at its end, and its length: 1, or None if it is flat."""
-    dual, size = function.dual, len(free)
-    gradient = [value - dual.lift * function.total for value in function.scores(free)]
-    rows = [[value + dual.lift for value in row] for row in dual.block(free, free).tolist()]
-    for index, row in enumerate(free):
-        rows[index][index] += dual.ridge(row)
-    if dual.floats.balanced:
-        rows = [[*row, fmpq(1)] for row in rows] + [[*[fmpq(1)] * size, ZERO]]
-        gradient.append(ZERO)
+def _direction(function: ExactFunction, groups: list[list[int]]) -> tuple[Multipliers, fmpq | None]:
+    """Newton's direction on these groups of free variables, and its length: 1, or None if it is flat."""
+    dual, free = function.dual, [variable for group in groups for variable in group]
+    size, rows, gradient = len(free), dual.hessian(free), function.scores(free)
+    if len(dual.floats.groups):
+        sums = [[fmpq(int(other is group)) for other in groups for _ in other] for group in groups]
+        rows = [[*row, *border] for row, *border in zip(rows, *sums, strict=True)]
+        rows += [[*border, *[ZERO] * len(sums)] for border in sums]
+        gradient += [ZERO] * len(sums)
     matrix = fmpq_mat(rows)
     try:
         solution = matrix.solve(column(gradient)).entries()
-        return dict(zip(free, solution, strict=False)), solution[-1], fmpq(1)
+        return dict(zip(free, solution, strict=False)), fmpq(1)
     except ZeroDivisionError:
         basis, _ = matrix.numer_denom()[0].nullspace()
         flat = [fmpq(basis[index, 0]) for index in range(size)]
         sign = 1 if sum((p * g for p, g in zip(flat, gradient, strict=False)), ZERO) >= 0 else -1
-        return {row: sign * p for row, p in zip(free, flat, strict=True)}, ZERO, None
+        return {row: sign * p for row, p in zip(free, flat, strict=True)}, None
 
 
 def _ratio_test(
@@ -109,25 +117,31 @@ def _independent_free_rows(evaluator: Evaluator, guess: Array) -> list[int]:
     dual = evaluator.dual
     room = np.minimum(guess - dual.low, dual.high - guess)
     free = np.flatnonzero(room > 0)
-    if dual.is_linear and not dual.ridge.any() and dual.n_features + 2 < len(free) < 5000:
+    groups = np.unique(dual.group_of[free])
+    most = (dual.n_features + 1) * dual.n_outputs + len(groups)
+    if dual.is_linear and not dual.ridge.any() and most < len(free) < 5000:
         from scipy.linalg import qr
 
         rows = dense(evaluator.rows(free))
-        rows = np.column_stack([rows / (np.abs(rows).max(axis=0) + 1e-300), np.ones(len(free))])
+        constants = dual.group_of[free, None] == groups, dual.outputs[free % dual.per_row] * bool(dual.lift)
+        rows = np.column_stack([rows / (np.abs(rows).max(axis=0) + 1e-300), *constants])
         triangle, order = qr((rows * (room[free] / room.max())[:, None]).T, mode="r", pivoting=True)
         pivots = np.abs(triangle.diagonal())
         free = free[order[: int((pivots > 1e-13 * pivots[0]).sum())]]
     return [int(row) for row in free]
 
 
-def _balance(beta: Multipliers, free: list[int]) -> None:
-    """Make Σβ exactly 0 by shrinking multipliers of the heavier class, the free ones first."""
-    excess = sum(beta.values(), ZERO)
-    for row in [*sorted(free, key=lambda row: -abs(beta[row])), *beta]:
-        if beta[row] * excess > 0:
-            taken = excess if abs(excess) < abs(beta[row]) else beta[row]
-            beta[row] -= taken
-            excess -= taken
+def _balance(dual: ExactDual, beta: Multipliers, free: list[int]) -> None:
+    """Give each group its total exactly. The free multipliers go first, and only a total can make one grow."""
+    largest_first = dual.by_group([*sorted(free, key=lambda row: -abs(beta[row])), *beta])
+    for group, excess in dual.excess(beta).items():
+        grows = dual.totals.get(group, ZERO) * excess < 0
+        for row in [*largest_first.get(group, []), *(dual.floats.groups[group].tolist() if grows else [])]:
+            value = beta.get(row, ZERO)
+            room = value - (dual.box(row)[excess < 0] or ZERO) if grows else value
+            if room * excess > 0:
+                taken = excess if abs(excess) < abs(room) else room
+                beta[row], excess = value - taken, excess - taken
 
 
 def _nonzero(beta: Multipliers) -> Multipliers:

@@ -15,6 +15,7 @@ from ..proof.certificate import Bounded, Exact, in_floats
 from ..proof.definite import definite_by_form, definite_shift
 from ..proof.evaluator import Evaluator
 from ..proof.exact import (
+    FAR,
     ExactDual,
     ExactFunction,
     TooCostlyError,
@@ -39,18 +40,18 @@ def search(evaluator: Evaluator, guesses: Iterable[Array | None]) -> DualOptimum
     if ray := _conflicting_rows(dual):
         return ray
     best: DualOptimum | None = None
-    last = np.zeros(dual.n_rows)
+    last = np.zeros(dual.n_variables)
     with own_threads(dual.n_rows), np.errstate(all="ignore"):  # the proofs guard against overflow
         for last in (guess for guess in guesses if guess is not None):
             if exact := _exactly(evaluator, last, EXACT_BUDGET):
                 return exact
             bounded = _bounded(evaluator, last, shift)
-            if bounded is None or bounded.width > (TIGHT / 1000 if dual.n_rows <= SMALL_ROWS else TIGHT):
+            if bounded is None or bounded.width > (TIGHT / 1000 if dual.n_variables <= SMALL_ROWS else TIGHT):
                 bounded = _narrower(bounded, _bounded(evaluator, from_newton(evaluator, last), shift))
             best = _narrower(best, bounded)
             if best and best.width <= TIGHT:
                 return best
-        last = best.alpha * dual.sign if best else last
+        last = best.beta if best else last
         best = best if best and best.width <= WIDEST else None
         if found := _exactly(evaluator, last, 10 * EXACT_BUDGET if best else LAST_RESORT_BUDGET) or best:
             return found
@@ -63,21 +64,31 @@ def search(evaluator: Evaluator, guesses: Iterable[Array | None]) -> DualOptimum
 def _exactly(evaluator: Evaluator, beta: Array, budget: float) -> DualOptimum | Ray | None:
     dual, convex = evaluator.dual, definite_by_form(evaluator.kernel)
     rational_kernel = isinstance(dual.kernel, kernels.Linear | kernels.Polynomial | kernels.Precomputed)
+    if convex and not (dual.is_margin or beta.any()):  # w = 0 has exact values under any kernel
+        with suppress(UndecidedError):
+            return _optimum(evaluator, ExactFunction(ExactDual(dual), {}))
     if not rational_kernel or not (convex or (dual.is_hard and budget == LAST_RESORT_BUDGET)):
         return None
     try:
         found = pivot(ExactDual(dual), evaluator, beta, budget if convex else EXACT_BUDGET)
         if not (isinstance(found, ExactFunction) and convex):
             return _if_proved(dual, found) if isinstance(found, Ray) else None
-        proven = prove_optimum(found)
+        return _optimum(evaluator, found)
     except TooCostlyError:
         return None
-    claim = Exact.of(proven)
+
+
+def _optimum(evaluator: Evaluator, found: ExactFunction) -> DualOptimum:
+    dual, proven = evaluator.dual, prove_optimum(found)
+    claim, beta = Exact.of(proven), in_floats(found.beta, dual.n_variables)
+    low, high = (np.array(end) if dual.n_outputs > 1 else end for end in claim.b_interval)
     return DualOptimum(
-        proven.w,
-        nearest((proven.b_interval[0] + proven.b_interval[1]) / 2),
-        alpha=np.abs(in_floats(found.beta, dual.n_rows)),
-        b_interval=claim.b_interval,
+        None if proven.w is None else proven.w.reshape(dual.n_outputs, -1),
+        [nearest(high if low <= -FAR else (low + high) / 2) for low, high in proven.b_intervals],
+        alpha=dual.alpha_of(beta),
+        beta=beta,
+        b_interval=(low, high),
+        negligible=evaluator.negligible * dual.unit,
         margin=claim.margin,
         objective=nearest(proven.objective),
         claim=claim,
@@ -92,17 +103,19 @@ def _bounded(evaluator: Evaluator, beta: Array | None, shift: Array | float) -> 
         bound = prove_bound(evaluator, beta, shift)
     except UndecidedError:
         return None
-    if not math.isfinite(bound.width):
+    if not 0 < bound.width < math.inf:
         return None
     # Room for another machine's rounding, so that the certificate checks there too.
-    spare = min(bound.high - bound.low, bound.low) / 2
+    spare = (bound.high - bound.low) * min(1, 1 / bound.width) / 2
     w, norm = bound.expansion.w, bound.expansion.norm
     offset = 0.0 if w is None or evaluator.centre is None else float(w @ evaluator.centre)
     support = np.flatnonzero(beta)
     return DualOptimum(
-        w,
+        None if w is None else w.reshape(evaluator.dual.n_outputs, -1),
         bound.b - offset,
-        alpha=np.abs(beta),
+        alpha=evaluator.dual.alpha_of(beta),
+        beta=beta,
+        negligible=bound.negligible,
         b_interval=(bound.b_interval[0] - offset, bound.b_interval[1] - offset),
         margin=1 / norm if norm else math.inf,
         objective=(bound.low + bound.high) / 2,

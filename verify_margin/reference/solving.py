@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..arrays import Array
 from ..errors import InputError, NotSeparableError, UndecidedError
-from ..problem import Problem, require_problem
+from ..problem import AnyProblem, require_problem
 from ..proof.certificate import Certificate, NotSeparable
 from ..proof.evaluator import Evaluator
 from ..proof.exact import ZERO, ExactDual, ExactFunction
@@ -19,7 +19,7 @@ MAX_ENTRIES = 500_000_000  # of a linear problem's data: 4 GB
 Truth = Optimum | NotSeparableError | UndecidedError  # the optimum, or why there is none
 
 
-def solve(problem: Problem) -> Optimum:
+def solve(problem: AnyProblem) -> Optimum:
     """The optimum of `problem`, exact where that is affordable and otherwise with a two-sided bound.
 
     Raises `NotSeparableError` if a hard margin is proved impossible, and `UndecidedError` if nothing can be
@@ -30,11 +30,11 @@ def solve(problem: Problem) -> Optimum:
     return _proved(problem, evaluator, guesses.in_turn(evaluator))
 
 
-def truth_of(problem: Problem, near: Array | None = None) -> Truth:
+def truth_of(problem: AnyProblem, near: Array | None = None) -> Truth:
     """As `solve`, but it returns its errors, and tries Newton's method from the α `near` before CVXPY."""
 
     def attempts(evaluator: Evaluator) -> Iterator[Array | None]:
-        yield guesses.from_newton(evaluator, None if near is None else near * problem.dual.sign)
+        yield guesses.from_newton(evaluator, None if near is None else problem.dual.beta_of(near))
         yield from guesses.in_turn(evaluator)
 
     try:
@@ -47,12 +47,12 @@ def truth_of(problem: Problem, near: Array | None = None) -> Truth:
         return UndecidedError(str(error))
 
 
-def optimum_of(problem: Problem) -> Optimum | None:
+def optimum_of(problem: AnyProblem) -> Optimum | None:
     truth = truth_of(problem)
     return truth if isinstance(truth, Optimum) else None
 
 
-def _require_solvable(problem: Problem) -> None:
+def _require_solvable(problem: AnyProblem) -> None:
     require_problem(problem)
     if not problem.is_linear and problem.n_rows > MAX_KERNEL_ROWS:
         raise InputError(
@@ -64,7 +64,7 @@ def _require_solvable(problem: Problem) -> None:
         raise InputError(f"the data has over {MAX_ENTRIES:,} numbers; {fit:,} of these rows would fit")
 
 
-def _proved(problem: Problem, evaluator: Evaluator, attempts: Iterator[Array | None]) -> Optimum:
+def _proved(problem: AnyProblem, evaluator: Evaluator, attempts: Iterator[Array | None]) -> Optimum:
     found = search(evaluator, attempts)
     if not isinstance(found, Ray):
         return Optimum(**vars(found), problem=problem)
@@ -72,7 +72,7 @@ def _proved(problem: Problem, evaluator: Evaluator, attempts: Iterator[Array | N
     weights = {row: value / mass for row, value in found.direction.items()}
     point = None
     message = "the classes are not separable: a point lies in both convex hulls; pass a C for a soft margin"
-    if problem.intercept == "none":
+    if not (problem.dual.balanced or problem.dual.lift):
         message = "the classes are not separable without an intercept; pass a C for a soft margin"
     elif problem.is_linear:
         point = ExactFunction(ExactDual(problem.dual), {row: v for row, v in weights.items() if v > 0}).w

@@ -17,10 +17,12 @@ from ..arrays import (
     append_columns,
     blocks,
     dense,
+    group_means,
     is_sparse,
     squared_norms,
     without_empty_columns,
 )
+from ..dual import Dual
 from ..proof.evaluator import Evaluator
 from ..threads import spread
 
@@ -57,28 +59,32 @@ class Space(Protocol):
     def multipliers(self, state: Array, piece: Piece) -> Array:
         """Those that give this state, which is the piece's minimum. `piece.beta` is near them."""
 
+    def turn(self, gap: Array, free: Indices, groups: Indices, sigma: float) -> Array:
+        """Newton's step across this gap between two states, if the free β keep their groups' sums."""
+
     def sharpest(self, free: int) -> float:
         """The largest σ at which a step keeps enough digits, with so many free rows."""
 
 
-def space_of(evaluator: Evaluator, rows: Indices, fixed: Array) -> Space:
-    """K + lift on these rows, where the others have the multipliers `fixed`."""
-    dual, lift = evaluator.dual, evaluator.dual.lift
+def space_of(evaluator: Evaluator, variables: Indices, fixed: Array) -> Space:
+    """Q on these variables, where the others have the multipliers `fixed`."""
+    dual, lift, by_row = evaluator.dual, evaluator.dual.lift, evaluator.by_row
+    rows = variables if dual.per_row == 1 else np.unique(variables // dual.per_row)
     index = slice(None) if len(rows) == dual.n_rows else rows
-    held = evaluator.expand(fixed) if fixed.any() else None
-    base = held.values[rows] + lift * fixed.sum() if held else 0.0
-    if dual.is_linear and len(rows) > min(2 * dual.n_features + 50, MAX_STORED):
-        X = (
-            append_columns(evaluator.rows(index), np.full(len(rows), lift**0.5))
-            if lift
-            else evaluator.rows(index)
-        )
-        if dual.n_features > MAX_STORED:
+    held, bias = evaluator.expand(fixed) if fixed.any() else None, dual.bias(fixed) if lift else 0.0
+    base = (held.values + dual.spread(lift * bias))[variables] if held else 0.0
+    width = dual.n_features * dual.n_outputs
+    if dual.is_linear and len(variables) > min(2 * width + 50, MAX_STORED):
+        X = evaluator.rows(slice(None) if len(variables) == dual.n_variables else variables)
+        if lift:
+            X = append_columns(X, dual.constant * dual.outputs[variables % dual.per_row])
+        if width > MAX_STORED:
             return Wide(X, base)
-        w = np.zeros(dual.n_features) if held is None or held.w is None else held.w
-        return Tall(X, np.append(w, lift**0.5 * fixed.sum()) if lift else w)
-    gram = evaluator.gram() if isinstance(index, slice) else evaluator.block(rows, rows)
-    return WholeGram(gram + lift if lift else gram, base)
+        w = np.zeros(width) if held is None or held.w is None else held.w
+        return Tall(X, np.append(w, dual.constant * bias) if lift else w)
+    gram = by_row.gram() if isinstance(index, slice) else by_row.block(rows, rows)
+    whole = WholeGram(gram + lift if lift else gram, base)
+    return whole if dual.per_row == 1 else Folded(whole, dual, variables, rows)
 
 
 class _ByMultipliers:
@@ -87,9 +93,23 @@ class _ByMultipliers:
     def values(self, state: Array, rows: Indices | None = None) -> Array:
         raise NotImplementedError
 
+    def block(self, rows: Indices) -> Array:
+        raise NotImplementedError
+
     def solve(self, rows: Indices, diagonal: Array, right: Array) -> Array:
         """(K[rows, rows] + diagonal)⁻¹ right."""
-        raise NotImplementedError
+        return _solve(self.block(rows), diagonal, right)
+
+    def turn(self, gap: Array, free: Indices, groups: Indices, sigma: float) -> Array:
+        direction = gap.copy()
+        if len(free):
+            block = _centred(_centred(self.block(free), groups).T, groups)
+            block += (
+                self.scale * (groups[:, None] == groups) / np.bincount(groups)[groups]
+            )  # for conditioning
+            right = _centred(self.values(gap, free), groups)
+            direction[free] -= _centred(_solve(block, np.full(len(free), 1 / sigma), right), groups)
+        return direction
 
     def state(self, beta: Array) -> Array:
         return beta
@@ -129,8 +149,28 @@ class WholeGram(_ByMultipliers):
         parts = spread(lambda part: self.gram[part] @ state, blocks(len(state), len(state), 1 << 21))
         return np.concatenate(list(parts))[slice(None) if rows is None else rows]
 
-    def solve(self, rows: Indices, diagonal: Array, right: Array) -> Array:
-        return _solve(self.gram[rows[:, None], rows], diagonal, right)
+    def block(self, rows: Indices) -> Array:
+        return self.gram[rows[:, None], rows]
+
+
+class Folded(_ByMultipliers):
+    """Several variables share each row of the kernel matrix."""
+
+    def __init__(self, whole: WholeGram, dual: Dual, variables: Indices, rows: Indices) -> None:
+        self.whole, self.dual, self.scale, self.base = whole, dual, whole.scale, whole.base
+        self.places = (
+            np.searchsorted(rows, variables // dual.per_row) * dual.per_row + variables % dual.per_row
+        )
+
+    def values(self, state: Array, rows: Indices | None = None) -> Array:
+        beta = np.zeros(len(self.whole.gram) * self.dual.per_row)
+        beta[self.places] = state
+        values = self.dual.unfold(self.whole.values(self.dual.fold(beta)))
+        return values.take(self.places if rows is None else self.places[rows])
+
+    def block(self, rows: Indices) -> Array:
+        places = self.places[rows]
+        return self.whole.block(places // self.dual.per_row) * self.dual.coupling(places, places)
 
 
 class Wide(_ByMultipliers):
@@ -141,20 +181,24 @@ class Wide(_ByMultipliers):
     def values(self, state: Array, rows: Indices | None = None) -> Array:
         return np.asarray((self.X if rows is None else self.X[rows]) @ (self.X.T @ state))
 
+    def block(self, rows: Indices) -> Array:
+        Z = self.X[rows]
+        return dense(Z @ Z.T)
+
     def solve(self, rows: Indices, diagonal: Array, right: Array) -> Array:
         from scipy.sparse import diags_array
         from scipy.sparse.linalg import LinearOperator, cg
 
         Z = self.X[rows]
         if len(rows) <= (300 if is_sparse(Z) else MAX_FACTORED):
-            return _solve(dense(Z @ Z.T), diagonal, right)
+            return super().solve(rows, diagonal, right)
         operator = LinearOperator((len(rows),) * 2, lambda v: Z @ (Z.T @ v) + diagonal * v, dtype=np.float64)
         jacobi = diags_array(1 / (squared_norms(Z) + diagonal))
         solved, unfinished = zip(
             *(cg(operator, side, rtol=1e-9, maxiter=500, M=jacobi) for side in right.T), strict=True
         )
         if any(unfinished) and len(rows) <= MAX_FACTORED:
-            return _solve(dense(Z @ Z.T), diagonal, right)
+            return super().solve(rows, diagonal, right)
         return np.column_stack(solved)
 
 
@@ -200,8 +244,23 @@ class Tall:
             )[0]
         return beta
 
+    def turn(self, gap: Array, free: Indices, groups: Indices, sigma: float) -> Array:
+        from scipy.sparse import csr_array
+
+        weights = np.bincount(groups)[groups] ** -0.5
+        sums = csr_array(
+            (weights, (groups, np.arange(len(free)))), shape=(groups.max(initial=0) + 1, len(free))
+        )
+        Z = self.X[free]
+        means = dense(sums[np.unique(groups)] @ Z)
+        return _solve(sigma * (dense(Z.T @ Z) - means.T @ means), np.ones(len(gap)), gap)
+
     def sharpest(self, free: int) -> float:
         return 1e9 / (self.scale * math.sqrt(free + 10))
+
+
+def _centred(values: Array, groups: Indices) -> Array:
+    return values - group_means(values, groups)
 
 
 def _solve(matrix: Array, diagonal: Array, right: Array) -> Array:

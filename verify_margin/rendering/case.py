@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Array, Indices, dense
 from ..kernels import Precomputed
-from ..problem import Problem
+from ..problem import AnyProblem, Problem
 from ..results import Answer, Case, Row
 from ..solution import Solution
 from .function import DrawnFunction
@@ -47,17 +48,17 @@ def describe_case(
         alpha = shown.alpha if shown else None
         hull_weights = None if hull_weights is None else np.asarray(hull_weights, dtype=np.float64)
         faulty = [int(row) for row in at_fault[:MAX_ROWS]]
-        rows = _choose(problem, faulty, alpha if hull_weights is None else hull_weights)
+        rows = choose_rows(problem.y, faulty, alpha if hull_weights is None else hull_weights)
         values = shown.at(rows) if shown else None
         columns = zip(
             rows.tolist(),
-            _features(problem, rows),
+            first_features(problem, rows),
             problem.y[rows].astype(int).tolist(),
-            _finite(problem.costs[rows], len(rows)),
-            _finite(None if alpha is None else alpha[rows], len(rows)),
-            _finite(None if values is None else values * problem.y[rows], len(rows)),
-            _among(rows, at_fault, problem.n_rows),
-            _finite(None if hull_weights is None else hull_weights[rows], len(rows)),
+            finite_list(problem.costs[rows], len(rows)),
+            finite_list(None if alpha is None else alpha[rows], len(rows)),
+            finite_list(None if values is None else values * problem.y[rows], len(rows)),
+            among(rows, at_fault, problem.n_rows),
+            finite_list(None if hull_weights is None else hull_weights[rows], len(rows)),
             strict=True,
         )
         return Case(
@@ -79,10 +80,10 @@ def describe_case(
         )
 
 
-def _choose(problem: Problem, at_fault: list[int], weights: Array | None) -> Indices:
+def choose_rows(classes: Array | Indices, at_fault: list[int], weights: Array | None) -> Indices:
     """All rows, or else the worst at fault and a seeded sample of the support and of each class."""
-    if problem.n_rows <= MAX_ROWS:
-        return np.arange(problem.n_rows)
+    if len(classes) <= MAX_ROWS:
+        return np.arange(len(classes))
     generator = np.random.default_rng(0)
 
     def sample(rows: Indices, size: int) -> Indices:
@@ -91,23 +92,24 @@ def _choose(problem: Problem, at_fault: list[int], weights: Array | None) -> Ind
     chosen = [np.array(at_fault[:MAX_AT_FAULT], dtype=np.intp)]
     if weights is not None:
         chosen.append(sample(np.flatnonzero(weights > 0), MAX_SUPPORT))
-    each = (MAX_ROWS - sum(map(len, chosen))) // 2
-    chosen += [sample(np.flatnonzero(side), each) for side in (problem.y > 0, problem.y < 0)]
+    labels = np.unique(classes)[::-1]
+    each = (MAX_ROWS - sum(map(len, chosen))) // len(labels)
+    chosen += [sample(np.flatnonzero(classes == label), each) for label in labels]
     return np.unique(np.concatenate(chosen))
 
 
-def _among(rows: Indices, members: Sequence[int], n_rows: int) -> list[bool]:
+def among(rows: Indices, members: Sequence[int], n_rows: int) -> list[bool]:
     mask = np.zeros(n_rows, dtype=bool)
     mask[np.asarray(members, dtype=np.intp)] = True
     return list(mask[rows].tolist())
 
 
-def _features(problem: Problem, rows: Indices) -> list[list[float]]:
+def first_features(problem: AnyProblem, rows: Indices) -> list[list[float]]:
     width = 0 if isinstance(problem.kernel, Precomputed) else MAX_FEATURES
     return list(dense(problem.X[rows, :width]).tolist())
 
 
-def _finite(values: Array | None, size: int) -> list[float | None]:
+def finite_list(values: Array | None, size: int) -> list[float | None]:
     if values is None:
         return [None] * size
     return [value if math.isfinite(value) else None for value in values.tolist()]
@@ -118,6 +120,6 @@ def _answer(function: DrawnFunction, objective: float | None) -> Answer:
     # Decision values alone do not show b.
     b = math.nan if w is None and function.alpha is None else function.b
     scalars = np.array([b, 1 / norm if norm else math.nan, objective], dtype=np.float64)
-    intercept, margin, value = _finite(scalars, 3)
-    shown = None if w is None or len(w) > MAX_W else _finite(w, len(w))
+    intercept, margin, value = finite_list(scalars, 3)
+    shown: list[Any] | None = None if w is None or len(w) > MAX_W else finite_list(w, len(w))
     return Answer(w=shown, b=intercept, margin=margin, objective=value)

@@ -44,10 +44,11 @@ def _rows(case: Case, features: int, limit: int) -> list[Block]:
         "row": [str(row.index) for row in rows],
         **{words.feature(j): words.column([row.x[j] for row in rows]) for j in range(width)},
         "…": ["…" if 0 < width < case.n_features else ""] * len(rows),
-        "y": [f"{row.y:+d}" for row in rows],
+        "y": [_label(case, row) for row in rows],
         "C": _numbers(rows, "cost") if len({row.cost for row in case.rows}) > 1 else [""] * len(rows),
         "α": _numbers(rows, "alpha"),
-        "y f(x)": _numbers(rows, "margin"),
+        "lead" if case.kind == "multiclass" else "y f(x)": _numbers(rows, "margin"),
+        "f(x)": _numbers(rows, "value"),
         "hull weight": _numbers(rows, "hull_weight"),
     }
     cells = [
@@ -56,6 +57,12 @@ def _rows(case: Case, features: int, limit: int) -> list[Block]:
     ]
     table = Table([*(Column(name, "number") for name in columns), Column("")], cells).without_empty_columns()
     return [table] if whole else [Paragraph(_selection(case, len(rows))), table]
+
+
+def _label(case: Case, row: Row) -> str:
+    if case.kind == "multiclass":
+        return case.labels[int(row.y)]
+    return {"classification": f"{row.y:+.0f}", "regression": words.number(row.y)}.get(case.kind, "")
 
 
 def _selection(case: Case, shown: int) -> str:

@@ -26,6 +26,10 @@ class Figure(NamedTuple):
     caption: str
 
 
+LINES = {"regression": ("f", "tube"), "multiclass": ("boundary", "lead = ±1")}
+CLASS_STYLES = ("positive", "negative", "third", "fourth", "fifth")
+
+
 def case_svg(case: Case) -> str:
     """The case's picture as a standalone SVG."""
     if (picture := case.picture) is None:
@@ -36,10 +40,10 @@ def case_svg(case: Case) -> str:
     plot = Plot(picture.caption, axes.linear(picture.x_label, left, right), up)
     for hull, (style, sign) in zip(picture.hulls, [("positive", "+1"), ("negative", "−1")], strict=False):
         plot.lines([hull], f"hull {style}", f"hull of {sign}", closed=True)
-    _boundary(plot, picture.optimum, "optimum")
-    _boundary(plot, picture.candidate, "candidate")
+    _boundary(plot, picture.optimum, "optimum", case.kind)
+    _boundary(plot, picture.candidate, "candidate", case.kind)
     placed = list(zip(case.rows, picture.points, strict=True))
-    size = _rows(plot, placed)
+    size = _rows(plot, placed, case)
     if len(ringed := support(case)) <= MAX_RINGS:
         label = "contributing row" if any(row.hull_weight for row in case.rows) else "support vector"
         plot.marks([point for row, point in placed if row.index in ringed], "support", size * 1.8, label)
@@ -70,7 +74,9 @@ def case_figures(findings: Findings) -> list[Figure]:
     if (case := findings.case) is None:
         return []
     picture = [Figure(case_svg(case), case.picture.caption)] if case.picture else []
-    return picture + ([] if findings.kind == "solve" else _alpha_against_margin(case))
+    return picture + (
+        [] if findings.kind == "solve" or case.kind != "classification" else _alpha_against_margin(case)
+    )
 
 
 def residual_figures(findings: Findings) -> list[Figure]:
@@ -155,27 +161,34 @@ def _alpha_against_margin(case: Case) -> list[Figure]:
     caption = "Each row's α against its margin. At the optimum every row lies on the line."
     plot = Plot(caption, across, up)
     plot.lines([[*ideal, (across.high, 0.0)]], "optimum", "where the conditions hold")
-    size = _rows(plot, placed)
+    size = _rows(plot, placed, case)
     plot.marks([point for row, point in placed if row.at_fault], "fault", size * 2.8, "at fault")
     if case.n_rows <= TABLE_ROWS:
         _number_rows(plot, placed)
     return [Figure(plot.svg(), caption)]
 
 
-def _boundary(plot: Plot, boundary: Boundary | None, name: str) -> None:
+def _boundary(plot: Plot, boundary: Boundary | None, name: str, kind: str) -> None:
     if boundary is None:
         return
-    plot.lines(boundary.zero, name, f"{name}: f = 0")
+    zero, margins = LINES.get(kind, ("f = 0", "f = ±1"))
+    plot.lines(boundary.zero, name, f"{name}: {zero}")
     if not boundary.zero:
         plot.mention(f"{name}: no boundary in view")
-    plot.lines(boundary.margins, f"{name} margins", f"{name}: f = ±1")
+    plot.lines(boundary.margins, f"{name} margins", f"{name}: {margins}")
 
 
-def _rows(plot: Plot, placed: list[tuple[Row, Point]]) -> float:
+def _rows(plot: Plot, placed: list[tuple[Row, Point]], case: Case) -> float:
     """Draw the rows by class, and return the size of their marks."""
     size = 5 if len(placed) <= 40 else 3 if len(placed) <= 300 else 2
-    plot.marks([point for row, point in placed if row.y > 0], "positive", size, "y = +1")
-    plot.marks([point for row, point in placed if row.y < 0], "negative", size, "y = −1")
+    if case.kind == "classification":
+        plot.marks([point for row, point in placed if row.y > 0], "positive", size, "y = +1")
+        plot.marks([point for row, point in placed if row.y < 0], "negative", size, "y = −1")
+    elif 0 < len(case.labels) <= len(CLASS_STYLES):
+        for code, (label, style) in enumerate(zip(case.labels, CLASS_STYLES, strict=False)):
+            plot.marks([point for row, point in placed if row.y == code], style, size, f"y = {label[:12]}")
+    else:
+        plot.marks([point for _, point in placed], "positive", size, "row")
     return size
 
 

@@ -53,7 +53,7 @@ class DrawnFunction:
         if len(rows) > self.affordable:
             return None if self._decision is None else self._decision[rows]
         if isinstance(problem.kernel, Precomputed):
-            return dense(problem.X[np.ix_(rows, self._support)]) @ self._coefficients + self.b
+            return dense(problem.X[np.ix_(rows, self._support)]) @ self._coefficients + float(self.b)
         return self.expansion(problem.X[rows])
 
     def expansion(self, points: Matrix) -> Array:

@@ -48,7 +48,9 @@ def draw(
         for name, function in (("optimum", optimum), ("candidate", candidate))
         if function and (values := function.at(rows)) is not None and np.isfinite(values).all()
     }
-    picture = _in_features(problem, rows, drawn, hull_weights) or _in_values(rows, drawn)
+    picture = _in_features(problem, rows, drawn, hull_weights) or in_values(
+        rows, {name: each.values for name, each in drawn.items()}
+    )
     if picture is None:
         return None
     notes = [f"The {name}'s f is the same at every row." for name in drawn if not np.ptp(drawn[name].values)]
@@ -70,7 +72,7 @@ def _in_features(
         return None
     plane = _plane(problem.X[rows], problem.y[rows], slopes)
     window = geometry.window_of(plane.points, isometric=problem.n_features > 1)
-    if not _is_finite(window):
+    if not is_finite(window):
         return None
     if problem.n_features == 1:
         window = (*window[:2], -2.5, 2.5)
@@ -80,7 +82,7 @@ def _in_features(
     }
     if None in boundaries.values():
         return None
-    picture = _picture(plane.caption, plane.labels, window, plane.points, boundaries)
+    picture = picture_of(plane.caption, plane.labels, window, plane.points, boundaries)
     if hull_weights is not None and problem.is_linear:
         _add_hulls(picture, problem, rows, plane, hull_weights)
     return picture
@@ -155,11 +157,11 @@ def _same_sides(shown: Array, true: Array) -> bool:
     return bool(np.isfinite(shown).all() and (np.sign(shown) == np.sign(true))[clear].all())
 
 
-def _in_values(rows: Indices, drawn: Mapping[str, _Drawn]) -> Picture | None:
+def in_values(rows: Indices, drawn: Mapping[str, Array], what: str = "f(x)") -> Picture | None:
     """Each row at its decision values, which any kernel has."""
     if not drawn:
         return None
-    columns = {f"the {name}'s f(x)": each.values for name, each in drawn.items()}
+    columns = {f"the {name}'s {what}": values for name, values in drawn.items()}
     if len(drawn) == 2:
         caption = "Each row at its two decision values. Where they agree, it lies on the diagonal."
     else:
@@ -173,7 +175,7 @@ def _in_values(rows: Indices, drawn: Mapping[str, _Drawn]) -> Picture | None:
     slopes = zip(drawn, [(1.0, 0.0), (0.0, 1.0)], strict=False)
     boundaries = {name: geometry.straight(slope, 0, window) for name, slope in slopes}
     across, up = columns
-    return _picture(caption, (across, up), window, points, boundaries) if _is_finite(window) else None
+    return picture_of(caption, (across, up), window, points, boundaries) if is_finite(window) else None
 
 
 def _add_hulls(picture: Picture, problem: Problem, rows: Indices, plane: _Plane, weights: Array) -> None:
@@ -190,7 +192,7 @@ def _add_hulls(picture: Picture, problem: Problem, rows: Indices, plane: _Plane,
     picture.caption += " The common point lies in both classes' convex hulls, so no boundary parts them."
 
 
-def _picture(
+def picture_of(
     caption: str,
     labels: tuple[str, str],
     window: Window,
@@ -208,5 +210,5 @@ def _picture(
     )
 
 
-def _is_finite(window: Window) -> bool:
+def is_finite(window: Window) -> bool:
     return all(abs(edge) < 1e306 for edge in window)

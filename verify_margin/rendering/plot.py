@@ -17,6 +17,9 @@ LEGEND_ROW, LEGEND_COLUMN = 22, 114
 # Outlines of size 1 round the origin; a mark without one is a circle.
 _OUTLINES: dict[str, list[Point]] = {
     "negative": [(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
+    "third": [(0, -1.3), (1.2, 1), (-1.2, 1)],
+    "fourth": [(0, 1.3), (1.2, -1), (-1.2, -1)],
+    "fifth": [(-1.3, 0), (1, 1.2), (1, -1.2)],
     "fault": [(0, -1), (1, 0), (0, 1), (-1, 0)],
     "failed": [(0, -1.3), (1.3, 0), (0, 1.3), (-1.3, 0)],
     "undecided": [(0, -1.3), (1.2, 1), (-1.2, 1)],

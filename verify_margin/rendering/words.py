@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from ..results import Interval
+from ..results import ByClass, Interval
 
 # Control characters, lone surrogates, direction overrides and the two code points that XML forbids
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -20,20 +20,24 @@ def one_line(text: str) -> str:
     return re.sub(r"\s*[\n\t]\s*", " ", printable(text)).strip()
 
 
-def number(value: float | None, digits: int = 6) -> str:
+def number(value: ByClass, digits: int = 6) -> str:
+    if isinstance(value, list):
+        return f"({listing([number(one, digits) for one in value[:4]], len(value))})"
     if value is None or not math.isfinite(value):
         return "not finite"
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{value + 0.0:.{digits}g}")
 
 
-def exact(value: float | None) -> str:
+def exact(value: ByClass) -> str:
     """Every digit that the float holds."""
+    if isinstance(value, list):
+        return f"({listing([exact(one) for one in value[:12]], len(value))})"
     return number(value) if value is None or not math.isfinite(value) else repr(float(value) + 0.0)
 
 
-def on_margin_scale(value: float | None) -> str:
+def on_margin_scale(value: ByClass) -> str:
     """A value in units of functional margin, such as b: its first decimals matter however large it is."""
-    large = value is not None and 1e3 < abs(value) < 1e15
+    large = isinstance(value, float | int) and 1e3 < abs(value) < 1e15
     return number(value, len(f"{value:.0f}".lstrip("-")) + 3 if large else 6)
 
 

@@ -5,7 +5,7 @@ With the other multipliers held at their bounds, the best move d solves K d = sc
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Indices, group_means
 from ._jit import EPS, jit
 
 
@@ -26,6 +26,43 @@ def face_steps(K: Array, beta: Array, score: Array, low: Array, high: Array) -> 
     moved = beta[free]
     _newton_steps(face, U, moved, score[free], low[free], high[free])
     score -= (moved - beta[free]) @ rows
+    beta[free] = moved
+
+
+def grouped_face_steps(groups: Indices, K: Array, beta: Array, score: Array, low: Array, high: Array) -> None:
+    """The same with Σd = 0 in each group. A bound in the way holds its multiplier, by one more equation."""
+    inside = (low < beta) & (beta < high)
+    free = np.flatnonzero(inside & (np.bincount(groups, inside)[groups] > 1))
+    if len(free) < 3:
+        return
+    groups, face, moved, left = groups[free], K[np.ix_(free, free)], beta[free], score[free]
+    same = groups[:, None] == groups
+    shifted = face + same * np.sort(face.diagonal())[len(free) // 2]
+    shifted.flat[:: len(free) + 1] *= 1 + 1e-10
+    try:  # d = inverse @ score, among the d that keep every sum
+        inverse, sums = np.linalg.inv(shifted), 1.0 * (np.unique(groups)[:, None] == groups)
+        across = sums @ inverse
+        inverse -= across.T @ np.linalg.solve(across @ sums.T, across)
+    except np.linalg.LinAlgError:
+        return
+    moving = np.arange(len(free))
+    while len(moving) > len(sums):
+        left[moving] -= group_means(left[moving], groups[moving])
+        d = np.zeros(len(free))
+        d[moving] = (inverse @ left)[moving]
+        d[moving] -= group_means(d[moving], groups[moving])  # what rounding left of the sums
+        Kd, ends = face @ d, np.where(d > 0, high[free], low[free])
+        step = (left @ d) / max(d @ Kd, EPS * np.abs(face.diagonal()) @ d**2)
+        room = np.where(d != 0, (ends - moved) / d, np.inf)
+        if not 0 < step < np.inf:
+            break
+        blocker = int(room.argmin())
+        moved = np.clip(moved + min(step, room[blocker]) * d, low[free], high[free])
+        if step < room[blocker]:
+            break
+        moved[blocker], left, moving = ends[blocker], left - room[blocker] * Kd, moving[moving != blocker]
+        inverse -= np.outer(inverse[blocker], inverse[blocker] / inverse[blocker, blocker])
+    score -= (moved - beta[free]) @ K[free]
     beta[free] = moved
 
 

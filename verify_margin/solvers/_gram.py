@@ -111,6 +111,31 @@ class LinearGram(Gram):
         return self.X.times(self.X.combine(rows, weights))
 
 
+class VariableGram(Gram):
+    """Q, where several variables share each row of K. Variable `places[s]` is of row `places[s] // per_row`."""
+
+    def __init__(self, by_row: Gram, dual: Dual, places: Indices) -> None:
+        super().__init__(len(places), room=0)
+        self.by_row, self.dual, self.places = by_row, dual, places
+
+    def subset(self, rows: Indices) -> Gram:
+        owners, columns = np.divmod(self.places[rows], self.dual.per_row)
+        kept, owners = np.unique(owners, return_inverse=True)
+        return VariableGram(self.by_row.subset(kept), self.dual, owners * self.dual.per_row + columns)
+
+    def whole(self) -> Array:
+        dual, rows = self.dual, self.places // self.dual.per_row
+        return (self.by_row.whole()[rows[:, None], rows] + dual.lift) * dual.coupling(
+            self.places, self.places
+        )
+
+    def combine(self, rows: Indices, weights: Array) -> Array:
+        beta = np.zeros(self.by_row.size * self.dual.per_row)
+        beta[self.places[rows]] = weights
+        values = [self.by_row.times(one) + self.dual.lift * one.sum() for one in self.dual.fold(beta).T]
+        return self.dual.unfold(np.column_stack(values))[self.places]
+
+
 class _RBFGram(Gram):
     def __init__(self, X: Features, gamma: float, room: int) -> None:
         super().__init__(len(X.common), room)

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Indices
 from ._jit import EPS, jit
 
 HUGE = 1e290  # multipliers this large have diverged
@@ -47,6 +47,30 @@ def pair_steps(K: Array, beta: Array, score: Array, low: Array, high: Array, tol
             score[t] -= step * (K[i, t] - K[j, t])
         if step > HUGE:
             return steps + 1
+    return limit
+
+
+@jit
+def grouped_pair_steps(
+    groups: Indices, K: Array, beta: Array, score: Array, low: Array, high: Array, tol: float, limit: int
+) -> int:
+    """The same, each in the group whose gap is widest, while the others are held where they are."""
+    size, count = len(beta), groups.max() + 1
+    m, M, floor, ceiling = np.empty(count), np.empty(count), np.empty(size), np.empty(size)
+    for steps in range(limit):
+        m[:], M[:] = -np.inf, np.inf
+        for t in range(size):
+            if beta[t] < high[t]:
+                m[groups[t]] = max(m[groups[t]], score[t])
+            if beta[t] > low[t]:
+                M[groups[t]] = min(M[groups[t]], score[t])
+        widest = 0
+        for group in range(count):
+            widest = group if m[group] - M[group] > m[widest] - M[widest] else widest
+        for t in range(size):
+            floor[t], ceiling[t] = (low[t], high[t]) if groups[t] == widest else (beta[t], beta[t])
+        if not pair_steps(K, beta, score, floor, ceiling, tol, min(limit, 1)):
+            return steps
     return limit
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from .. import progress
 from ..arrays import Array
 from ..errors import InputError
-from ..problem import Problem, require_problem
+from ..problem import Problem, require_binary
 from ..solution import History, Solution
 from ._forms import DualForm, PerceptronForm, PrimalForm, tally
 from ._options import positive, whole
@@ -43,7 +43,7 @@ def perceptron(
     size of other weights have no meaning here. `max_epochs` defaults to between 5 and 1,000,000, the more
     the smaller the data.
     """
-    require_problem(problem)
+    require_binary(problem, "the perceptron")
     rows = int(np.count_nonzero(problem.costs))
     batch_size = rows if batch_size is None else min(whole("batch_size", batch_size), rows)
     seed, dual = whole("seed", seed, lowest=0), dual or not problem.is_linear

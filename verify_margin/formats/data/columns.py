@@ -7,6 +7,7 @@ from contextlib import suppress
 from ...errors import InputError
 from .cells import fold, is_number
 from .dataset import ReadOptions, listed, quoted
+from .labels import NO_LABEL
 from .layout import LABEL_NAMES, Layout
 
 _UNNAMED = re.compile(r"|unnamed: 0(\.\d+)?|\.\.\.1|__index_level_\d+__")
@@ -25,7 +26,8 @@ class Columns:
         features = self._find_all(options.features, "--features")
         self.dropped = self._find_all(options.drop, "--drop")
         self.weight = self._find(options.weight, "--weight") if options.weight else None
-        label = self._find(options.label, "--label") if options.label else None
+        unlabelled = options.label == NO_LABEL and NO_LABEL not in self.names
+        label = self._find(options.label, "--label") if options.label and not unlabelled else None
 
         taken = [column for column in (*features, *self.dropped, self.weight, label) if column is not None]
         if len(set(taken)) < len(taken):
@@ -37,17 +39,21 @@ class Columns:
         self.blank = [c for c in free if not self.names[c] and not any(cells[c] for cells in self._rows)]
         self.identifiers = [c for c in free if c not in self.blank and self._is_identifier(c)]
         free = sorted(set(free) - {*self.blank, *self.identifiers})
-        if len(free) < (label is None) + (not features):
+        if len(free) < (not options.label) + (not features):
             raise InputError(
                 "it needs a label column and at least one feature column; "
                 "check --delimiter and --drop, or name the columns with --label and --features"
             )
-        self.label = self._default_label(free) if label is None else label
+        self.label = label if options.label else self._default_label(free)
         self.features = features or [column for column in free if column != self.label]
 
     @property
     def numeric(self) -> list[int]:
         return self.features if self.weight is None else [*self.features, self.weight]
+
+    def label_of(self, cells: Sequence[str]) -> str:
+        """Without a label column, all rows are of one class."""
+        return "1" if self.label is None else cells[self.label]
 
     def name(self, column: int) -> str:
         return quoted(self.names[column]) if self.names[column] else str(column + 1)

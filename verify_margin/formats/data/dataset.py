@@ -22,6 +22,7 @@ class Dataset:
     first_index: int  # the svmlight index of column 0 of X; 1 for other formats
     understood: dict[str, str]  # how the file was read, to show to the user
     rows: Indices | None = None  # their positions among the file's rows, if some were left out
+    labelled: bool = True  # otherwise y is all ones
 
 
 @dataclass(frozen=True)

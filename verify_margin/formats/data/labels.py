@@ -14,6 +14,7 @@ from .cells import ABSENT, fold, is_infinite, readings
 from .dataset import Dataset, listed, quoted
 
 MAX_LABEL_LENGTH = 200
+NO_LABEL = "none"  # as the label column
 
 
 def label_fault(label: str) -> str | None:
@@ -122,7 +123,16 @@ class Contents:
         } | self.notes
         understood = {topic: text for topic, text in understood.items() if text}
         y = classes.values[of_row]
-        return Dataset(X, y, weight, self.feature_names, self.first_index, understood, kept)
+        return Dataset(
+            X,
+            y,
+            weight,
+            self.feature_names,
+            self.first_index,
+            understood,
+            kept,
+            self.label_source != NO_LABEL,
+        )
 
 
 def _meaning(label: str, decimal: str | None) -> float | str:

@@ -31,7 +31,8 @@ def read_data(
     """Read labelled rows. Each option is the text that follows its flag on the command line.
 
     A column is a name or a position from 1; `features` and `drop` also take lists and ranges ("a,b,4-7").
-    The label column is `label`, else the one named label, class, target or y, else the last.
+    The label column is `label`, else the one named label, class, target or y, else the last; a table
+    without one needs "none".
     `classes` keeps the rows of two labels. `header` is "yes", "no" or a line number, and `decimal` is
     "point" or "comma". Anything missing, not numeric or ambiguous raises InputError.
     """

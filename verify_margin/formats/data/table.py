@@ -14,7 +14,7 @@ from .cells import as_cell, decimal_mark, fold, is_infinite, is_missing, is_numb
 from .columns import Columns
 from .dataset import ReadOptions, listed, quoted
 from .grid import Grid, TextRow
-from .labels import Classes, Contents, Labels, label_fault
+from .labels import NO_LABEL, Classes, Contents, Labels, label_fault
 from .layout import find_layout
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class DataTable:
             + ", no header" * (not self.layout.names),
             X,
             classes,
-            columns.name(columns.label),
+            NO_LABEL if columns.label is None else columns.name(columns.label),
             weight,
             names if self.layout.names else None,
             notes=self._notes(X),
@@ -76,7 +76,7 @@ class DataTable:
             return _MARKS[choice.lower()]
         rows = [row.cells for row in self.layout.body if len(row.cells) >= self.columns.width]
         cells = [cells[column] for cells in rows for column in self.columns.numeric]
-        if mark := decimal_mark(cells) or decimal_mark(cells[self.columns.label] for cells in rows):
+        if mark := decimal_mark(cells) or decimal_mark(self.columns.label_of(cells) for cells in rows):
             return mark
         # Spreadsheets that write a thousand as 1.000 do not separate cells with commas or spaces.
         return "." if self.grid.delimiter in (",", " ") and not any("," in cell for cell in cells) else None
@@ -87,7 +87,8 @@ class DataTable:
 
         columns = self.columns
         series = frame.get_columns()  # on a wide table, much quicker than a selection
-        numeric, label = pl.DataFrame([series[column] for column in columns.numeric]), series[columns.label]
+        numeric = pl.DataFrame([series[column] for column in columns.numeric])
+        label = pl.ones(len(frame), eager=True) if columns.label is None else series[columns.label]
         kinds = set(numeric.dtypes)
         castable = all(kind.is_float() or kind.is_integer() or kind == pl.Boolean for kind in kinds)
         if not castable or label.dtype.is_nested() or frame.is_empty():
@@ -114,7 +115,7 @@ class DataTable:
         shaped = next((index for index, row in enumerate(rows) if self._shape_fault(row)), len(rows))
         grid = [row.cells for row in rows[:shaped]]
         values = np.column_stack([self._numbers(list(map(itemgetter(c), grid))) for c in columns.numeric])
-        labels = [cells[columns.label] for cells in grid]
+        labels = [columns.label_of(cells) for cells in grid]
         faulty = [labels.index(text) for text in set(labels) if label_fault(text)]
         first = min([shaped, *faulty, *np.flatnonzero(~self._sound(values).all(axis=1))[:1]])
         if first < len(rows):
@@ -170,6 +171,7 @@ class DataTable:
             value = number(row.cells[column], self.decimal)
             if not math.isfinite(value) or (column == columns.weight and value < 0):
                 return InputError(f"{place}, {columns.show(column)}: {self._cell_fault(row, column)}")
+        assert columns.label is not None
         return InputError(f"{place}, {columns.show(columns.label)}: {label_fault(row.cells[columns.label])}")
 
     def _cell_fault(self, row: TextRow, column: int) -> str:

@@ -30,15 +30,18 @@ KERNEL_SETTINGS = {
     "sigmoid": ("gamma", "coef0"),
     "precomputed": (),
 }
-UNCOVERED = {"one_class": "a one-class", "epsilon_svr": "a regression", "nu_svr": "a regression"}
+CLASSIFIERS, UNLABELLED = ("c_svc", "nu_svc"), ("one_class", "epsilon_svr", "nu_svr")
 FEATURES = re.compile(r"(?:[0-9]{1,10}:[^\s:]++\s++)*+")
 
 
 @dataclass(frozen=True, eq=False)
 class LibsvmModel:
-    """For each pair of labels, Σ coefficient · k(vector, x) − rho is positive for the earlier one."""
+    """For each pair of labels, Σ coefficient · k(vector, x) − rho is positive for the earlier one.
 
-    svm_type: str  # c_svc or nu_svc
+    A regression or one-class model has no labels, and one such function.
+    """
+
+    svm_type: str
     kernel: str
     settings: dict[str, float]  # the kernel's
     labels: list[int]
@@ -51,16 +54,21 @@ class LibsvmModel:
 def read_libsvm(lines: Lines) -> LibsvmModel:
     lines.read_header(KEYS | UNUSED_KEYS, end="SV")
     svm_type, kernel = lines.value("svm_type", str), lines.value("kernel_type", str)
-    if svm_type not in ("c_svc", "nu_svc"):
+    if svm_type not in CLASSIFIERS + UNLABELLED:
         raise InputError(
-            f"{lines.path} is {UNCOVERED.get(svm_type, 'an unknown kind of')} model ({svm_type[:30]!r}), "
-            "which is not covered; give a c_svc or nu_svc model (-s 0 or -s 1)"
+            f"{lines.path} is an unknown kind of model ({svm_type[:30]!r}), which is not covered; "
+            "give a model of -s 0 to 4"
         )
     if kernel not in KERNEL_SETTINGS:
         raise lines.damaged(f"the header's kernel_type {kernel[:30]!r} is not known")
     settings = {
         key: lines.value(key, natural if key == "degree" else float) for key in KERNEL_SETTINGS[kernel]
     }
+    if svm_type in UNLABELLED:
+        total, offset = lines.value("total_sv", natural), np.array([lines.value("rho", float)])
+        return LibsvmModel(
+            svm_type, kernel, settings, [], [total], offset, *_support_vectors(lines, total, 1)
+        )
     labels = lines.labels()
     rho = lines.values("rho", float, len(labels) * (len(labels) - 1) // 2)
     counts, total = lines.values("nr_sv", natural, len(labels)), lines.value("total_sv", natural)

@@ -1,0 +1,169 @@
+"""Support vector regression.
+
+    ε form   min ½‖w‖² [+ ½(b/s)²] + Σ Cᵢ max(0, |yᵢ − f(xᵢ)| − ε)^p       p = 1 or 2
+    ν form   the same with p = 1, plus ε·ν·ΣCᵢ, over ε ≥ 0 too
+
+Each row has a variable for each edge of the tube: α ≥ 0 pulls f up, and −α* ≤ 0 pulls it down. In the ν form
+Σ(α + α*) = ν·ΣCᵢ, whose multiplier is ε. For ν ≤ 1 a negative ε gains nothing, so ε ≥ 0 needs no constraint.
+"""
+
+import numbers
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+
+from ..arrays import Array, frozen
+from ..dual import NO_GROUPS, Dual
+from ..errors import InputError
+from ..problem import (
+    AnyProblem,
+    Intercept,
+    KernelLike,
+    as_choice,
+    as_kernel,
+    as_matrix,
+    as_positive,
+    as_weights,
+    box_or_ridge,
+)
+from .one_class import as_nu
+
+RegressionLoss = Literal["epsilon_insensitive", "squared_epsilon_insensitive"]
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class RegressionProblem(AnyProblem):
+    """Rows with numeric targets `y`. Give the tube's half-width `epsilon`, 0.1 by default, or `nu` in its place."""
+
+    kind = "regression"
+    y: Array
+    C: float
+    epsilon: float | None  # None in the ν form
+    nu: float | None
+    loss: RegressionLoss
+    intercept: Intercept
+    intercept_scaling: float
+
+    def __init__(
+        self,
+        X: Any,
+        y: Any,
+        C: float = 1.0,
+        epsilon: float | None = None,
+        kernel: KernelLike = "linear",
+        *,
+        nu: float | None = None,
+        loss: RegressionLoss = "epsilon_insensitive",
+        intercept: Intercept = "free",
+        sample_weight: Any = None,
+        intercept_scaling: float = 1.0,
+    ) -> None:
+        X = as_matrix(X)
+        if nu is not None and epsilon is not None:
+            raise InputError("nu lets the optimum choose epsilon; pass only one of the two")
+        vars(self).update(
+            X=X,
+            y=as_targets(y, X.shape[0]),
+            C=as_positive("C", C),
+            epsilon=as_epsilon(0.1 if epsilon is None else epsilon) if nu is None else None,
+            kernel=as_kernel(kernel, X),
+            nu=None if nu is None else as_nu(nu),
+            loss=as_choice("loss", loss, RegressionLoss),
+            intercept=as_choice("intercept", intercept, Intercept),
+            sample_weight=as_weights(sample_weight, X.shape[0]),
+            intercept_scaling=as_positive("intercept_scaling", intercept_scaling),
+        )
+        if nu is not None and self.is_squared:
+            raise InputError("nu with a squared loss is not covered; pass epsilon, or the plain loss")
+        self._require_in_range()
+
+    @property
+    def is_squared(self) -> bool:
+        return self.loss == "squared_epsilon_insensitive"
+
+    @property
+    def arguments(self) -> dict[str, Any]:
+        names = ("X", "y", "C", "epsilon", "kernel", "nu", "loss", "intercept", "sample_weight")
+        return {name: getattr(self, name) for name in (*names, "intercept_scaling")}
+
+    @cached_property
+    def dual(self) -> Dual:
+        n, free = self.n_rows, self.intercept == "free"
+        variables, sign = np.arange(2 * n), np.tile([1.0, -1.0], n)
+        level, unit = self._level_and_unit()
+        dual = Dual(
+            self.X,
+            self.kernel,
+            np.repeat(self.y, 2),
+            sign,
+            *box_or_ridge(np.repeat(self.costs, 2), squared=self.is_squared),
+            constant=self.intercept_scaling if self.intercept == "penalised" else 0.0,
+            balanced=free,
+            groups=variables[None] if free else NO_GROUPS,
+            tube=self.epsilon or 0.0,
+            outputs=np.ones((2, 1)),
+            unit=unit,
+            level=level if free else 0.0,
+        )
+        if self.nu is None:
+            return dual
+        if free:  # Σα = Σα* too, so each has half
+            return replace(dual, groups=variables.reshape(n, 2).T, share=self.nu / 2)
+        # To sum α and α* in one group, the sign moves into the output.
+        turned: dict[str, Any] = {"aim": sign * dual.aim, "sign": sign * sign, "outputs": sign[:2, None]}
+        return replace(dual, groups=variables[None], share=self.nu / 2, **turned)
+
+    def tube(self, decision: Array) -> float:
+        """ε; in the ν form, the one that is best for these values of f."""
+        if self.epsilon is not None:
+            return self.epsilon
+        return max(
+            0.0, self.dual.offsets(self.dual.unfold(decision))[1] / float(np.abs(self.dual.totals).sum())
+        )
+
+    def predictions(self, decision: Array) -> Array:
+        return decision
+
+    def margins(self, decision: Array) -> Array:
+        """Positive inside the tube."""
+        return (self.tube(decision) - np.abs(self.y - decision)) / self.dual.unit
+
+    def _level_and_unit(self) -> tuple[float, float]:
+        """The targets' median, and the median distance of the others from it, which no outlier widens."""
+        y = np.sort(self.y[self.costs > 0])
+        level = float(y[len(y) // 2])
+        distances = np.sort(np.abs(y - level)[y != level])
+        if not len(distances):
+            return level, self.epsilon or abs(level) or 1.0
+        return level, float(distances[(len(distances) - 1) // 2])
+
+    def _objective(self) -> list[str]:
+        tube = f"epsilon = {self.epsilon:.8g}" if self.nu is None else f"nu = {self.nu:.8g}"
+        return ["regression", f"C = {self.C:.8g}", tube, str(self.kernel)] + [
+            "squared loss"
+        ] * self.is_squared
+
+
+def as_targets(y: Any, n_rows: int) -> Array:
+    try:
+        if y is None or np.iscomplexobj(y):
+            raise TypeError
+        targets = np.array(y, dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError("y is not a column of real numbers; regression needs a numeric target") from None
+    targets = targets[:, 0] if targets.shape == (n_rows, 1) else targets
+    if targets.shape != (n_rows,):
+        raise InputError(f"X has {n_rows} rows but y has shape {targets.shape}; pass one target for each row")
+    if not (np.abs(targets) < 1e300).all():
+        raise InputError(
+            "y holds NaN, infinity or a number past 1e300; remove those rows or mend their targets"
+        )
+    return frozen(targets)
+
+
+def as_epsilon(epsilon: Any) -> float:
+    if not (isinstance(epsilon, numbers.Real) and 0 <= float(epsilon) < 1e300):
+        raise InputError(f"epsilon={epsilon!r} is not valid; pass a number of 0 or more")
+    return float(epsilon)
