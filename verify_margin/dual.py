@@ -233,20 +233,21 @@ class Dual:
             return (self.lift * self.bias(beta),) * 2
         lows, highs = [], []
         for scores, rises, falls in zip(
-            self.by_group(self.scores(beta, values)), self.by_group(beta < self.high), self.by_group(beta > self.low), strict=True
+            self.by_group(self.scores(beta, values)),
+            self.by_group(beta < self.high),
+            self.by_group(beta > self.low),
+            strict=True,
         ):
             low, high = (
                 float(scores[rises].max(initial=-math.inf)),
                 float(scores[falls].min(initial=math.inf)),
             )
-            if not math.isfinite(low + high):
-                low = high = low if math.isfinite(low) else high
             lows.append(low if low < high else (low + high) / 2)
             highs.append(high if low < high else (low + high) / 2)
         return sum(lows) / len(lows), sum(highs) / len(highs)
 
     def intercept(self, beta: Array, values: Array) -> Bias:
-        return sum(self.intercepts(beta, values)) / 2
+        return middle(*self.intercepts(beta, values))
 
     def objective(self, beta: Array, norm: float) -> float:
         """The dual objective, where ‖w‖ = `norm`."""
@@ -279,6 +280,11 @@ class Dual:
 def dual_objective(target: Any, ridge: Any, beta: Any, quadratic: Any) -> Any:
     """For arrays of floats or of rationals, where `quadratic` is βᵀQβ."""
     return (target - ridge * beta / 2) @ beta - quadratic / 2
+
+
+def middle(low: Bias, high: Bias) -> Bias:
+    """Of an interval; or its end, if it has only one."""
+    return high if np.isinf(low).all() else low if np.isinf(high).all() else (low + high) / 2
 
 
 def length(b: Bias) -> float:

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array, csr_matrix
 from sklearn.datasets import load_breast_cancer, load_digits
-from sklearn.linear_model import LogisticRegression, Perceptron, SGDClassifier
+from sklearn.linear_model import LogisticRegression, Perceptron, SGDClassifier, SGDOneClassSVM, SGDRegressor
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.svm import SVC, SVR, LinearSVC, NuSVC, OneClassSVM
+from sklearn.svm import SVC, LinearSVC, NuSVC
 
 from verify_margin.errors import InputError
 from verify_margin.models import claims
@@ -214,13 +214,12 @@ def test_an_iteration_limit_is_reported(kind):
     ("model", "words"),
     [
         (LinearSVC(penalty="l1"), "L1 penalty"),
-        (LinearSVC(multi_class="crammer_singer"), "Crammer-Singer"),
         (SGDClassifier(penalty="elasticnet"), "elastic net"),
         (SGDClassifier(penalty=None), "no penalty"),
         (SGDClassifier("log_loss"), "logistic"),
         (LogisticRegression(), "logistic"),
-        (SVR(), r"SVR \(regression"),
-        (OneClassSVM(), "one-class"),
+        (SGDRegressor(), r"SGDRegressor \(regression"),
+        (SGDOneClassSVM(), "one-class"),
         (Perceptron(), "Perceptron"),
     ],
 )

@@ -131,7 +131,7 @@ def test_damaged_files_are_refused(path):
     whole = path.read_text()
     for text, words in [
         *((whole[:size], "not a whole certificate") for size in range(0, len(whole) - 2, 37)),
-        (whole.replace('"version":1', '"version":2'), "upgrade"),
+        (whole.replace('"version":1', '"version":3'), "upgrade"),
         (whole.replace('"rows":[', '"rows":[99,'), "damaged"),
         (whole.replace('"alpha":["', '"alpha":["1/0","'), "not a whole certificate"),
         ("[" * 100_000, "not a whole certificate"),

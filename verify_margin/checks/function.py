@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array
-from ..dual import Bias, Dual, length, total
+from ..dual import Bias, Dual, length, middle, total
 from ..errors import InputError
 from ..proof.evaluator import Evaluator
 from ..proof.rows import EPS
@@ -119,7 +119,7 @@ def optimal_function(evaluator: Evaluator, optimum: Optimum) -> DecisionFunction
     else:
         function = implied(evaluator, optimum.beta)
         low, high = evaluator.dual.intercepts(optimum.beta, function.values)
-        function = replace(function, b=(low + high) / 2)
+        function = replace(function, b=middle(low, high))
     return replace(function, b_freedom=length(high - low) / 2)
 
 

@@ -140,20 +140,36 @@ class _Miss:
         return cause(id, f"It is the optimum for {name} = {value:.4g}.", fix), {name: value}
 
     def _likely(self, name: str) -> Iterator[float]:
-        """What α shows, and then the usual slips."""
-        problem, alpha, asked = self.problem, self.solution.alpha, self.problem.arguments[name]
-        if alpha is not None and alpha.any():
-            used = problem.costs > 0
-            sizes = np.abs(alpha).reshape(problem.n_rows, -1)
-            others = np.where(problem.dual.at_rows(problem.dual.sign).reshape(sizes.shape) < 0, sizes, 0)
-            sizes = others if problem.arguments.get("loss") == "weston_watkins" else sizes
-            shown = float((sizes.max(axis=1)[used] / problem.weights[used]).max())
-            shown = float(sizes.sum() / problem.costs.sum()) if name == "nu" else shown
-            if name != "epsilon" and not math.isclose(shown, asked, rel_tol=1e-3):
-                yield shown
-        n = problem.n_rows
+        """What the answer shows, and then the usual slips."""
+        asked, n = self.problem.arguments[name], self.problem.n_rows
+        shown = self._shown_tube() if name == "epsilon" else self._shown_by_alpha(name)
+        near = 1.001 if name != "epsilon" else DISTINCT
+        if shown is not None and not asked / near <= shown <= asked * near:
+            yield from (float(f"{shown:.2g}"), shown) if name == "epsilon" else (shown,)
         yield from {"C": (asked / n, asked * n), "epsilon": (0.0, 0.1)}.get(name, ())
         yield from (2 * asked, asked / 2)
+
+    def _shown_by_alpha(self, name: str) -> float | None:
+        """ν from the multipliers' sum, or C from the largest of them that C bounds."""
+        problem, dual, alpha = self.problem, self.problem.dual, self.solution.alpha
+        if alpha is None or not alpha.any():
+            return None
+        if name == "nu":
+            return float(np.abs(alpha).sum() / problem.costs.sum())
+        bounded = dual.used & (dual.upper == np.repeat(problem.costs, dual.per_row))
+        shares = np.abs(dual.beta_of(alpha))[bounded] / dual.upper[bounded]
+        return float(problem.arguments["C"] * shares.max()) if bounded.any() else None
+
+    def _shown_tube(self) -> float | None:
+        """The ε that puts the free support vectors on the tube; without α, the two rows most alike in their miss."""
+        dual, alpha = self.problem.dual, self.solution.alpha
+        beta = np.zeros(dual.n_variables) if alpha is None else dual.beta_of(alpha)
+        tubes = dual.tube + dual.sign * dual.scores(beta, self.function.f)
+        if alpha is not None:
+            free = (np.abs(beta) > 1e-6 * np.abs(beta).max()) & (np.abs(beta) < (1 - 1e-6) * dual.upper)
+            return abs(float(np.median(tubes[free]))) if free.any() else None
+        tubes = np.unique(tubes[dual.used & (tubes > 0)])
+        return float(tubes[np.diff(tubes).argmin()]) if len(tubes) > 1 else None
 
     def _searched(self, name: str) -> Iterator[float]:
         """The value at which the optimum's w is as long as the answer's."""

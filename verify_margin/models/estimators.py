@@ -222,7 +222,9 @@ def _unlabelled_claims(model: Any, request: Request, X: Matrix) -> Claims:
 
 def _other_rows(model: Any, X: Matrix) -> str:
     n_rows = int(model.shape_fit_[0])
-    return f"the model was fitted on {n_rows:,} rows but the data has {X.shape[0]:,}" * bool(n_rows != X.shape[0])
+    return f"the model was fitted on {n_rows:,} rows but the data has {X.shape[0]:,}" * bool(
+        n_rows != X.shape[0]
+    )
 
 
 def _vector_codes(model: Any) -> Indices:

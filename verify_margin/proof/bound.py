@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, Mask, dense, group_means
-from ..dual import Bias, length
+from ..dual import Bias, length, middle
 from ..errors import UndecidedError
 from .evaluator import Evaluator
 from .rows import EPS, SAFE, UNDERFLOW, Expansion
@@ -60,7 +60,7 @@ def prove_bound(evaluator: Evaluator, beta: Array, shift: Array | float) -> Boun
     # Upper: a function near the witness's own, as it is and stretched until the free rows clear the margin.
     def upper(function: Expansion) -> Bound:
         interval = dual.intercepts(beta, function.values)
-        b, norm = sum(interval) / 2, math.sqrt(function.norm_high**2 + stretched)
+        b, norm = middle(*interval), math.sqrt(function.norm_high**2 + stretched)
         f = function.values + dual.spread(b)
         rounding = function.error + shift * size + 2 * EPS * (np.abs(function.values) + abs(dual.spread(b)))
         if dual.tube or dual.has_offsets:  # then target − f is no longer off by a mere share of the loss

@@ -81,8 +81,12 @@ class Program:
         if start is not None:
             sigma, point = sigma * 1e4, self.jump(point, pull)
         best, least, stalls = point.beta, math.inf if start is None else self.violation(point), 0
+        setbacks = 0  # rounds after which σ had to fall
         for done in range(ROUNDS):
-            if least <= 1e-15 * (1 + scale * math.sqrt(best @ best) + abs(point.b)) or stalls == 3:
+            if least <= 1e-15 * (1 + scale * math.sqrt(best @ best) + abs(point.b)) or 3 in (
+                stalls,
+                setbacks,
+            ):
                 break
             progress.advance("Refining the multipliers", done)
             ceiling = self.space.sharpest(int(self.inside(point.beta).sum()))
@@ -96,7 +100,7 @@ class Program:
             stalls = stalls + 1 if sigma == ceiling and violation > 0.7 * least else 0
             if violation < least:
                 best, least = point.beta, violation
-            sigma *= self.growth(steps)
+            sigma, setbacks = sigma * self.growth(steps), setbacks + (self.growth(steps) < 1)
         return best
 
 

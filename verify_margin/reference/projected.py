@@ -80,35 +80,53 @@ class Projected(Program):
         space, state, was_settled = self.space, anchor.state, False
         beta, wanted = self.groups.project(anchor.beta + sigma * (self.target - anchor.values))
         for steps in range(STEPS):
-            inside = self.inside(beta)
+            inside, gap = self.inside(beta), space.state(beta) - state
             free = self._movable(inside)
-            gap = space.state(beta) - state
             direction = space.turn(gap, free, self.groups.labels[free], sigma)
             change = space.values(direction)
-            after, shifted = self.groups.project(wanted - sigma * change)
-            settled = np.array_equal(inside, self.inside(after)) and np.array_equal(
-                beta[~inside], after[~inside]
-            )
             slope, length = -space.inner(gap, direction, change), 1.0
+            after, shifted = self.groups.project(wanted - sigma * change)
+            settled = (
+                np.array_equal(np.where(inside, after, beta), after) and self.inside(after)[inside].all()
+            )
             if not settled and slope < 0:
-                curvature = space.inner(direction, direction, change)
-                end = slope + curvature - float((after - beta) @ change)
-                start, reach = (0.0, slope), (1.0, end)
-                for _ in range(30):  # the slope rises with the length: find where it is nearly 0
-                    if end <= 0 if length == 1 else abs(end) <= -slope / 10:
-                        break
-                    share = start[1] / (start[1] - reach[1])
-                    length = start[0] + (reach[0] - start[0]) * min(max(share, 0.2), 0.8)
-                    after, shifted = self.groups.project(wanted - length * sigma * change)
-                    end = slope + length * curvature - float((after - beta) @ change)
-                    start, reach = ((length, end), reach) if end < 0 else (start, (length, end))
+                line = _Line(
+                    self.groups, beta, wanted, sigma, change, slope, space.inner(direction, direction, change)
+                )
+                length, after, shifted = line.minimum(after, shifted)
             state, beta, wanted = state + length * direction, after, shifted
             if was_settled or not slope < 0:
                 return self.point(beta, state), steps
-            was_settled = settled  # one more step takes out the rounding of this one
+            was_settled = bool(settled)  # one more step takes out the rounding of this one
         return anchor, STEPS
 
     def _movable(self, inside: Mask) -> Indices:
         """A group's only free variable is held by its total."""
         labels = self.groups.labels
         return np.flatnonzero(inside & (np.bincount(labels, inside)[labels] > 1))
+
+
+@dataclass(frozen=True)
+class _Line:
+    """The smoothed primal along one step, which changes the values by `change`."""
+
+    groups: Groups
+    beta: Array
+    wanted: Array
+    sigma: float
+    change: Array
+    slope: float  # at the start
+    curvature: float  # of ½‖w‖² alone
+
+    def minimum(self, beta: Array, wanted: Array) -> tuple[float, Array, Array]:
+        """A length up to 1 at which the slope is nearly 0, and the projection there; from that at length 1."""
+        length, ends = 1.0, [(0.0, self.slope), (1.0, 0.0)]
+        for _ in range(20):
+            slope = self.slope + length * self.curvature - float((beta - self.beta) @ self.change)
+            if slope <= 0 if length == 1 else abs(slope) <= -self.slope / 10:
+                break
+            ends[slope > 0] = length, slope
+            (start, falling), (end, rising) = ends
+            length = start + (end - start) * min(max(falling / (falling - rising), 0.2), 0.8)
+            beta, wanted = self.groups.project(self.wanted - length * self.sigma * self.change)
+        return length, beta, wanted

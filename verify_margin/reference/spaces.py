@@ -101,14 +101,24 @@ class _ByMultipliers:
         return _solve(self.block(rows), diagonal, right)
 
     def turn(self, gap: Array, free: Indices, groups: Indices, sigma: float) -> Array:
-        direction = gap.copy()
-        if len(free):
+        from scipy.sparse.linalg import LinearOperator, cg
+
+        def times(move: Array) -> Array:
+            state = np.zeros(len(gap))
+            state[free] = _centred(move, groups)
+            return _centred(self.values(state, free), groups) + move / sigma
+
+        direction, right = gap.copy(), _centred(self.values(gap, free), groups)
+        if len(free) > MAX_FACTORED // 2:
+            operator = LinearOperator((len(free),) * 2, times, dtype=np.float64)
+            move, unfinished = cg(operator, right, rtol=1e-9, maxiter=500)
+        if len(free) <= MAX_FACTORED // 2 or (unfinished and len(free) <= 2 * MAX_FACTORED):
             block = _centred(_centred(self.block(free), groups).T, groups)
             block += (
                 self.scale * (groups[:, None] == groups) / np.bincount(groups)[groups]
             )  # for conditioning
-            right = _centred(self.values(gap, free), groups)
-            direction[free] -= _centred(_solve(block, np.full(len(free), 1 / sigma), right), groups)
+            move = _solve(block, np.full(len(free), 1 / sigma), right)
+        direction[free] -= _centred(move, groups)
         return direction
 
     def state(self, beta: Array) -> Array:

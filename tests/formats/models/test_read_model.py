@@ -113,8 +113,8 @@ def test_corruption_gives_claims_or_one_clear_line(saved, kind, data, C):
 @pytest.mark.parametrize(
     ("kind", "old", "new", "words"),
     [
-        ("libsvm", b"c_svc", b"epsilon_svr", "regression"),
-        ("libsvm", b"c_svc", b"one_class", "one-class"),
+        ("libsvm", b"c_svc", b"epsilon_svr", "rho has 3 values and needs 1"),
+        ("libsvm", b"c_svc", b"svdd", "unknown kind"),
         ("libsvm", b"nr_class 3", b"nr_class 1", "fewer than two classes"),
         ("libsvm", b"nr_class 3", b"nr_class 2000000000", "line 7: label has 3 values"),
         ("libsvm", b"total_sv 45", b"total_sv 46", "add up to 45"),
@@ -124,10 +124,9 @@ def test_corruption_gives_claims_or_one_clear_line(saved, kind, data, C):
         ("libsvm", b"1:0.391103", b"0.391103", "index:value"),
         ("liblinear", b"nr_feature 3", b"nr_feature 2000000000", "ends after 4 of its 2000000001"),
         ("liblinear", b"nr_feature 3", b"nr_feature 2", "more than the 3"),
-        ("liblinear", b"L2R_L2LOSS_SVC_DUAL", b"MCSVM_CS", "Crammer-Singer"),
         ("liblinear", b"L2R_L2LOSS_SVC_DUAL", b"L1R_L2LOSS_SVC", "L1"),
         ("liblinear", b"L2R_L2LOSS_SVC_DUAL", b"L2R_LR", "logistic"),
-        ("liblinear", b"L2R_L2LOSS_SVC_DUAL", b"L2R_L2LOSS_SVR", "a regression"),
+        ("liblinear", b"L2R_L2LOSS_SVC_DUAL", b"ONECLASS_SVM", "no rho|needs 1"),
         ("json", b'"version": 1', b'"version": 2, "new": 0', "upgrade"),
         ("json", b'"C"', b'"cost"', "unknown field `cost`"),
         ("json", b"[0.5, -1.25, 3e-2]", b"null", "neither w nor alpha"),
