@@ -95,7 +95,7 @@ def neighbours(problem):
 
 
 def distance(problem, optimum, solution):
-    """From the nearest optimal function, at the worst row: in the problem's unit, or relative to a large f."""
+    """From the nearest optimum, at the worst row: in the problem's unit, or relative to a large f."""
     used, dual = problem.costs > 0, problem.dual
     f, ideal = values(problem, solution)[used], values(problem, optimum)[used]
     low, high = (end - optimum.b for end in optimum.b_interval)

@@ -1,12 +1,12 @@
-"""The one programme that every problem compiles to. The proof, the reference, the checks and SMO know no other.
+"""The programme that every problem compiles to. The proof, the reference, the checks and SMO know no other.
 
     max  target·β − ½ βᵀ(Q + ridge)β    subject to  low ≤ β ≤ high, and Σβ over each group = its total
     Q[s, t] = (k(x of s, x of t) + lift) ⟨output of s, output of t⟩
 
 Each row has the same few variables, one after another; in classification it has one. The function is
-F(x) = Σ βₜ outputₜ k(xₜ, x) + b, and fₛ = ⟨outputₛ, F(xₛ)⟩ is what variable s sees of it. If the dual is balanced,
-b is the mean of the groups' multipliers; otherwise b = lift·Σ βₜ outputₜ. What else those multipliers hold, such as
-the ε of a ν-SVR, is no part of the function: it is an offset. The primal is
+F(x) = Σ βₜ outputₜ k(xₜ, x) + b, and fₛ = ⟨outputₛ, F(xₛ)⟩ is what variable s sees of it. If the dual is
+balanced, b is the mean of the groups' multipliers; otherwise b = lift·Σ βₜ outputₜ. What else those
+multipliers hold, such as the ε of a ν-SVR, is no part of the function: it is an offset. The primal is
 
     min  ½‖w‖² [+ ½‖b‖²/lift] + Σ multiplier·total
          + Σₛ max over lowₛ ≤ βₛ ≤ highₛ of  βₛ(targetₛ − fₛ − offsetₛ) − ½ ridgeₛβₛ²
@@ -200,7 +200,7 @@ class Dual:
     def offsets(self, f: Array) -> tuple[Array | float, float]:
         """The offsets that minimise the primal at these values of f, and their Σ offset·total.
 
-        Each is the kink at which its slope turns. If b is the mean of two multipliers, their offsets are opposite.
+        Each is the kink at which its slope turns. Two whose mean is b have opposite offsets.
         """
         if not self.has_offsets:
             return 0.0, 0.0
@@ -264,7 +264,7 @@ class Dual:
 
     @np.errstate(invalid="ignore", over="ignore")
     def primal(self, norm: float, b: Bias, f: Array, fuzz: float = 0.0) -> float:
-        """The primal objective, with each term raised by the share `fuzz`; ∞ where a hard margin is violated."""
+        """The primal objective, each term raised by the share `fuzz`; ∞ if a hard margin is violated."""
         offsets, linear = self.offsets(f)
         linear += b * float(self.totals.sum()) if self.balanced and self.share else 0.0
         miss = self.target - f - offsets

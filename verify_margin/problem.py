@@ -237,7 +237,7 @@ class Problem(AnyProblem):
 
 
 def box_or_ridge(costs: Array, *, squared: bool) -> tuple[Array, Array]:
-    """A dual's `upper` and `inverse_ridge`. A squared loss has a ridge of 1/(2Cᵢ) in place of an upper bound."""
+    """A dual's `upper` and `inverse_ridge`. A squared loss has a ridge of 1/(2Cᵢ) and no upper bound."""
     if not squared:
         return costs, np.broadcast_to(np.inf, len(costs))
     return frozen(np.where(costs > 0, np.inf, 0.0)), frozen(np.where(costs > 0, 2 * costs, np.inf))

@@ -43,8 +43,9 @@ class Solution:
     `alpha` is unsigned, one for each row. A solver that shows neither gives `decision`: f at each row.
     Vectors may be lists, columns or matrices; they are stored flat.
 
-    In regression `alpha` is each row's signed coefficient, α − α*. For one class, b is −ρ. With K classes, `w` is
-    K × features, `b` has K entries, and `alpha` and `decision` are rows × K, with wₖ = Σᵢ alpha[i, k] xᵢ.
+    In regression `alpha` is each row's signed coefficient, α − α*. For one class, b is −ρ. With K classes,
+    `w` is K × features, `b` has K entries, and `alpha` and `decision` are rows × K, with
+    wₖ = Σᵢ alpha[i, k] xᵢ.
     """
 
     w: Array | None = None

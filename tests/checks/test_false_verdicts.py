@@ -87,3 +87,10 @@ def test_a_pass_gives_the_true_objective_gap():
         pytest.approx(objective / vm.solve(problem).objective - 1),
     )
     assert f"{1 + report.objective_gap:,.1f} times the optimum" in report.summary
+
+
+def test_the_optimum_passes_where_rounding_its_alpha_leaves_nothing_of_their_sum():
+    X, y = clouds()
+    problem = vm.Problem(X * 1e-10, y, C=2.0**103, loss="squared_hinge", intercept="penalised")
+    best = vm.solve(problem)
+    assert vm.check_solution(problem, vm.Solution(best.w, best.b)).passed

@@ -38,10 +38,11 @@ def check_model(
     feature_names: Sequence[str] | None = None,
     first_index: int = 1,
 ) -> Report:
-    """Is this fitted estimator, or model file, the optimum that it claims to be on (X, y)? One class has no y.
+    """Is this fitted estimator, or model file, the optimum that it claims to be on (X, y)?
 
-    `C`, `class_weight`, `nu`, `epsilon` and `intercept` say what a file does not record. A pickle runs code when it
-    is loaded, so it needs `trust_pickle`. `first_index` is the svmlight index of X's first column.
+    A one-class model needs no y. `C`, `class_weight`, `nu`, `epsilon` and `intercept` say what a file does
+    not record. A pickle runs code when it is loaded, so it needs `trust_pickle`.
+    `first_index` is the svmlight index of X's first column.
     """
     require_tol(tol)
     parts = claims(

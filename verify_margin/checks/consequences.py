@@ -10,14 +10,14 @@ from ..dual import length as size_of
 from ..proof.evaluator import Evaluator
 from ..reference import Optimum
 from . import kkt
-from .function import ULPS, DecisionFunction
+from .function import ULPS, DecisionFunction, with_b_of
 from .verdict import Residual
 
 
 def scale(evaluator: Evaluator, objective: float, beta: Array) -> float:
     """What a difference of objectives is measured against, near this optimum.
 
-    A residual of r units costs at most 2r·unit·Σ|β|. For a binary classifier, the scale is the objective itself.
+    A residual of r units costs at most 2r·unit·Σ|β|. A binary classifier's scale is its objective.
     """
     dual = evaluator.dual
     if dual.is_margin:
@@ -28,8 +28,8 @@ def scale(evaluator: Evaluator, objective: float, beta: Array) -> float:
 def stretched_objective(function: DecisionFunction, by: float) -> Residual:
     """The primal objective, after making up a shortfall of `by` if that helps.
 
-    Under a large C, a margin that falls short by a rounding error would otherwise dominate it. A classifier's (w, b)
-    is stretched; any other function is let off that much of each loss.
+    Under a large C, a margin that falls short by a rounding error would otherwise dominate it. A binary
+    classifier's (w, b) is stretched; any other function is let off that much of each loss.
     """
     assert function.norm is not None
     dual = function.dual
@@ -55,6 +55,9 @@ def duality_gap(
         size_of(implied.b) + 1
     )
     error += ULPS * float(np.abs(implied.dual.target) @ np.abs(beta))
+    if lift := implied.dual.lift:  # the dual holds (Σβ)², of which rounding β may leave no digit
+        summed = with_b_of(beta, implied)
+        error += summed.b_error * (size_of(summed.b) + summed.b_error) / lift
     least = max(primal.least - dual - error, dual - error - primal.value, 0)
     unit = scale(implied.evaluator, *((optimum.objective, optimum.beta) if optimum else (dual, beta)))
     note = f"primal {primal.value:.6g}, dual {dual:.6g}"

@@ -1,4 +1,4 @@
-"""The Karush–Kuhn–Tucker conditions. With score = target − f − offset − ridge·β, a pair (f, β) is optimal when
+"""The Karush–Kuhn–Tucker conditions. With score = target − f − offset − ridge·β, (f, β) is optimal when
 
 low ≤ β ≤ high                            alpha-bounds
 Σβ over each group = its total            alpha-balance
@@ -72,7 +72,7 @@ def stationarity(function: DecisionFunction, implied: DecisionFunction) -> Resid
 
 
 def differences(function: DecisionFunction, other: DecisionFunction) -> tuple[Array, Array, Residual]:
-    """|f − g| apart from a constant in each output, the errors of those, and how much of the constant counts."""
+    """|f − g| apart from a constant in each output, their errors, and how much of the constant counts."""
     dual = function.dual
     relevance, change, errors = (
         part.reshape(dual.n_rows, -1)

@@ -90,7 +90,7 @@ class Residual:
 
 
 def check(name: str, dual: Dual, tol: float, residual: Residual | str) -> Check:
-    """A condition fails only past what rounding explains. Text in place of a residual says why there is none."""
+    """A condition fails only past what rounding explains. Text says why there is no residual."""
     formula, factor = CONDITIONS[name]
     formula = (_HARD if dual.is_hard else _WITH_RIDGE if dual.ridge.any() else {}).get(name, formula)
     if name == "stationarity" and not dual.balanced:

@@ -43,7 +43,7 @@ def witness(function: DecisionFunction, source: str, beta: Array, other: Decisio
 
 
 def balanced(function: DecisionFunction, source: str, beta: Array, other: DecisionFunction) -> Witness | None:
-    """The same for a β within its bounds that may miss its totals. Rows on the margin must make up the rest."""
+    """The same for a β within its bounds that may miss its totals. Rows on the margin make up the rest."""
     dual = function.dual
     if (excess := dual.excess(beta)).any():
         low, high = _allowed(function, 1.001 * kkt.complementarity(function, beta).value + 1e-12)
@@ -105,7 +105,7 @@ def _allowed(function: DecisionFunction, band: Array | float) -> tuple[Array, Ar
 
 
 def _are_ties(dual: Dual, beta: Array, excess: Array) -> bool:
-    """Costs that tie on paper, as 0.3 with three of 0.1, miss by their rounding, and by far less than a row."""
+    """Costs that tie on paper, as 0.3 with three of 0.1, miss by their rounding: far less than a row."""
     sizes = np.abs(dual.by_group(beta))
     least = np.where(sizes > 0, sizes, np.inf).min(axis=1)
     rounding = EPS * (sizes.sum(axis=1) + np.abs(dual.totals))

@@ -114,7 +114,10 @@ def check_model(model: str, data: str, as_json: bool, reports: tuple[str, ...], 
 def solve(
     data: str, kernel: str, certificate: str | None, as_json: bool, reports: tuple[str, ...], **given: Any
 ) -> int:
-    """Find the optimum on DATA and prove it. Without -C, two classes have a hard margin, and other kinds C = 1."""
+    """Find the optimum on DATA and prove it.
+
+    Without -C, two classes have a hard margin, and other kinds C = 1.
+    """
     shape = without_none({name: given.pop(name) for name in ("gamma", "degree", "coef0")})
     settings = without_none(
         {

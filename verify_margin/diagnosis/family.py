@@ -161,7 +161,7 @@ class _Miss:
         return float(problem.arguments["C"] * shares.max()) if bounded.any() else None
 
     def _shown_tube(self) -> float | None:
-        """The ε that puts the free support vectors on the tube; without α, the two rows most alike in their miss."""
+        """The ε that puts the free support vectors on the tube, or else the two most alike misses."""
         dual, alpha = self.problem.dual, self.solution.alpha
         beta = np.zeros(dual.n_variables) if alpha is None else dual.beta_of(alpha)
         tubes = dual.tube + dual.sign * dual.scores(beta, self.function.f)
@@ -208,7 +208,7 @@ class _Miss:
             if by_liblinear and is_optimal(problem, solution, LIBLINEAR_TOL):
                 evidence = "It is as near as LIBLINEAR's default tolerance asks."
         elif verdict.residual * dual.unit <= LIBSVM_TOL:
-            evidence = f"It meets LIBSVM's default tolerance, which is absolute, but f varies by only {dual.unit:.2g}."
+            evidence = f"It meets LIBSVM's absolute tolerance, but f varies by only {dual.unit:.2g}."
         elif optimum := verdict.optimum:
             beta = dual.beta_of(solution.alpha)
             reach = dual.objective(beta, implied(self.function.evaluator, beta).norm or 0)

@@ -1,11 +1,11 @@
-"""One SVM for all classes at once. With fₖ(x) = wₖ·φ(x) + bₖ and the shortfalls ξᵢₖ = max(0, 1 − f_yᵢ(xᵢ) + fₖ(xᵢ)):
+"""One SVM for all classes at once. With fₖ(x) = wₖ·φ(x) + bₖ and ξᵢₖ = max(0, 1 − f_yᵢ(xᵢ) + fₖ(xᵢ)):
 
     Crammer–Singer   min ½ Σ‖wₖ‖² [+ ½ Σ(bₖ/s)²] + Σᵢ Cᵢ max over k ≠ yᵢ of ξᵢₖ
     Weston–Watkins   the same, with the sum over k ≠ yᵢ
 
-Each row has a variable for each class, and they sum to 0: its own class's is positive, and the others lie within
-[−Cᵢ, 0]. The two differ only in the bound on its own, which is Cᵢ for Crammer–Singer and never reached for
-Weston–Watkins.
+Each row has a variable for each class, and they sum to 0: its own class's is positive, and the others lie
+within [−Cᵢ, 0]. The two differ only in the bound on its own, which is Cᵢ for Crammer–Singer and never reached
+for Weston–Watkins.
 """
 
 from collections.abc import Mapping
@@ -65,7 +65,7 @@ class MulticlassProblem(AnyProblem):
         labels, codes = as_classes(y, X.shape[0])
         if len(labels) > min(MAX_CLASSES, MAX_VARIABLES // len(codes)):
             raise InputError(
-                f"{len(labels):,} classes are too many for {len(codes):,} rows; if y is a quantity, use regression"
+                f"{len(labels):,} classes are too many for {len(codes):,} rows; merge some, or use regression"
             )
         if str(intercept) == "free":
             raise InputError('a free intercept for each class is not covered; pass intercept="penalised"')

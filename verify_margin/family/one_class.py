@@ -69,8 +69,8 @@ class OneClassProblem(AnyProblem):
 def _unit(dual: Dual) -> float:
     """The ρ of equal multipliers, which is Σα times the mean kernel value.
 
-    Far from the origin f varies by much less than ρ, and around it ρ is 0. So the unit is kept between what all
-    the multipliers and what one of them does to f over the usual distance between two rows.
+    Far from the origin f varies by much less than ρ, and around it ρ is 0. So the unit is kept between what
+    all the multipliers and what one of them does to f over the usual distance between two rows.
     """
     used = np.flatnonzero(dual.used)
     rows = used[:: -(-len(used) // SAMPLE)]

@@ -35,7 +35,7 @@ RegressionLoss = Literal["epsilon_insensitive", "squared_epsilon_insensitive"]
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class RegressionProblem(AnyProblem):
-    """Rows with numeric targets `y`. Give the tube's half-width `epsilon`, 0.1 by default, or `nu` in its place."""
+    """Rows with numeric targets. Give the tube's half-width `epsilon`, 0.1 by default, or else `nu`."""
 
     kind = "regression"
     y: Array

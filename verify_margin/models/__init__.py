@@ -31,9 +31,9 @@ def claims(
 ) -> Claims:
     """What a fitted estimator, or the model file at a path, claims of this data.
 
-    `C`, `class_weight`, `nu`, `epsilon` and `intercept` say what a file does not record, and replace what a model
-    does. `first_index` is the svmlight index of X's column 0. Each claim is built when it is reached, so
-    iterating can raise `InputError` too.
+    `C`, `class_weight`, `nu`, `epsilon` and `intercept` say what a file does not record, and replace what a
+    model does. `first_index` is the svmlight index of X's column 0. Each claim is built when it is reached,
+    so iterating can raise `InputError` too.
     """
     request = Request.checked(
         X, y, sample_weight, C=C, class_weight=class_weight, nu=nu, epsilon=epsilon, intercept=intercept

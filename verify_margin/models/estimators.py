@@ -102,8 +102,8 @@ def _without_lost_classes(model: Any, request: Request) -> Claims:
         or request.sample_weight is None
     ):
         raise InputError(
-            f"the {name_of(model)} lost a class whose rows all had weight 0; pass the sample_weight of training, "
-            "or train and check without those rows"
+            f"the {name_of(model)} lost a class whose rows all had weight 0; pass the sample_weight of "
+            "training, or train and check without those rows"
         )
     X, smaller = as_matrix(request.X), copy.copy(model)
     smaller.classes_, smaller.shape_fit_ = model.classes_[kept], (len(rows), X.shape[1])

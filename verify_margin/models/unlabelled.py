@@ -61,8 +61,8 @@ def expansion_claim(
 def among_equals(problem: AnyProblem, rows: Indices, coefficients: Array) -> Indices:
     """Which of several equal rows each vector is. They share f, so only their targets and weights can tell.
 
-    At the optimum the positive coefficients are on the highest targets, and the negative on the lowest. Each of
-    those rows, from the outside in, takes the coefficient that is nearest its cost.
+    At the optimum the positive coefficients are on the highest targets, and the negative on the lowest. Each
+    of those rows, from the outside in, takes the coefficient that is nearest its cost.
     """
     if (rows < 0).any() or isinstance(problem.kernel, Precomputed):
         return rows

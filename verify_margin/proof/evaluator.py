@@ -33,7 +33,7 @@ class Evaluator:
 
     @cached_property
     def negligible(self) -> float:
-        """A Σ|β| that is as good as 0. It gives a scale where the optimum has none; no classifier's is so small."""
+        """A Σ|β| that is as good as 0. It is the scale where the optimum has none of its own."""
         dual = self.dual
         limits = np.minimum(dual.upper, dual.unit * dual.inverse_ridge)[dual.used]
         least = min([float(limits.min()), *np.abs(dual.totals if dual.share else [])])
@@ -69,7 +69,7 @@ class Evaluator:
         return self._unfolded([self.by_row.apply(part) for part in w.reshape(self.dual.n_outputs, -1)])
 
     def expand(self, beta: Array) -> Expansion:
-        """Evaluate the function that β gives. Folding rounds a coefficient once, for which `rows` has room."""
+        """The function that β gives. Folding rounds a coefficient once, for which `rows` has room."""
         if self.dual.per_row == 1:
             return self.by_row.expand(beta)
         parts = [self.by_row.expand(coefficients) for coefficients in self.dual.fold(beta).T]

@@ -159,6 +159,7 @@ class ExactFunction:
     def __init__(self, dual: ExactDual, beta: Multipliers) -> None:
         self.dual, self.beta, self.support = dual, beta, list(beta)
         per_row, width = dual.floats.per_row, dual.floats.n_outputs
+        _require_room(len(beta) * width, 0)
         by_row: dict[int, list[fmpq]] = {}
         for variable, value in beta.items():
             output, facing = dual.outputs[variable % per_row]
@@ -181,6 +182,7 @@ class ExactFunction:
         """What these variables see of g."""
         dual, per_row = self.dual, self.dual.floats.per_row
         if new := list({variable // per_row for variable in variables} - self._values.keys()):
+            _require_room(len(new) * len(self.b), 0)
             if not self.beta:  # 0 under any kernel
                 values = fmpq_mat(len(new), len(self.b))
             elif self.w is None:
@@ -228,7 +230,7 @@ class ExactFunction:
         return {group: (lows.get(group, (-FAR, -1)), highs.get(group, (FAR, -1))) for group in lows | highs}
 
     def _extreme(self, rises: Mask, falls: Mask) -> tuple[list[int], list[int]]:
-        """Of these variables at β = 0, those that floats cannot rule out as a group's highest or lowest score."""
+        """Of these variables at β = 0, those that floats cannot rule out as a group's extreme score."""
         floats = self.dual.floats
         if self.w is not None:
             with np.errstate(all="ignore"):
@@ -284,7 +286,7 @@ def prove_optimum(function: ExactFunction) -> ExactOptimum:
 
 
 def prove_not_separable(dual: ExactDual, beta: Multipliers) -> None:
-    """Σ βᵢf(xᵢ) = 0 for every f in the model, while meeting the targets would make it at least target·β > 0."""
+    """Σ βᵢf(xᵢ) = 0 for every f in the model, while meeting the targets makes it at least target·β > 0."""
     floats, support = dual.floats, list(beta)
     if not floats.is_hard:
         raise UndecidedError("a soft margin always has a solution")

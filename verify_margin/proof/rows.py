@@ -30,7 +30,7 @@ Selection = Indices | slice
 
 @dataclass(frozen=True)
 class Expansion:
-    """g = Σ βⱼ k(xⱼ, ·) at every row or variable, without an intercept, in the evaluator's centred coordinates."""
+    """g = Σ βⱼ k(xⱼ, ·) at every row or variable, without an intercept, in centred coordinates."""
 
     values: Array
     error: Array  # of `values`, against the function that `w` stands for if there is a `w`

@@ -140,7 +140,7 @@ def from_newton(evaluator: Evaluator, start: Array | None = None) -> Array | Non
 
 
 def from_sample(evaluator: Evaluator) -> Array | None:
-    """For a tall linear problem with a box: a sample shows which rows are far from the margin and stay put."""
+    """For a tall linear problem with a box: a sample shows which rows are far from the margin."""
     dual = evaluator.dual
     n = dual.n_rows
     rows = np.union1d(

@@ -132,7 +132,7 @@ def _independent_free_rows(evaluator: Evaluator, guess: Array) -> list[int]:
 
 
 def _balance(dual: ExactDual, beta: Multipliers, free: list[int]) -> None:
-    """Give each group its total exactly. The free multipliers go first, and only a total can make one grow."""
+    """Give each group its total exactly. Free multipliers go first, and only a total makes one grow."""
     largest_first = dual.by_group([*sorted(free, key=lambda row: -abs(beta[row])), *beta])
     for group, excess in dual.excess(beta).items():
         grows = dual.totals.get(group, ZERO) * excess < 0

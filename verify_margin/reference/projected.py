@@ -33,7 +33,7 @@ class Groups:
         return values
 
     def project(self, wanted: Array) -> tuple[Array, Array]:
-        """The nearest point of the sets, which is clip(wanted − a shift for each group); and wanted, so shifted."""
+        """The nearest point of the sets, clip(wanted − a shift for each group); and wanted, so shifted."""
         table, every = self.padded(wanted), np.arange(len(self.totals))
         kinks = np.sort(np.hstack([table - self.upper, table - self.lower]), axis=1)
         left, right = np.zeros(len(every), dtype=np.intp), np.full(len(every), kinks.shape[1] - 1)
@@ -119,7 +119,7 @@ class _Line:
     curvature: float  # of ½‖w‖² alone
 
     def minimum(self, beta: Array, wanted: Array) -> tuple[float, Array, Array]:
-        """A length up to 1 at which the slope is nearly 0, and the projection there; from that at length 1."""
+        """From the projection at length 1: a length where the slope is nearly 0, and the one there."""
         length, ends = 1.0, [(0.0, self.slope), (1.0, 0.0)]
         for _ in range(20):
             slope = self.slope + length * self.curvature - float((beta - self.beta) @ self.change)

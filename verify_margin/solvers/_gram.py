@@ -112,7 +112,7 @@ class LinearGram(Gram):
 
 
 class VariableGram(Gram):
-    """Q, where several variables share each row of K. Variable `places[s]` is of row `places[s] // per_row`."""
+    """Q, where several variables share each row of K. Variable s is of row `places[s] // per_row`."""
 
     def __init__(self, by_row: Gram, dual: Dual, places: Indices) -> None:
         super().__init__(len(places), room=0)

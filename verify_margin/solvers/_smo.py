@@ -10,8 +10,8 @@ which Fan, Chen and Lin write −yᵢ∇f(α)ᵢ: the b that would put row i on 
     I_up  = {i: βᵢ < highᵢ}     m = the highest score in I_up
     I_low = {i: βᵢ > lowᵢ}      M = the lowest score in I_low
 
-and β is optimal when m ≤ M. The gap m − M bounds every KKT residual, in units of functional margin. With several
-groups, a pair comes from one of them, and each has its own m and M.
+and β is optimal when m ≤ M. The gap m − M bounds every KKT residual, in units of functional margin. With
+several groups, a pair comes from one of them, and each has its own m and M.
 """
 
 import math
@@ -112,7 +112,8 @@ def _why_not(effort: Effort, gap: float, tol: float) -> str:
         return (
             f"the KKT gap is still {gap:.2g} after {effort.steps} steps; raise max_iter or scale the features"
         )
+    reached = max(gap, 0) + 2 * effort.noise / effort.unit
     return (
-        f"rounding keeps the KKT gap at about {max(gap, 0) + 2 * effort.noise / effort.unit:.2g}, above tol={tol:g}; "
+        f"rounding keeps the KKT gap at about {reached:.2g}, above tol={tol:g}; "
         "scale the features, lower C or raise tol"
     )
