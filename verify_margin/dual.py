@@ -27,6 +27,7 @@ from .arrays import Array, Indices, Mask, Matrix, dense, frozen
 T = TypeVar("T", Array, Mask)
 Bias = Any  # a float, or an array if there are several outputs
 NO_GROUPS: Indices = frozen(np.zeros((0, 0), dtype=np.intp))
+ONE_OUTPUT: Array = frozen(np.ones((1, 1)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +45,7 @@ class Dual:
     tube: float = 0.0
     # A row's variables × the outputs. It starts with the identity; any further variable has ±1 in an output
     # of its own.
-    outputs: Array = field(default_factory=lambda: np.ones((1, 1)))
+    outputs: Array = field(default_factory=lambda: ONE_OUTPUT)
     # For tolerances, and never for a proof: the size of a change in f that matters, and where f lies.
     unit: float = 1.0
     level: float = 0.0
@@ -85,10 +86,15 @@ class Dual:
         return bool((self.sign == self.target).all()) and not (self.has_offsets or self.share)
 
     @property
+    def is_translatable(self) -> bool:
+        """Whether Σβ = 0, so that moving the origin of linear features changes only b."""
+        return self.balanced and not (self.share and self.totals.sum())
+
+    @property
     def lift(self) -> float:
         return self.constant**2
 
-    @property
+    @cached_property
     def n_rows(self) -> int:
         return int(self.X.shape[0])
 
@@ -96,15 +102,15 @@ class Dual:
     def n_features(self) -> int:
         return int(self.X.shape[1])
 
-    @property
+    @cached_property
     def n_variables(self) -> int:
         return len(self.aim)
 
-    @property
+    @cached_property
     def n_outputs(self) -> int:
         return int(self.outputs.shape[1])
 
-    @property
+    @cached_property
     def per_row(self) -> int:
         """Variable s belongs to row s // per_row."""
         return len(self.outputs)
@@ -182,7 +188,7 @@ class Dual:
             return np.zeros(len(self.groups))
         return np.array([self.share * total(part) for part in self.by_group(self.sign * self.upper)])
 
-    @property
+    @cached_property
     def has_offsets(self) -> bool:
         return len(self.groups) > self.balanced
 
@@ -192,10 +198,7 @@ class Dual:
 
     def excess(self, beta: Array) -> Array:
         """Σβ − total in each group, rounded only once."""
-        parts, excess = self.by_group(beta), -self.totals
-        for group in np.flatnonzero(parts.any(axis=1)).tolist():
-            excess[group] = total(parts[group], excess[group])
-        return excess
+        return np.array([*map(total, self.by_group(beta), (-self.totals).tolist())])
 
     def offsets(self, f: Array) -> tuple[Array | float, float]:
         """The offsets that minimise the primal at these values of f, and their Σ offset·total.
@@ -231,20 +234,14 @@ class Dual:
         """
         if not self.balanced:
             return (self.lift * self.bias(beta),) * 2
-        lows, highs = [], []
-        for scores, rises, falls in zip(
-            self.by_group(self.scores(beta, values)),
-            self.by_group(beta < self.high),
-            self.by_group(beta > self.low),
-            strict=True,
-        ):
-            low, high = (
-                float(scores[rises].max(initial=-math.inf)),
-                float(scores[falls].min(initial=math.inf)),
-            )
-            lows.append(low if low < high else (low + high) / 2)
-            highs.append(high if low < high else (low + high) / 2)
-        return sum(lows) / len(lows), sum(highs) / len(highs)
+        scores, rises, falls = self.scores(beta, values), beta < self.high, beta > self.low
+        first = last = 0.0
+        for members in self.groups if len(self.groups) > 1 else [slice(None)]:
+            low = float(scores[members][rises[members]].max(initial=-math.inf))
+            high = float(scores[members][falls[members]].min(initial=math.inf))
+            low, high = (low, high) if low < high else ((low + high) / 2,) * 2
+            first, last = first + low, last + high
+        return first / len(self.groups), last / len(self.groups)
 
     def intercept(self, beta: Array, values: Array) -> Bias:
         return middle(*self.intercepts(beta, values))
@@ -284,7 +281,7 @@ def dual_objective(target: Any, ridge: Any, beta: Any, quadratic: Any) -> Any:
 
 def middle(low: Bias, high: Bias) -> Bias:
     """Of an interval; or its end, if it has only one."""
-    return high if np.isinf(low).all() else low if np.isinf(high).all() else (low + high) / 2
+    return high if length(low) == math.inf else low if length(high) == math.inf else (low + high) / 2
 
 
 def length(b: Bias) -> float:

@@ -65,9 +65,9 @@ class AnyProblem:
     @cached_property
     def costs(self) -> Array:
         """Cᵢ: the float64 product of C and the row's weight; ∞ for a hard margin."""
-        C = self.arguments.get("C", 1.0)
+        C, weights = vars(self).get("C", 1.0), self.weights
         with np.errstate(over="ignore"):
-            return frozen(np.where(self.weights > 0, np.inf, 0.0) if C is None else C * self.weights)
+            return frozen(np.where(weights > 0, np.inf, 0.0) if C is None else C * weights)
 
     @cached_property
     def dual(self) -> Dual:
@@ -130,7 +130,7 @@ class AnyProblem:
         raise NotImplementedError
 
     def _require_in_range(self) -> None:
-        C, scaling = self.arguments.get("C", 1.0), self.arguments.get("intercept_scaling", 1.0)
+        C, scaling = vars(self).get("C", 1.0), vars(self).get("intercept_scaling", 1.0)
         if not 1e-150 < scaling < 1e150:
             raise InputError(f"intercept_scaling={scaling!r} is out of range; keep it within 1e±150")
         if (
@@ -239,7 +239,7 @@ class Problem(AnyProblem):
 def box_or_ridge(costs: Array, *, squared: bool) -> tuple[Array, Array]:
     """A dual's `upper` and `inverse_ridge`. A squared loss has a ridge of 1/(2Cᵢ) and no upper bound."""
     if not squared:
-        return costs, np.broadcast_to(np.inf, len(costs))
+        return costs, frozen(np.full(len(costs), np.inf))
     return frozen(np.where(costs > 0, np.inf, 0.0)), frozen(np.where(costs > 0, 2 * costs, np.inf))
 
 

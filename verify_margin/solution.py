@@ -73,6 +73,6 @@ def _vector(name: str, value: Any) -> Array:
         array = dense(value).astype(np.float64)
     except (TypeError, ValueError):
         raise InputError(f"{name} is not an array of numbers; pass a list or an array") from None
-    if array.squeeze().ndim > 2:
+    if (ndim := array.ndim if array.ndim < 2 else array.squeeze().ndim) > 2:
         raise InputError(f"{name} has shape {array.shape}; pass a vector, or a matrix for several classes")
-    return array.squeeze() if array.squeeze().ndim == 2 else array.ravel()
+    return array.squeeze() if ndim == 2 else array.ravel()

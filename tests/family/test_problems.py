@@ -189,3 +189,19 @@ def test_diabetes_and_digits_end_with_a_tight_bound():
         best = vm.solve(problem)
         assert best.width <= 1e-7
         best.certificate.verify()
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        vm.RegressionProblem(X, TARGETS, C=1e12, kernel=vm.kernels.RBF(5)),
+        vm.OneClassProblem(X, 1e-12, "rbf"),
+        vm.OneClassProblem(X, 1, "rbf"),
+    ],
+    ids=["huge C", "tiny nu", "nu = 1"],
+)
+def test_extreme_settings_end_with_a_tight_bound(problem):
+    best = vm.solve(problem)
+    assert best.width <= 1e-7
+    assert examine(problem, best).status == "pass"
+    assert examine(problem, vm.Solution(None, best.b + problem.dual.unit / 10, best.alpha)).status == "fail"

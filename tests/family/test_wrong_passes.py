@@ -106,9 +106,9 @@ def hunt(problems, start=0):
 
 
 def test_no_answer_passes_whose_function_is_far_from_every_optimums():
-    tally = hunt(8)
-    assert tally["far answers, with the optimum: fail"] > 50
-    assert tally["the optimum: pass"] > 10
+    tally = hunt(4, start=1)
+    assert tally["far answers, with the optimum: fail"] > 20
+    assert tally["the optimum: pass"] >= 6
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ import math
 import numpy as np
 
 from ..arrays import Array
+from ..dual import Dual
 from ..proof.evaluator import Evaluator
 from .function import ULPS, DecisionFunction
 from .verdict import CONDITIONS, Residual
@@ -22,7 +23,7 @@ from .verdict import CONDITIONS, Residual
 def of_multipliers(evaluator: Evaluator, beta: Array, typical: Array) -> dict[str, Residual | str]:
     """The dual's own constraints. `typical` is an optimal β, or the best stand-in, and gives the scale."""
     dual, peak = evaluator.dual, _peak(evaluator, typical)
-    outside = np.maximum(dual.low - beta, beta - dual.high) / _units(evaluator, typical)
+    outside = np.maximum(dual.low - beta, beta - dual.high) / _units(dual, peak)
     balance: Residual | str = "only a free intercept has it"
     if len(dual.groups):
         # Rows at their bound can be any number, and say nothing of how well the others balance.
@@ -34,7 +35,7 @@ def of_multipliers(evaluator: Evaluator, beta: Array, typical: Array) -> dict[st
 def of_margins(function: DecisionFunction, beta: Array, typical: Array) -> dict[str, Residual]:
     """An interior-point β is never exactly on a bound. So a row's residual is the smaller of two distances:
     of its score from 0, and of its multiplier from the bound that the score calls for."""
-    dual, unit = function.dual, _units(function.evaluator, typical)
+    dual, unit = function.dual, _units(function.dual, _peak(function.evaluator, typical))
     alpha, short = dual.sign * beta, dual.sign * dual.scores(beta, function.placed) / dual.unit
     room, size, error = (dual.upper - alpha) / unit, alpha / unit, function.error / dual.unit
     return {
@@ -55,7 +56,7 @@ def complementarity(function: DecisionFunction, beta: Array) -> Residual:
 
 def stationarity(function: DecisionFunction, implied: DecisionFunction) -> Residual:
     """How far a function is from the one that some β implies: at the rows, in b and in w."""
-    dual, evaluator, reach = function.dual, function.evaluator, _reach(function)
+    dual, evaluator, reach = function.dual, function.evaluator, function.evaluator.reach
     at_rows, errors, in_b = differences(function, implied)
     mean_square, its_error = (float(np.mean((part[dual.used] / reach) ** 2)) for part in (at_rows, errors))
     typical = Residual.within(math.sqrt(mean_square), math.sqrt(its_error))
@@ -73,25 +74,17 @@ def stationarity(function: DecisionFunction, implied: DecisionFunction) -> Resid
 
 def differences(function: DecisionFunction, other: DecisionFunction) -> tuple[Array, Array, Residual]:
     """|f − g| apart from a constant in each output, their errors, and how much of the constant counts."""
-    dual = function.dual
-    relevance, change, errors = (
-        part.reshape(dual.n_rows, -1)
-        for part in (
-            function.relevance,
-            function.values - other.values,
-            function.values_error + other.values_error,
-        )
-    )
-    weights = (relevance / relevance.max(axis=0)) ** 2
-    level, level_error = (
-        np.einsum("ij,ij->j", part, weights) / weights.sum(axis=0) for part in (change, errors)
-    )
-    constants = level + dual.outputs @ np.full(dual.n_outputs, function.b - other.b)
-    in_b = Residual.within(
-        float(((np.abs(constants) - other.b_freedom) * relevance.max(axis=0)).max()),
-        float(((level_error + function.b_error + other.b_error) * relevance.max(axis=0)).max()),
-    )
-    return (np.abs(change - level) * relevance).ravel(), (errors * relevance).ravel(), in_b
+    dual, relevance, change = function.dual, function.relevance, function.values - other.values
+    errors, constants = function.values_error + other.values_error, []
+    shifts = np.ravel(dual.spread(function.b - other.b))
+    for column, shift in enumerate(shifts[: dual.per_row].tolist()):
+        own = slice(column, None, dual.per_row)
+        weights = (relevance[own] / (most := float(relevance[own].max()))) ** 2
+        level, error = (float(part[own] @ weights / weights.sum()) for part in (change, errors))
+        change[own] -= level
+        error += function.b_error + other.b_error
+        constants.append(Residual.within((abs(level + shift) - other.b_freedom) * most, error * most))
+    return np.abs(change) * relevance, errors * relevance, Residual.or_worse(*constants)
 
 
 def squared(residual: Residual, divisor: float = 1) -> Residual:
@@ -99,28 +92,12 @@ def squared(residual: Residual, divisor: float = 1) -> Residual:
     return Residual(value, least, most, residual.row)
 
 
-def _units(evaluator: Evaluator, typical: Array) -> Array:
+def _units(dual: Dual, peak: float) -> Array:
     """The size of each multiplier: its bound, or the largest that the optimum has."""
-    dual, peak = evaluator.dual, _peak(evaluator, typical)
     return np.minimum(np.where(dual.used, dual.upper, peak), peak)
 
 
 def _peak(evaluator: Evaluator, typical: Array) -> float:
-    sizes = np.abs(typical)
-    return max(float(sizes.max()) if sizes.sum() > evaluator.negligible else evaluator.negligible, 1e-300)
-
-
-def _reach(function: DecisionFunction) -> float:
-    """The most that feasible multipliers can move f, in the dual's unit and up to 1.
-
-    Under a tiny C every f is near b whatever w is, so w is measured against this.
-    """
-    dual, evaluator = function.dual, function.evaluator
-    most = (
-        float(dual.pull(np.full(dual.n_variables, dual.level)) * dual.sign @ evaluator.size)
-        * evaluator.radius
-    )
-    if len(dual.groups):  # the heavier side can pull only as hard as the lighter and the total
-        lighter = np.minimum(dual.by_group(dual.high).sum(axis=1), -dual.by_group(dual.low).sum(axis=1))
-        most = min(most, float((2 * lighter + np.abs(dual.totals)).sum()) * evaluator.radius**2)
-    return most / dual.unit if 1e-150 < most < dual.unit else 1.0
+    sizes, floor = np.abs(typical), evaluator.negligible
+    peak = float(sizes.max())
+    return max(peak if peak > floor or sizes.sum() > floor else floor, 1e-300)

@@ -84,6 +84,8 @@ class Residual:
         return cls(value, least, most, row if value else None, ends[1])
 
     def or_worse(self, *others: "Residual") -> "Residual":
+        if not others:
+            return self
         every = (self, *others)
         least, most = max(one.least for one in every), max(one.most for one in every)
         return replace(max(every, key=lambda one: one.value), least=least, most=most)

@@ -57,9 +57,10 @@ Rival = tuple[Cause, AnyProblem, Solution]  # the cause holds if that solution i
 
 def causes_of(problem: AnyProblem, solution: Solution, verdict: Verdict, tol: float) -> list[Cause]:
     miss = _Miss(problem, solution, verdict, tol)
+    within = min(tol, max(tol, verdict.residual) / 4)  # near the threshold, a rival may fit a stall by chance
     with np.errstate(all="ignore"):
         found = kernel.float32_cause(miss.function, solution, verdict, tol)
-        rivals = (why for why, other, answer in miss.rivals() if is_optimal(other, answer, tol))
+        rivals = (why for why, other, answer in miss.rivals() if is_optimal(other, answer, within))
         found = found or next(rivals, None) or miss.stopped_short()
     return [found] if found else []
 
@@ -167,7 +168,9 @@ class _Miss:
         tubes = dual.tube + dual.sign * dual.scores(beta, self.function.f)
         if alpha is not None:
             free = (np.abs(beta) > 1e-6 * np.abs(beta).max()) & (np.abs(beta) < (1 - 1e-6) * dual.upper)
-            return abs(float(np.median(tubes[free]))) if free.any() else None
+            return (
+                dual.unit * abs(round(float(np.median(tubes[free])) / dual.unit, 9)) if free.any() else None
+            )
         tubes = np.unique(tubes[dual.used & (tubes > 0)])
         return float(tubes[np.diff(tubes).argmin()]) if len(tubes) > 1 else None
 

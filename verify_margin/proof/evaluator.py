@@ -39,6 +39,19 @@ class Evaluator:
         least = min([float(limits.min()), *np.abs(dual.totals if dual.share else [])])
         return NEGLIGIBLE * min(least, dual.unit / (self.radius * self.radius + dual.lift))
 
+    @cached_property
+    def reach(self) -> float:
+        """The most that feasible multipliers can move f, in the dual's unit and up to 1.
+
+        Under a tiny C every f is near b whatever w is, so the checks measure w against this.
+        """
+        dual = self.dual
+        most = float(dual.pull(np.full(dual.n_variables, dual.level)) * dual.sign @ self.size) * self.radius
+        if len(dual.groups):  # the heavier side can pull only as hard as the lighter and the total
+            lighter = np.minimum(dual.by_group(dual.high).sum(axis=1), -dual.by_group(dual.low).sum(axis=1))
+            most = min(most, float((2 * lighter + np.abs(dual.totals)).sum()) * self.radius**2)
+        return most / dual.unit if 1e-150 < most < dual.unit else 1.0
+
     def rows(self, variables: Selection, features: Matrix = None) -> Matrix:
         """outputₛ ⊗ xₛ for these variables, where x is a row of the centred data or of `features`."""
         dual = self.dual

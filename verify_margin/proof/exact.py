@@ -205,6 +205,7 @@ class ExactFunction:
             for variable, value in zip(variables, self.at(variables, with_b=True), strict=True)
         ]
 
+    @cached_property
     def limits(self) -> dict[int, tuple[Limit, Limit]]:
         """By group: the KKT conditions hold for just the multipliers from the first limit to the second.
 
@@ -219,11 +220,12 @@ class ExactFunction:
                 rises.append(variable)
             if lowest is None or value > lowest:
                 falls.append(variable)
-        self.at(list(set(rises + falls) - set(self.support if floats.is_linear else ())))  # in one product
+        both = list({*rises, *falls})
+        scores = dict(zip(both, self.scores(both), strict=True))
         lows, highs = (
             {
-                g: pick(zip(self.scores(some), some, strict=True))
-                for g, some in self.dual.by_group(side).items()
+                group: pick((scores[one], one) for one in some)
+                for group, some in self.dual.by_group(side).items()
             }
             for pick, side in ((max, rises), (min, falls))
         )
@@ -267,7 +269,7 @@ def prove_optimum(function: ExactFunction) -> ExactOptimum:
     _require_feasible(dual, function.beta)
     if dual.excess(function.beta):
         raise UndecidedError("Σαᵢyᵢ is not 0" if floats.is_margin else "the multipliers miss their totals")
-    limits = function.limits().values()
+    limits = function.limits.values()
     for (low, first), (high, second) in limits:
         if not (low <= high if len(floats.groups) else low <= 0 <= high):
             rows = f"{first // floats.per_row} and {second // floats.per_row}"

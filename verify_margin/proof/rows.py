@@ -181,9 +181,7 @@ class RowEvaluator:
     def _choose_centre(self) -> Array | None:
         """A point amid the rows, where moving the origin there is harmless and gains digits."""
         dual = self.dual
-        movable = isinstance(self.kernel, kernels.RBF) or (
-            dual.is_linear and dual.balanced and not dual.totals.sum()
-        )
+        movable = isinstance(self.kernel, kernels.RBF) or (dual.is_linear and dual.is_translatable)
         if not movable or is_sparse(self.X):
             return None
         used = np.flatnonzero(dual.used_rows)

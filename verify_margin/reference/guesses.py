@@ -66,10 +66,9 @@ def from_cvxpy(evaluator: Evaluator, rows: Indices | None = None) -> Array | Non
         )
     if len(dual.groups):
         multipliers = cp.Variable(len(dual.groups))
-        f, objective = (
-            f + multipliers[dual.group_of[rows]],
-            objective + (dual.totals * unit * unit / scale) @ multipliers,
-        )
+        f += multipliers[dual.group_of[rows]] if len(dual.groups) > 1 else multipliers
+        if dual.share:
+            objective += (dual.totals * unit * unit / scale) @ multipliers
     excess = cp.multiply(sign, f - (dual.target[rows] - dual.level) / scale)
     if not dual.is_hard:
         slack = cp.Variable(len(rows), nonneg=True)
@@ -130,12 +129,13 @@ def from_hulls(evaluator: Evaluator, rows: Indices | None = None) -> Array | Non
     return guess
 
 
-def from_newton(evaluator: Evaluator, start: Array | None = None) -> Array | None:
-    """Newton's multipliers, from nothing or from a guess."""
+def from_newton(evaluator: Evaluator, start: Array | None = None, spare: float = 0.0) -> Array | None:
+    """Newton's multipliers, from nothing or from a guess, with each target to be cleared by `spare`."""
     dual = evaluator.dual
     if not evaluator.in_range:
         return None
-    beta = maximise_within(evaluator, dual.low, dual.high, dual.target - dual.level, dual.ridge, start)
+    target = dual.target - dual.level + dual.sign * spare
+    beta = maximise_within(evaluator, dual.low, dual.high, target, dual.ridge, start)
     return beta if np.isfinite(beta).all() else None
 
 

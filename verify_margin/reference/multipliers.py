@@ -23,6 +23,9 @@ def maximise_within(
     beta, rows = np.where(movable, 0, low) / unit, np.flatnonzero(movable)
     if len(rows):
         lower, upper = low[rows] / unit, high[rows] / unit
+        if dual.share:  # under a tiny ν, the totals bound each multiplier long before its box does
+            most = 2 * float(np.abs(dual.totals).sum()) / unit
+            lower, upper = np.maximum(lower, -most), np.minimum(upper, most)
         totals = dual.totals / unit - dual.by_group(beta).sum(axis=1)
         space = space_of(evaluator, rows, beta)
         parts = space, target[rows] / unit - space.base, lower, upper, ridge[rows]

@@ -58,7 +58,7 @@ def pivot(dual: ExactDual, evaluator: Evaluator, guess: Array, budget: float) ->
 def _worst_violator(function: ExactFunction, free: dict[int, list[int]]) -> tuple[fmpq, int]:
     """A group's multiplier is the score that its free variables share."""
     worst = ZERO, -1
-    for group, ((low, rises), (high, falls)) in function.limits().items():
+    for group, ((low, rises), (high, falls)) in function.limits.items():
         multiplier = ZERO
         if len(function.dual.floats.groups):
             if low <= high:

@@ -48,6 +48,11 @@ def search(evaluator: Evaluator, guesses: Iterable[Array | None]) -> DualOptimum
             bounded = _bounded(evaluator, last, shift)
             if bounded is None or bounded.width > (TIGHT / 1000 if dual.n_variables <= SMALL_ROWS else TIGHT):
                 bounded = _narrower(bounded, _bounded(evaluator, from_newton(evaluator, last), shift))
+            if bounded and bounded.width > TIGHT and dual.tube:  # C magnifies the rounding on the tube's edge
+                spare = 2 * float(evaluator.expand(bounded.beta).error.max())
+                bounded = _narrower(
+                    bounded, _bounded(evaluator, from_newton(evaluator, bounded.beta, spare), shift)
+                )
             best = _narrower(best, bounded)
             if best and best.width <= TIGHT:
                 return best
@@ -57,7 +62,7 @@ def search(evaluator: Evaluator, guesses: Iterable[Array | None]) -> DualOptimum
             return found
     raise UndecidedError(
         "the problem is too ill-conditioned for a proof within the limits; scale the features, or "
-        + ("pass a C" if dual.is_hard else "lower C")
+        + ("pass a C" if dual.is_hard else "lower C" if dual.target.any() else "raise nu")
     )
 
 

@@ -53,19 +53,20 @@ def smo(
 @np.errstate(all="ignore")  # overflow is reported in the message
 def _maximise(dual: Dual, tol: float, max_iter: int, cache_mb: float) -> Solution:
     variables, effort = np.flatnonzero(dual.used), Effort(max_iter, dual.is_hard, dual.unit)
-    centred = dual.balanced and not dual.totals.sum()
-    by_row = gram_of(dual, np.flatnonzero(dual.used_rows), cache_mb, centred)
+    centred = dual.is_translatable
+    by_row = gram_of(dual, variables[:: dual.per_row] // dual.per_row, cache_mb, centred)
     gram = by_row if dual.per_row == 1 else VariableGram(by_row, dual, np.arange(len(variables)))
     beta, values, goal = _start(dual), np.zeros(dual.n_variables), tol * dual.unit
     groups = dual.group_of[variables] if len(dual.groups) > 1 else None
 
     def scores() -> Array:
         values[variables] = gram.times(beta[variables])
-        return dual.scores(beta, values + dual.level)[variables]
+        return dual.scores(beta, values + dual.level if dual.level else values)[variables]
 
     with own_threads(len(variables)):
+        first = scores() if dual.share else dual.target[variables] - dual.level
         ridge, low, high = (vector[variables] for vector in (dual.ridge, dual.low, dual.high))
-        part = Subproblem(effort, gram, groups, ridge, low, high, beta[variables], scores())
+        part = Subproblem(effort, gram, groups, ridge, low, high, beta[variables], first)
         for attempt in range(ATTEMPTS):
             part.descend(0.99 * goal / 2**attempt)
             beta[variables] = part.beta
@@ -80,8 +81,7 @@ def _maximise(dual: Dual, tol: float, max_iter: int, cache_mb: float) -> Solutio
     w, b = None, dual.intercept(beta, values)
     if isinstance(by_row, LinearGram):
         X, coefficients = by_row.X, dual.fold(part.beta)
-        support = np.flatnonzero(coefficients.any(axis=1))
-        w = np.array([X.combine(support, output) for output in coefficients[support].T])
+        w = np.array([X.combine(output.nonzero()[0], output[output != 0]) for output in coefficients.T])
         w, b = w[:, X.order], b - w[:, : len(X.centre)] @ X.centre
     message = "" if converged else _why_not(effort, (m - M) / dual.unit, tol)
     return Solution(w, b, dual.alpha_of(beta), converged=converged, iterations=effort.steps, message=message)
@@ -99,10 +99,13 @@ def _start(dual: Dual) -> Array:
 
 def _balance(dual: Dual, beta: Array) -> None:
     """Undo the drift of each group's sum, on its smallest multiplier that has ample room."""
-    drift, room = dual.excess(beta), np.minimum(beta - dual.low, dual.high - beta)
-    sizes = np.where(dual.by_group(room) > 1000 * np.abs(drift)[:, None], dual.by_group(np.abs(beta)), np.inf)
-    roomy = np.flatnonzero(sizes.min(axis=1) < np.inf)
-    beta[dual.groups[roomy, sizes[roomy].argmin(axis=1)]] -= drift[roomy]
+    drifts = dual.excess(beta)
+    for group in drifts.nonzero()[0]:
+        members = dual.groups[group]
+        part = beta[members]
+        roomy = np.minimum(part - dual.low[members], dual.high[members] - part) > 1000 * abs(drifts[group])
+        if roomy.any():
+            beta[members[np.where(roomy, np.abs(part), np.inf).argmin()]] -= drifts[group]
 
 
 def _why_not(effort: Effort, gap: float, tol: float) -> str:
