@@ -141,8 +141,4 @@ def _in_values(problem: AnyProblem, rows: Indices, drawn: Drawn) -> Picture | No
     if isinstance(problem, MulticlassProblem):
         leads = {name: problem.margins(f, rows) for name, (_, f) in drawn.items()}
         return in_values(rows, leads, "lead of the true class")
-    unit = problem.dual.unit
-    picture = in_values(rows, {name: f / unit for name, (_, f) in drawn.items()}, f"f(x) / {unit:.2g}")
-    for boundary in filter(None, (picture.candidate, picture.optimum) if picture else ()):
-        boundary.margins = []
-    return picture
+    return in_values(rows, {name: f for name, (_, f) in drawn.items()}, margin=0)

@@ -26,7 +26,7 @@ class Figure(NamedTuple):
     caption: str
 
 
-LINES = {"regression": ("f", "tube"), "multiclass": ("boundary", "lead = ±1")}
+LINES = {"regression": ("f(x)", "tube"), "multiclass": ("boundary", "lead = ±1")}
 CLASS_STYLES = ("positive", "negative", "third", "fourth", "fifth")
 
 

@@ -157,8 +157,10 @@ def _same_sides(shown: Array, true: Array) -> bool:
     return bool(np.isfinite(shown).all() and (np.sign(shown) == np.sign(true))[clear].all())
 
 
-def in_values(rows: Indices, drawn: Mapping[str, Array], what: str = "f(x)") -> Picture | None:
-    """Each row at its decision values, which any kernel has."""
+def in_values(
+    rows: Indices, drawn: Mapping[str, Array], what: str = "f(x)", margin: float = 1
+) -> Picture | None:
+    """Each row at its decision values, which any kernel has. The `margin` is 1, or 0 if there is none."""
     if not drawn:
         return None
     columns = {f"the {name}'s {what}": values for name, values in drawn.items()}
@@ -170,10 +172,12 @@ def in_values(rows: Indices, drawn: Mapping[str, Array], what: str = "f(x)") -> 
             rows.astype(np.float64),
         )
     points = np.column_stack(list(columns.values()))
-    band = [[-1, -1], [1, 1 if len(drawn) == 2 else 0]]
+    band = margin * np.array([[-1, -1], [1, 1 if len(drawn) == 2 else 0]])
     window = geometry.window_of(np.vstack([points, band]), isometric=False)
     slopes = zip(drawn, [(1.0, 0.0), (0.0, 1.0)], strict=False)
     boundaries = {name: geometry.straight(slope, 0, window) for name, slope in slopes}
+    if not margin:
+        boundaries = {name: Boundary(zero=one.zero, margins=[]) for name, one in boundaries.items()}
     across, up = columns
     return picture_of(caption, (across, up), window, points, boundaries) if is_finite(window) else None
 
