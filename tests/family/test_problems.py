@@ -103,6 +103,12 @@ def test_sparse_rows_and_a_precomputed_kernel_have_the_same_optimum(problem):
         )
 
 
+def test_the_two_forms_of_regression_share_an_optimum():
+    problem = PROBLEMS["epsilon"].replace(nu=0.33)
+    best = vm.solve(problem)
+    assert examine(problem.replace(epsilon=problem.tube(best.predict(X))), best).status == "pass"
+
+
 def test_the_optimum_predicts_in_the_terms_of_its_problem():
     assert list(vm.solve(vm.Problem([[0], [2]], ["no", "yes"])).predict([[3], [-1]])) == ["yes", "no"]
     assert (vm.solve(PROBLEMS["Crammer-Singer"]).predict(X) == LABELS).mean() > 0.6

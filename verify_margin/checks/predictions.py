@@ -56,7 +56,7 @@ def check_labels(
 ) -> Check:
     """A model of any number of classes, from each row's least and greatest margin over its sub-problems.
 
-    However they are combined, a row that wins them all gets its own label; one that loses all does not.
+    However they are combined, a row that wins them all gets its own label, and one that loses all does not.
     The model is asked at the rows nearest the boundary, and at a spread of the others.
     """
     clarity = np.where(np.isfinite(least), np.maximum(least, -most), 0)

@@ -10,7 +10,7 @@ Each row has a variable for each edge of the tube: α ≥ 0 pulls f up, and −�
 import numbers
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -114,6 +114,11 @@ class RegressionProblem(AnyProblem):
         # To sum α and α* in one group, the sign moves into the output.
         turned: dict[str, Any] = {"aim": sign * dual.aim, "sign": sign * sign, "outputs": sign[:2, None]}
         return replace(dual, groups=variables[None], share=self.nu / 2, **turned)
+
+    def replace(self, **changes: Any) -> Self:
+        """As for any problem; a new `epsilon` or `nu` takes the place of the other."""
+        chosen = changes.get("epsilon") is not None or changes.get("nu") is not None
+        return super().replace(**{"epsilon": None, "nu": None} | changes if chosen else changes)
 
     def tube(self, decision: Array) -> float:
         """ε; in the ν form, the one that is best for these values of f."""
