@@ -17,7 +17,7 @@ Every number that defines it is stored exactly, so that a proof in rationals can
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -194,7 +194,7 @@ class Dual:
 
     def by_group(self, values: T) -> T:
         """Groups × their variables."""
-        return cast(T, values[None] if len(self.groups) == 1 else values[self.groups])
+        return values[None] if len(self.groups) == 1 else values[self.groups]
 
     def excess(self, beta: Array) -> Array:
         """Σβ − total in each group, rounded only once."""
