@@ -133,10 +133,12 @@ class AnyProblem:
         C, scaling = vars(self).get("C", 1.0), vars(self).get("intercept_scaling", 1.0)
         if not 1e-150 < scaling < 1e150:
             raise InputError(f"intercept_scaling={scaling!r} is out of range; keep it within 1e±150")
-        if (
-            C is not None
-            and not 1e-300 < self.costs[self.costs > 0].min(initial=1e300) <= self.costs.max() < 1e300
-        ):
+        if C is None:
+            return
+        least = most = C
+        if self.sample_weight is not None:
+            least, most = self.costs[self.costs > 0].min(initial=1e300), self.costs.max()
+        if not 1e-300 < least <= most < 1e300:
             raise InputError(f"C={C!r} times the weights is out of range; keep it between 1e-300 and 1e300")
 
     def __repr__(self) -> str:
