@@ -147,3 +147,14 @@ def test_an_option_of_another_kind_is_refused():
     code, text = command("solve", DATA / "family" / "binary.csv", "--nu", "0.5")
     assert code == 2
     assert "--nu does not apply to a classification problem" in text
+
+
+def test_a_target_with_two_readings_needs_the_decimal_mark(tmp_path):
+    path = tmp_path / "prices.tsv"
+    path.write_text("size\ttarget\n1\t1,250\n2\t2,250\n3\t3,250\n", encoding="utf-8")
+    words = ("solve", path, "--kind", "regression", "--epsilon", "0", "-C", "1e6")
+    code, text = command(*words)
+    assert code == 2
+    assert "'1,250' has two readings" in text
+    assert command(*words, "--decimal", ",")[1]["w"] == pytest.approx([1])
+    assert command(*words, "--decimal", ".")[1]["w"] == pytest.approx([1000])

@@ -67,7 +67,7 @@ def describe_proof(certificate: Certificate) -> Proof:
         statement = "weak duality, with rounding accounted for, puts the optimal objective between the bounds"
         statement += f" (relative width {(high - low) / max(low, -high):.1e})" if low * high > 0 else ""
         if not definite_by_form(certificate.problem.kernel):
-            statement += ", once a δI of rounding size makes the kernel matrix positive semidefinite"
+            statement += ", once a diagonal of rounding size makes the kernel matrix positive semidefinite"
         return Proof(kind="bound", statement=statement, bounds=claim.bounds)
     statement = "in rational arithmetic, a point lies in the convex hulls of both classes"
     if certificate.problem.arguments.get("intercept") == "none":

@@ -15,7 +15,7 @@ def clearance(optimum: Optimum, points: Array) -> Array:
     if optimum.w is not None:
         values = points @ optimum.w
     else:
-        values = problem.kernel(points, problem.X[used]) @ (optimum.alpha * problem.y)[used]
+        values = problem.kernel(points, problem.X[used]) @ (optimum.alpha * problem.dual.sign)[used]
     return np.asarray(np.clip(0, values + optimum.b_interval[0], values + optimum.b_interval[1]))
 
 

@@ -29,7 +29,16 @@ def read(path: str, given: dict[str, Any]) -> "Dataset":
     return read_data(path, **given)
 
 
+def require_clear_targets(dataset: "Dataset") -> None:
+    if dataset.unclear_label:
+        raise InputError(
+            f"the target {dataset.unclear_label!r} has two readings; pass --decimal , or --decimal ."
+        )
+
+
 def in_terms_of(dataset: "Dataset", report: "Findings") -> "Findings":
+    if report.case and report.case.kind == "regression":
+        require_clear_targets(dataset)
     report.understood = dataset.understood | report.understood
     if report.case and report.case.kind in ("regression", "one-class"):
         report.understood.pop("classes", None)
@@ -70,6 +79,8 @@ def problem_of(
                 f"a {kind} problem needs a label column; name one with --label, or pass --kind one-class"
             )
         settings["y"] = dataset.y
+    if kind == "regression":
+        require_clear_targets(dataset)
     if kind == "classification" and len(labels) > 2:
         shown = ", ".join(map(str, labels[:5])) + (", …" if len(labels) > 5 else "")
         raise InputError(

@@ -138,5 +138,5 @@ def stopping_point(sightings: list[Sighting]) -> tuple[str, list[Location]]:
     return words, _reported([ended] if ended else [])
 
 
-def _reported(locations: list[tracing.Location]) -> list[Location]:
+def _reported(locations: list[tracing.SourceLine]) -> list[Location]:
     return [convert(one, Location, from_attributes=True) for one in locations]

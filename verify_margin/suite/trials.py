@@ -202,7 +202,7 @@ class Bench:
         if question.exercise.property == "hard-margin" and verdict.margins is not None:
             hard = verdict.optimum if problem.C is None else optimum_of(problem.replace(C=None))
             if hard and (problem.C is None or (problem.loss == "hinge" and hard.alpha.max() <= problem.C)):
-                verdict = verdict.plus(check_against_cvxpy(hard.problem, hard, solution, self.tol))
+                verdict = verdict.plus(check_against_cvxpy(problem.replace(C=None), hard, solution, self.tol))
         return problem, solution, verdict
 
     def _as_perceptron(

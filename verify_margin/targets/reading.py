@@ -109,7 +109,8 @@ class Reading:
 
 def values_at(problem: Problem, solution: Solution, points: Array) -> Array:
     if solution.w is not None and problem.is_linear:
-        return points @ solution.w + solution.b
+        return np.asarray(points @ solution.w + solution.b)
     assert solution.alpha is not None
     used = np.flatnonzero(solution.alpha)
-    return problem.kernel(points, problem.X[used]) @ (solution.alpha * problem.y)[used] + solution.b
+    sums = problem.kernel(points, problem.X[used]) @ (solution.alpha * problem.y)[used]
+    return np.asarray(sums + solution.b)

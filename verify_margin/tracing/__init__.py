@@ -1,6 +1,6 @@
 """Run foreign code under a tracer, and keep which statement computed which value from which others."""
 
 from .recorder import record
-from .trace import Location, Trace, Write
+from .trace import SourceLine, Trace, Write
 
-__all__ = ["Location", "Trace", "Write", "record"]
+__all__ = ["SourceLine", "Trace", "Write", "record"]

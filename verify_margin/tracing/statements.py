@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from types import CodeType
 from typing import NamedTuple
 
-from .trace import Location
+from .trace import SourceLine
 
 Path = tuple[str, ...]  # self.model["w"] is ("self", "model", "w")
 LOOPS = ast.For | ast.While
@@ -23,7 +23,7 @@ class Expression(NamedTuple):
         return Expression(self.reads + other.reads, self.passes + other.passes)
 
 
-class Target(NamedTuple):
+class Destination(NamedTuple):
     path: Path
     value: Expression
     in_place: bool
@@ -32,11 +32,11 @@ class Target(NamedTuple):
 @dataclass(eq=False)
 class Statement:
     node: ast.stmt
-    location: Location
+    location: SourceLine
     guards: tuple["Statement", ...]  # the `if`s around it, and those before it that can jump past it
     loop: ast.stmt | None  # the outermost loop of its function that it belongs to
     value: Expression = field(default_factory=Expression)
-    targets: list[Target] = field(default_factory=list)
+    targets: list[Destination] = field(default_factory=list)
     items: list[Expression] = field(default_factory=list)  # of `return a, b`
 
 
@@ -90,14 +90,14 @@ def _block(
             guards = inside
 
 
-def _location(node: ast.stmt, code: CodeType) -> Location:
+def _location(node: ast.stmt, code: CodeType) -> SourceLine:
     head = getattr(node, "test", None) or getattr(node, "iter", node)
     lines = linecache.getlines(code.co_filename)[node.lineno - 1 : head.end_lineno]
-    return Location(code.co_filename, node.lineno, code.co_name, textwrap.dedent("".join(lines)).strip())
+    return SourceLine(code.co_filename, node.lineno, code.co_name, textwrap.dedent("".join(lines)).strip())
 
 
 def _describe(statement: Statement) -> None:
-    found: list[Target] = []
+    found: list[Destination] = []
     match statement.node:
         case ast.Assign(targets, value):
             found = [each for target in targets for each in _assigned(target, value)]
@@ -105,34 +105,36 @@ def _describe(statement: Statement) -> None:
             found = list(_assigned(target, value))
         case ast.AugAssign(target, _, value):
             found = [
-                Target(path, Expression((path, *each.reads)), True)
+                Destination(path, Expression((path, *each.reads)), True)
                 for path, each, _ in _assigned(target, value)
             ]
         case ast.Expr(ast.Yield(ast.expr() as value)) | ast.Return(ast.expr() as value):
             statement.items = [_expression(item) for item in getattr(value, "elts", ())]
         case ast.Expr(value):  # a call, which may change what it is given
-            found = [Target(path, _expression(value), True) for path in _reads(value)]
+            found = [Destination(path, _expression(value), True) for path in _reads(value)]
         case ast.If(value) | ast.While(value):
             pass
         case _:
             return
-    merged: dict[Path, Target] = {}
+    merged: dict[Path, Destination] = {}
     for path, each, in_place in found:  # a[i], a[j] = … is one write
-        merged[path] = Target(path, each.joined(merged[path].value) if path in merged else each, in_place)
+        merged[path] = Destination(
+            path, each.joined(merged[path].value) if path in merged else each, in_place
+        )
     statement.targets = list(merged.values())
     reads = _reads(value) + tuple(path for each in found for path in each.value.reads)
     statement.value = Expression(tuple(dict.fromkeys(reads)), _passes(value))
 
 
-def _assigned(target: ast.expr, value: ast.expr) -> Iterator[Target]:
+def _assigned(target: ast.expr, value: ast.expr) -> Iterator[Destination]:
     if isinstance(target, ast.Tuple | ast.List):
         items = getattr(value, "elts", [])
         for k, item in enumerate(target.elts):
             yield from _assigned(item, items[k] if len(items) == len(target.elts) else value)
     elif path := _path(target):
-        yield Target(path, _expression(value), False)
+        yield Destination(path, _expression(value), False)
     elif reads := _reads(target):
-        yield Target(reads[0], Expression(reads, reads[:1]).joined(_expression(value)), True)
+        yield Destination(reads[0], Expression(reads, reads[:1]).joined(_expression(value)), True)
 
 
 def _expression(node: ast.expr) -> Expression:

@@ -9,7 +9,7 @@ Kind = Literal["given", "argument", "assignment", "return", "test", "exit"]
 
 
 @dataclass(frozen=True)
-class Location:
+class SourceLine:
     """A statement of the user's code. `line` is its first line."""
 
     file: str
@@ -39,5 +39,5 @@ class Trace:
     """The writes of one run, in order. From the time `cut`, if there is one, long loops are left out."""
 
     writes: list[Write]
-    locations: list[Location]
+    locations: list[SourceLine]
     cut: int | None

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...problem import Problem
-from ...tracing import Location, Trace
+from ...tracing import SourceLine, Trace
 from .cases import cases_to_watch
 from .descent import watch_descent
 from .flow import Flow
@@ -11,7 +11,16 @@ from .locating import locate
 from .smo import watch_smo
 from .watched import Learner, Violation, Watched, WrongStep, all_right
 
-__all__ = ["Location", "Violation", "Watched", "WrongStep", "all_right", "cases_to_watch", "locate", "watch"]
+__all__ = [
+    "SourceLine",
+    "Violation",
+    "Watched",
+    "WrongStep",
+    "all_right",
+    "cases_to_watch",
+    "locate",
+    "watch",
+]
 
 
 def watch(problem: Problem, trace: Trace, kind: Learner) -> Watched:

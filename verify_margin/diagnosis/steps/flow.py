@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array, Indices, Mask
-from ...tracing import Location, Trace
+from ...tracing import SourceLine, Trace
 
 NOTHING: Array = np.zeros(0)
 
@@ -170,6 +170,6 @@ class Flow:
     def code(self, time: int) -> str:
         return "".join(place.code.partition("#")[0] for place in self.locations([time]))
 
-    def locations(self, times: Iterable[int]) -> list[Location]:
+    def locations(self, times: Iterable[int]) -> list[SourceLine]:
         statements = (self.writes[time].statement for time in times)
         return list(dict.fromkeys(self.places[each] for each in statements if each >= 0))

@@ -6,14 +6,14 @@ import numpy as np
 
 from ...arrays import Array, dense
 from ...problem import Problem
-from ...tracing import Location, Trace
+from ...tracing import SourceLine, Trace
 from .flow import Flow, among
 from .prediction import prediction
 
 Quantity = Literal["b", "w", "kernel", "prediction"]
 
 
-def locate(problem: Problem, trace: Trace, what: Quantity, value: Any = None) -> list[Location]:
+def locate(problem: Problem, trace: Trace, what: Quantity, value: Any = None) -> list[SourceLine]:
     """`value` is the final b or w. A prediction shows only at points that are not rows of X."""
     flow, X = Flow(trace), dense(problem.X)
     with np.errstate(all="ignore"):

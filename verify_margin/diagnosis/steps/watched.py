@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from ...problem import Intercept, Loss
-from ...tracing import Location
+from ...tracing import SourceLine
 
 Learner = Literal["svm", "perceptron"]
 Method = Literal["smo", "sub-gradient", "perceptron"]
@@ -20,7 +20,7 @@ class WrongStep:
     rule: str
     values: str  # what was seen and what was expected
     fix: str
-    locations: list[Location]  # likeliest first; empty without evidence
+    locations: list[SourceLine]  # likeliest first; empty without evidence
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Watched:
 
     # SMO with only right steps
     left: Violation | None = None
-    ended: Location | None = None
+    ended: SourceLine | None = None
     limits: tuple[str, ...] = ()
     threshold: bool = False  # whether each step sets b
 

@@ -23,6 +23,7 @@ class Dataset:
     understood: dict[str, str]  # how the file was read, to show to the user
     rows: Indices | None = None  # their positions among the file's rows, if some were left out
     labelled: bool = True  # otherwise y is all ones
+    unclear_label: str | None = None  # one such as 1,234, which names a class but gives no one number
 
 
 @dataclass(frozen=True)

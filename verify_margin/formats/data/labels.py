@@ -70,6 +70,11 @@ class Classes:
     spellings: dict[float | str, list[str]]  # by meaning, in the order of `values`
     decimal: str | None
 
+    def unclear(self) -> str | None:
+        """A label whose comma may be a decimal mark or stand between thousands."""
+        texts = (text for group in self.spellings.values() for text in group if "," in text)
+        return next((text for text in texts if len(readings(text, self.decimal)) > 1), None)
+
     def rows_of(self, choice: Sequence[str]) -> Indices:
         """The rows of the two chosen classes."""
         meanings = list(self.spellings)
@@ -132,6 +137,7 @@ class Contents:
             understood,
             kept,
             self.label_source != NO_LABEL,
+            classes.unclear(),
         )
 
 
