@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 from sklearn.datasets import load_iris
-from verify_margin.checks.conditions import CONDITIONS
 
 from tests.samples import EXAMPLES, ROOT, python
+from verify_margin.checks.verdict import CONDITIONS
 from verify_margin.diagnosis.causes import FIXES
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "reports" / "README.md"]

@@ -177,7 +177,7 @@ def test_multipliers_that_balance_do_not_claim_that_b_is_zero():
 @pytest.mark.parametrize(
     ("form", "split"),
     [
-        ("arrays", lambda table: (table[:, :-1], table[:, -1])),
+        ("table", lambda table: (table[:, :-1], table[:, -1])),
         (
             "pairs",
             lambda pairs: (

@@ -8,6 +8,7 @@ from ..arrays import Array, Indices, Mask
 from ..dual import Dual
 from ..results import Check
 
+PREDICTS = "its predictions are those of its own parameters"
 ASKED = 30
 
 
@@ -30,7 +31,7 @@ def check_predictions(
             worst, name = error, method
     return Check(
         name="predict",
-        formula="its predictions are those of its own parameters",
+        formula=PREDICTS,
         status="pass" if worst <= tol else "fail",
         residual=worst if worst < np.inf else None,
         threshold=tol,

@@ -17,6 +17,7 @@ from ..diagnosis.outcome import Exercise, Outcome
 from ..diagnosis.sightings import Sighting, stopping_point
 from ..problem import Problem
 from ..results import Cause
+from ..targets import names
 from ..targets.probes import KERNELS
 from .patience import error_left, longer_runs, settings_in_words
 from .posing import posed, resized
@@ -145,6 +146,8 @@ def _helps_the_worst(bench: Bench, worker: Worker, failures: list[Outcome]) -> d
     by_distance = sorted(failures, key=_distance, reverse=True)
     sample = list(dict.fromkeys([*by_distance[:3], *by_distance[:: max(1, len(failures) // 5)]]))
     for settings in longer_runs(bench.spec):
+        if not names.first(settings, f"{names.STEPS} {names.TOLERANCE}"):
+            continue  # another size of step is no larger budget
         patient = bench.with_arguments(settings)
         for before in sample:
             if (after := patient.run_one(worker, before.exercise)).trouble == "timeout":

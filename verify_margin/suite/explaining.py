@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from msgspec import structs
 
@@ -18,7 +19,7 @@ from ..diagnosis.sightings import (
     stopping_point,
     wrong_step,
 )
-from ..diagnosis.steps import all_right
+from ..diagnosis.steps import all_right, is_telling
 from ..errors import InputError
 from ..results import Cause, CheckStatus
 from .approximation import only_stops_short
@@ -101,12 +102,18 @@ class Investigation:
         )
 
     def _misses_are_seen(self) -> bool:
-        """Right steps excuse a kernel's failures only if, on the worst of those, they fall short."""
+        """Right steps excuse the failures under a kernel only if steps under it are seen to fall short.
+
+        An SMO must do so on one of the worst failures. A descent shows its steps on wide cases alone.
+        """
         for kernel in {one.problem.kernel.name for one in self.failures}:
             group = [one for one in self.failures if one.problem.kernel.name == kernel]
-            group.sort(key=lambda one: -one.verdict.residual)
-            seen = filter(None, (self.watcher.of(one.exercise.problem) for one in group[:WORST]))
-            if not any(one.watched.may_fall_short for one in seen):
+            group.sort(key=lambda one: (not is_telling(one.problem), -one.verdict.residual))
+            usual = [one for one in self.watcher.usual if one.watched.method != "smo"]
+            seen = chain(usual, (self.watcher.of(one.exercise.problem) for one in group[:WORST]))
+            if not any(
+                one and one.problem.kernel.name == kernel and one.watched.may_fall_short for one in seen
+            ):
                 return False
         return True
 

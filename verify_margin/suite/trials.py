@@ -12,7 +12,7 @@ from ..checks.agreement import check_against_cvxpy
 from ..checks.boundary import check_boundary
 from ..checks.judge import is_small
 from ..checks.perceptron import judge_perceptron
-from ..checks.predictions import check_predictions
+from ..checks.predictions import PREDICTS, check_predictions
 from ..diagnosis import Failure
 from ..diagnosis.outcome import Exercise, Outcome
 from ..errors import InputError
@@ -137,6 +137,9 @@ class Bench:
         if reading.claimed and outcome.status == "fail":  # what it claims of itself may show why
             with suppress(UnreadableError):
                 fuller = self._judged(bare, question, seen, replace(reading, shown=reading.claimed))
+                if fuller.status == "pass":  # so the fault is in what it predicts with
+                    stray = Check(name="predict", formula=PREDICTS, status="fail")
+                    return replace(fuller, verdict=fuller.verdict.without("predict").plus(stray))
                 return fuller if fuller.status == "fail" else outcome
         return outcome
 

@@ -31,13 +31,18 @@ class Threshold:
         if times and times[0] < steps[0].times[-1] and flow.values[times[0]].any():
             start, end = steps[k].since, steps[k].times[-1]
         else:
-            start, end = steps[k].times[0], steps[k + 1].times[0] if k + 1 < len(steps) else flow.cut
+            start, end, *_ = [*(_first_move(flow, step) for step in steps[k : k + 2]), flow.cut]
         times = [
             time
             for time in times[bisect_left(times, start) : bisect_left(times, end)]
             if flow.values[time].size == 1
         ]
         return next((time for time in times if flow.values[time].any()), times[0] if times else None)
+
+
+def _first_move(flow: Flow, step: PairStep) -> int:
+    """A write that changes nothing may be the last step's tidying up."""
+    return next((time for time in step.times if flow.changes(time).any()), step.times[0])
 
 
 def find_threshold(flow: Flow, rows: Rows, steps: list[PairStep]) -> Threshold:
