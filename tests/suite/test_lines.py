@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from sklearn.svm import SVC
 
 import verify_margin as vm
-from tests.samples import EXAMPLES
+from tests.samples import EXAMPLES, ROOT
 from verify_margin.cli import main
 
 check = partial(vm.check_solver, examples=10, envelope=False, failures=None)
@@ -113,3 +113,13 @@ def test_a_hang_gives_its_loop_and_a_solver_that_never_runs_gives_its_line(scrat
     for source, line in ((hangs.replace("y @ X", "np.mat(X)"), 5), ("def fit(X, y):\n    print 'old'\n", 2)):
         with pytest.raises(vm.InputError, match=f"solver.py:{line}"):
             check(written(scratch, source))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status"),
+    [("max_epochs=2000", "max_epochs=10", "approximate"), ("mistakes == 0", "mistakes != 0", "fail")],
+)
+def test_only_its_budget_excuses_a_perceptron(scratch, old, new, status):
+    source = (ROOT / "tests" / "mutation" / "bases" / "perceptron.py").read_text(encoding="utf-8")
+    assert old in source
+    assert check(written(scratch, source.replace(old, new)), examples=60).status == status

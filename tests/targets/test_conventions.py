@@ -277,3 +277,16 @@ def test_a_wrong_update_of_b_is_still_held_to_novikoffs_bound():
     (entry,) = (entry for entry in WRONG if entry.name == "BackwardsBiasPerceptron")
     report = check(entry.target, examples=200)
     assert "novikoff" in {one.name for one in report.properties if one.status == "fail"}
+
+
+def test_right_decision_values_do_not_excuse_a_predict_that_returns_nothing():
+    class Silent(Base):
+        def decision_function(self, X):
+            return self.f(X)
+
+        def predict(self, X):
+            np.sign(self.f(X))
+
+    with pytest.raises(vm.InputError, match=r"cannot predict: .*returned NoneType"):
+        check(Silent)
+    check(Silent, mapping={"predict": "decision_function"}).assert_passed()

@@ -57,6 +57,9 @@ def only_stops_short(
     nearness = _nearness(bench, worker, NEAR if sightings else VANISHING)
     if nearness.best > (NEAR if sightings else VANISHING):
         return None
+    # A perceptron has no tolerance, and a few wrong rows look near: only its budget can explain a miss.
+    if sightings and bench.spec.kind == "perceptron" and not _helps_the_worst(bench, worker, failures):
+        return None
     fix = "To pass, it must reach the optimum. If near is enough, pass --accept approximate."
     if not sightings:
         settings = _helps_the_worst(bench, worker, failures)
@@ -152,7 +155,7 @@ def _helps_the_worst(bench: Bench, worker: Worker, failures: list[Outcome]) -> d
         for before in sample:
             if (after := patient.run_one(worker, before.exercise)).trouble == "timeout":
                 return {}
-            if error_left(before, after) >= 0.5:
+            if error_left(before, after) >= 0.5 or (bench.spec.kind != "svm" and after.status != "pass"):
                 break
         else:
             return settings

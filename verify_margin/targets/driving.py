@@ -248,6 +248,7 @@ def _predict(methods: dict[str, Callable[[Any], Any]], call: Call, seen: Observa
         seen.outputs = {name: _ask(methods[name], call, style) for name, style in call.methods.items()}
         return
     for name, method in methods.items():
+        seen.error = ""
         for style in STYLES:
             try:
                 seen.outputs[name], seen.styles[name] = _ask(method, call, style), style
@@ -255,6 +256,8 @@ def _predict(methods: dict[str, Callable[[Any], Any]], call: Call, seen: Observa
             except Exception as error:
                 if not seen.error:
                     _note(error, seen)
+    if seen.outputs and list(methods)[-1] not in seen.outputs:  # decision values excuse no broken predict
+        seen.outputs, seen.styles = {}, {}
     if seen.outputs:
         seen.error, seen.location, last = "", None, list(seen.outputs)[-1]
         ask = {name: partial(_ask, methods[name], style=style) for name, style in seen.styles.items()}
