@@ -117,7 +117,7 @@ def test_a_hang_gives_its_loop_and_a_solver_that_never_runs_gives_its_line(scrat
 
 @pytest.mark.parametrize(
     ("old", "new", "status"),
-    [("max_epochs=2000", "max_epochs=10", "approximate"), ("mistakes == 0", "mistakes != 0", "fail")],
+    [("max_epochs=2000", "max_epochs=3", "approximate"), ("mistakes == 0", "mistakes != 0", "fail")],
 )
 def test_only_its_budget_excuses_a_perceptron(scratch, old, new, status):
     source = (ROOT / "tests" / "mutation" / "bases" / "perceptron.py").read_text(encoding="utf-8")
