@@ -166,9 +166,9 @@ def _score(spec: Spec, probes: list[Probe], given: str | None) -> float | None:
         said <= {-1, 0, 1} and (0 in said and -1 not in said) != (spec.input.labels[0] == 0) and len(said) > 0
     )
     accuracy = float(max(right, default=0)) if len(probes) == 2 else 0.0
-    return (
-        accuracy if accuracy > 0.85 else POOR
-    ) - 0.1 * other_labels  # one poor result is as good as another
+    # Code for ±1 that is given 0 and 1 still says ±1, and may get most rows right by luck.
+    enough = 0.99 if other_labels and spec.input.labels[0] == 0 else 0.85
+    return (accuracy if accuracy > enough else POOR) - 0.1 * other_labels  # all poor results are alike
 
 
 def _with_least_rows(spec: Spec, probe: Prober) -> Spec:

@@ -61,13 +61,9 @@ class Shrinking:
         if len(seen) < 50 or abs(np.log(means[0] / means[1])) > 0.3 or self.is_mean_of_pushers():
             return None
         fullest = float(np.nansum(self.ratios, axis=1).max()) / n
-        return (
-            fullest
-            if abs(fullest / mean - 1) < 0.1
-            else round(n * mean / unit) * unit / n
-            if whole.any()
-            else mean
-        )
+        if 0.97 < fullest / mean < 1.1:  # any less, and no step had all its rows push
+            return fullest
+        return round(n * mean / unit) * unit / n if whole.any() else mean
 
     def is_mean_of_pushers(self) -> bool:
         """Is the sum divided by the number of rows that push, not by the number drawn?"""
