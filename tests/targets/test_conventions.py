@@ -290,3 +290,13 @@ def test_right_decision_values_do_not_excuse_a_predict_that_returns_nothing():
     with pytest.raises(vm.InputError, match=r"cannot predict: .*returned NoneType"):
         check(Silent)
     check(Silent, mapping={"predict": "decision_function"}).assert_passed()
+
+
+def test_a_function_that_takes_its_kernel_as_a_function_and_cannot_predict():
+    def fit(X, y, C, kernel):
+        K = np.array([[kernel(a, b) for a in X] for b in X])
+        best = vm.smo(vm.Problem(K, y, C, "precomputed"), tol=1e-6)
+        return (best.alpha * y) @ X, best.b
+
+    report = check(fit)
+    assert (report.status, "our linear kernel stood in" in report.summary) == ("pass", True)

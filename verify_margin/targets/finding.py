@@ -145,7 +145,8 @@ def _kernel(
         readable = named_only and (
             named_only.reading.shown or named_only.reading.claimed or named_only.reading.valued
         )
-        if use.named and stated and (reading.shown or reading.methods) and not readable:
+        known_by_us = not reading.methods and KernelFunction(None) in use.choice.values()  # it calls ours
+        if (use.named or known_by_us) and stated and (reading.shown or reading.methods) and not readable:
             named_only = replace(use, reading=reading)
     return named_only
 
@@ -175,7 +176,7 @@ def _why_none(spec: Spec, probe: Prober) -> str:
     scalars = [name for name, value in seen.fields.items() if value.size == 1 and name not in spec.values]
     option = f"--map w={vectors[0]} --map b={(scalars or ['none'])[0]}" if vectors else "--map predict=NAME"
     shown = ", ".join(list(seen.fields)[:12])
-    return f"it has no predict, and none of its numbers ({shown}) is named as w or α; try {option}"
+    return f"it has no predict, and none of its numbers ({shown}) can be read as w or α under a known kernel; try {option}"
 
 
 def _with_intercept(spec: Spec, given: dict[str, str], probe: Prober) -> Spec:
