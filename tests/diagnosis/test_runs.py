@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.svm import LinearSVC
 
 import verify_margin as vm
 
@@ -138,3 +139,10 @@ def test_a_solver_with_no_b_is_judged_without_one():
 
     report = check(Descent)
     assert (report.causes, "no intercept" in report.summary) == (["not-converged"], True)
+
+
+def test_one_stall_in_a_run_is_not_another_c():
+    stalls = LinearSVC(loss="hinge")
+    report = vm.check_solver(stalls, examples=30, envelope=False, failures=None)
+    assert report.status != "pass"
+    assert "wrong-c" not in report.causes

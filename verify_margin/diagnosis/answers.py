@@ -38,8 +38,11 @@ def diagnose(failures: list[Failure], improves: Callable[[], str] | None = None)
 
     `improves` runs the solver for longer and says what that gained, or nothing.
     """
+    # Without α, a stall on a small case suits some C. A solver that aimed at that would miss more often.
+    is_rare = bool(improves) and len(failures) < 3 and all(one.solution.alpha is None for one in failures)
     with np.errstate(all="ignore"):
-        return next(filter(None, _attempts(failures, improves)), Diagnosis())
+        found = (one for one in _attempts(failures, improves) if not (is_rare and "wrong-c" in one.ids))
+        return next(filter(None, found), Diagnosis())
 
 
 def clue(solution: Solution | None, verdict: Verdict | None) -> str:
