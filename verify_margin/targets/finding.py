@@ -176,7 +176,7 @@ def _why_none(spec: Spec, probe: Prober) -> str:
     scalars = [name for name, value in seen.fields.items() if value.size == 1 and name not in spec.values]
     option = f"--map w={vectors[0]} --map b={(scalars or ['none'])[0]}" if vectors else "--map predict=NAME"
     shown = ", ".join(list(seen.fields)[:12])
-    return f"it has no predict, and none of its numbers ({shown}) can be read as w or α under a known kernel; try {option}"
+    return f"it has no predict, and none of its numbers ({shown}) can be read as w or α; try {option}"
 
 
 def _with_intercept(spec: Spec, given: dict[str, str], probe: Prober) -> Spec:
