@@ -61,7 +61,9 @@ class Shrinking:
         if len(seen) < 50 or abs(np.log(means[0] / means[1])) > 0.3 or self.is_mean_of_pushers():
             return None
         fullest = float(np.nansum(self.ratios, axis=1).max()) / n
-        if 0.97 < fullest / mean < 1.1:  # any less, and no step had all its rows push
+        # Further below the mean than chance allows, it only shows that no step had all its rows push.
+        chance = 4 * float(np.nanstd(self.ratios) / np.sqrt(np.count_nonzero(self.ratios >= 0))) / mean
+        if 1 - min(max(chance, 0.03), 0.1) < fullest / mean < 1.1:
             return fullest
         return round(n * mean / unit) * unit / n if whole.any() else mean
 
