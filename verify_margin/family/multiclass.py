@@ -18,17 +18,8 @@ import numpy as np
 from ..arrays import Array, Indices
 from ..dual import Dual
 from ..errors import InputError
-from ..problem import (
-    AnyProblem,
-    KernelLike,
-    as_choice,
-    as_class_weights,
-    as_classes,
-    as_kernel,
-    as_matrix,
-    as_positive,
-    box_or_ridge,
-)
+from ..inputs import as_choice, as_class_weights, as_classes, as_kernel, as_matrix, as_positive
+from ..problem import AnyProblem, KernelLike, box_or_ridge
 
 MulticlassLoss = Literal["crammer_singer", "weston_watkins"]
 MulticlassIntercept = Literal["none", "penalised"]

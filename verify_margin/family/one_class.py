@@ -4,7 +4,6 @@ primal   min ½‖w‖² + Σ cᵢ max(0, ρ − w·φ(xᵢ)) − ρ·ν·Σcᵢ
 dual     max −½ ΣΣ αᵢαⱼ k(xᵢ, xⱼ)    subject to 0 ≤ αᵢ ≤ cᵢ and Σαᵢ = ν·Σcᵢ
 """
 
-import numbers
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -13,8 +12,8 @@ import numpy as np
 
 from ..arrays import Array
 from ..dual import Dual
-from ..errors import InputError
-from ..problem import AnyProblem, KernelLike, as_kernel, as_matrix, as_weights, box_or_ridge
+from ..inputs import as_kernel, as_matrix, as_nu, as_weights
+from ..problem import AnyProblem, KernelLike, box_or_ridge
 
 SAMPLE = 256  # rows from which the unit of f is estimated
 
@@ -81,9 +80,3 @@ def _unit(dual: Dual) -> float:
     distances = (pairs - gram)[pairs - gram > 1e-15 * np.abs(pairs)]
     spread = np.median(distances) if len(distances) else abs(mean)
     return float(dual.totals[0] * np.clip(mean, spread / n, spread)) or 1.0
-
-
-def as_nu(nu: Any) -> float:
-    if not (isinstance(nu, numbers.Real) and 1e-100 < float(nu) <= 1):
-        raise InputError(f"nu={nu!r} is not valid; pass a number above 0 and at most 1")
-    return float(nu)

@@ -7,28 +7,17 @@ Each row has a variable for each edge of the tube: α ≥ 0 pulls f up, and −�
 Σ(α + α*) = ν·ΣCᵢ, whose multiplier is ε. For ν ≤ 1 a negative ε gains nothing, so ε ≥ 0 needs no constraint.
 """
 
-import numbers
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
 
-from ..arrays import Array, frozen
+from ..arrays import Array
 from ..dual import NO_GROUPS, Dual
 from ..errors import InputError
-from ..problem import (
-    AnyProblem,
-    Intercept,
-    KernelLike,
-    as_choice,
-    as_kernel,
-    as_matrix,
-    as_positive,
-    as_weights,
-    box_or_ridge,
-)
-from .one_class import as_nu
+from ..inputs import as_choice, as_epsilon, as_kernel, as_matrix, as_nu, as_positive, as_targets, as_weights
+from ..problem import AnyProblem, Intercept, KernelLike, box_or_ridge
 
 RegressionLoss = Literal["epsilon_insensitive", "squared_epsilon_insensitive"]
 
@@ -149,26 +138,3 @@ class RegressionProblem(AnyProblem):
         return ["regression", f"C = {self.C:.8g}", tube, str(self.kernel)] + [
             "squared loss"
         ] * self.is_squared
-
-
-def as_targets(y: Any, n_rows: int) -> Array:
-    try:
-        if y is None or np.iscomplexobj(y):
-            raise TypeError
-        targets = np.array(y, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
-        raise InputError("y is not a column of real numbers; regression needs a numeric target") from None
-    targets = targets[:, 0] if targets.shape == (n_rows, 1) else targets
-    if targets.shape != (n_rows,):
-        raise InputError(f"X has {n_rows} rows but y has shape {targets.shape}; pass one target for each row")
-    if not (np.abs(targets) < 1e300).all():
-        raise InputError(
-            "y holds NaN, infinity or a number past 1e300; remove those rows or mend their targets"
-        )
-    return frozen(targets)
-
-
-def as_epsilon(epsilon: Any) -> float:
-    if not (isinstance(epsilon, numbers.Real) and 0 <= float(epsilon) < 1e300):
-        raise InputError(f"epsilon={epsilon!r} is not valid; pass a number of 0 or more")
-    return float(epsilon)

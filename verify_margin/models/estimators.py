@@ -17,7 +17,7 @@ from sklearn.utils import compute_class_weight
 from .. import kernels
 from ..arrays import Array, Indices, Matrix, blocks, dense, is_sparse
 from ..errors import InputError
-from ..problem import as_matrix
+from ..inputs import as_matrix
 from ..solution import Solution
 from .claim import Claim
 from .dual import Costs, DualModel, nu_or_C

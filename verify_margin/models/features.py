@@ -11,7 +11,7 @@ from sklearn.utils import _safe_indexing, get_tags
 
 from ..arrays import dense, is_sparse
 from ..errors import InputError
-from ..problem import as_matrix
+from ..inputs import as_matrix
 from .foreign import calling, name_of
 from .labels import listed, positions
 from .request import Request

@@ -9,7 +9,8 @@ from .. import kernels
 from ..arrays import Array, Indices, Matrix, dense
 from ..errors import InputError
 from ..formats.models import LibsvmModel
-from ..problem import AnyProblem, as_matrix
+from ..inputs import as_matrix
+from ..problem import AnyProblem
 from ..solution import Solution
 from .dual import Costs, DualModel, nu_or_C
 from .inference import infer_costs

@@ -11,7 +11,7 @@ from ..arrays import Array, Matrix, dense, is_sparse
 from ..errors import InputError
 from ..family import MulticlassProblem
 from ..formats.models import LiblinearModel, PlainModel
-from ..problem import as_matrix
+from ..inputs import as_matrix
 from ..solution import Solution
 from .claim import Claim
 from .labels import class_factors, distinct, listed, positions, shown, with_whole_numbers
