@@ -3,10 +3,14 @@
 import numpy as np
 from scipy.optimize import lsq_linear
 
+from verify_margin import models
 from verify_margin.arrays import dense
-from verify_margin.models import claims
 
 TOL = 5e-3
+
+
+def claims(model, *data, **options):
+    return models.claims(model, models.Request.checked(*data, **options))
 
 
 def blobs(n_classes=2, n_rows=60, n_features=3, seed=0):

@@ -9,9 +9,8 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC, LinearSVC, NuSVC
 
 from verify_margin.errors import InputError
-from verify_margin.models import claims
 
-from .kkt import blobs, decision, passing, residual, weights, worst
+from .kkt import blobs, claims, decision, passing, residual, weights, worst
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

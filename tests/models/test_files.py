@@ -10,9 +10,8 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from verify_margin.errors import InputError
-from verify_margin.models import claims
 
-from .kkt import TOL, blobs, passing, worst
+from .kkt import TOL, blobs, claims, passing, worst
 
 liblinearutil = pytest.importorskip("liblinear.liblinearutil")
 svmutil = pytest.importorskip("libsvm.svmutil")

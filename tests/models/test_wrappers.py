@@ -15,9 +15,8 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
 from verify_margin.errors import InputError
-from verify_margin.models import claims
 
-from .kkt import blobs, passing, weights, worst
+from .kkt import blobs, claims, passing, weights, worst
 
 
 def test_a_search_over_a_nested_pipeline():

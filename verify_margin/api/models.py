@@ -11,7 +11,7 @@ from ..checks import DEFAULT_TOL, Verdict, examine
 from ..checks.judge import require_tol
 from ..checks.predictions import check_decisions, check_labels
 from ..diagnosis.models import CLUE, diagnose_claim
-from ..models import claims
+from ..models import Request, claims
 from ..models.claim import Claim
 from ..problem import Intercept
 from ..report import Report
@@ -45,8 +45,7 @@ def check_model(
     `first_index` is the svmlight index of X's first column.
     """
     require_tol(tol)
-    parts = claims(
-        model,
+    request = Request.checked(
         X,
         y,
         sample_weight=sample_weight,
@@ -59,6 +58,7 @@ def check_model(
         feature_names=feature_names,
         first_index=first_index,
     )
+    parts = claims(model, request)
     properties, worst = list[Property](), None
     n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
     least, most = (

@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -31,13 +31,16 @@ class Request:
     nu: float | None = None
     epsilon: float | None = None
     intercept: Intercept | None = None
+    trust_pickle: bool = False
+    feature_names: Sequence[str] | None = None
+    first_index: int = 1  # the svmlight index of X's column 0
     labelled: bool = True  # otherwise y was not given, and is all ones
     computed: bool = False  # X came out of a pipeline, so its last digits may differ from those in training
     classes: list[Any] | None = None  # what a multiclass wrapper's inner 0 and 1 stand for
     understood: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def checked(cls, X: Any, y: Any, sample_weight: Any, **options: Any) -> "Request":
+    def checked(cls, X: Any, y: Any = None, sample_weight: Any = None, **options: Any) -> "Request":
         try:
             n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
             labelled, y = y is not None, np.ones(n_rows) if y is None else np.asarray(y)

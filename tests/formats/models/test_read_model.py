@@ -12,9 +12,9 @@ from sklearn.datasets import load_svmlight_file
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import SVC
 
+from tests.models.kkt import claims
 from verify_margin.errors import InputError
 from verify_margin.formats.models import read_model
-from verify_margin.models import claims
 
 MODELS = Path(__file__).parents[2] / "data" / "models"
 FILES = {
