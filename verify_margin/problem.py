@@ -11,16 +11,17 @@ import inspect
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
 
 from . import kernels
-from .arrays import Array, Indices, Matrix, blocks, dense, frozen
+from .arrays import Array, Indices, Matrix, dense, frozen
 from .dual import NO_GROUPS, Dual
 from .errors import InputError
 from .inputs import as_choice, as_class_weights, as_classes, as_kernel, as_matrix, as_positive
+from .prediction import Functions
 
 if TYPE_CHECKING:
     from .solution import Solution
@@ -57,10 +58,15 @@ class AnyProblem:
     def weights(self) -> Array:
         return np.ones(self.n_rows) if self.sample_weight is None else self.sample_weight
 
+    @classmethod
+    @cache
+    def _parameters(cls) -> Mapping[str, inspect.Parameter]:
+        return inspect.signature(cls).parameters
+
     @property
     def arguments(self) -> dict[str, Any]:
         """Those that make this problem again."""
-        raise NotImplementedError
+        return {name: getattr(self, name) for name in self._parameters() if hasattr(self, name)}
 
     @cached_property
     def costs(self) -> Array:
@@ -87,26 +93,28 @@ class AnyProblem:
         given = {name: self.arguments.get(name) for name in ("y", "sample_weight")}
         return self.replace(X=X, **{name: part[rows] for name, part in given.items() if part is not None})
 
+    def functions(self, solution: "Solution") -> Functions:
+        """The solution's f, or its f for each class."""
+        dual = self.dual
+        b = np.broadcast_to(solution.b, dual.n_outputs)
+        if solution.w is not None and self.is_linear:
+            return Functions(self.kernel, solution.w.reshape(dual.n_outputs, -1), b)
+        if solution.alpha is None:
+            raise InputError("the solution has no values at new rows; give w or alpha")
+        coefficients = dual.fold(dual.beta_of(solution.alpha))
+        support = np.flatnonzero(coefficients.any(axis=1))
+        if self.is_linear:
+            return Functions(self.kernel, coefficients[support].T @ self.X[support], b)
+        vectors = None if isinstance(self.kernel, kernels.Precomputed) else self.X[support]
+        return Functions(self.kernel, coefficients[support].T, b, support, vectors)
+
     def decision_function(self, solution: "Solution", X: Any) -> Array:
         """The solution's f at new rows. Under a precomputed kernel, X is new rows × training rows."""
-        X, dual = as_matrix(X), self.dual
+        X = as_matrix(X)
         if X.shape[1] != self.n_features:
             raise InputError(f"X has {X.shape[1]} columns; pass {self.n_features}, as in training")
-        if solution.w is not None and self.is_linear:
-            values = X @ solution.w.reshape(dual.n_outputs, -1).T
-        elif solution.alpha is None:
-            raise InputError("the solution has no values at new rows; give w or alpha")
-        else:
-            coefficients = dual.fold(dual.beta_of(solution.alpha))
-            support = np.flatnonzero(coefficients.any(axis=1))
-            values, given = (
-                np.zeros((X.shape[0], dual.n_outputs)),
-                isinstance(self.kernel, kernels.Precomputed),
-            )
-            for part in blocks(len(values), len(support), 1 << 22) if len(support) else ():
-                gram = X[part][:, support] if given else self.kernel(X[part], self.X[support])
-                values[part] = gram @ coefficients[support]
-        return np.asarray((values if dual.n_outputs > 1 else values[:, 0]) + solution.b)
+        values = self.functions(solution)(X)
+        return values if self.dual.n_outputs > 1 else values[:, 0]
 
     def predictions(self, decision: Array) -> Any:
         """What these values of f predict."""
@@ -129,12 +137,7 @@ class AnyProblem:
     def _objective(self) -> list[str]:
         raise NotImplementedError
 
-    def _require_in_range(self) -> None:
-        C, scaling = vars(self).get("C", 1.0), vars(self).get("intercept_scaling", 1.0)
-        if not 1e-150 < scaling < 1e150:
-            raise InputError(f"intercept_scaling={scaling!r} is out of range; keep it within 1e±150")
-        if C is None:
-            return
+    def _require_costs_in_range(self, C: float) -> None:
         least = most = C
         if self.sample_weight is not None:
             least, most = self.costs[self.costs > 0].min(initial=1e300), self.costs.max()
@@ -145,7 +148,7 @@ class AnyProblem:
         name = type(self).__name__
         if self.n_rows * self.n_features > 200:
             return f"<{name}: {self.n_rows} rows, {self.n_features} features, {self.describe()}>"
-        words, parameters = [], inspect.signature(type(self)).parameters
+        words, parameters = [], self._parameters()
         for key, value in self.arguments.items():
             value = dense(value).tolist() if hasattr(value, "shape") else value
             if parameters[key].default is inspect.Parameter.empty:
@@ -156,7 +159,40 @@ class AnyProblem:
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class Problem(AnyProblem):
+class SupervisedProblem(AnyProblem):
+    """One with a target for each row, and so with a choice of loss and of intercept."""
+
+    loss: str
+    intercept: Intercept
+    intercept_scaling: float
+
+    def _hold(self, X: Matrix, kernel: KernelLike, scaling: float, **checked: Any) -> None:
+        """Keep the arguments, once the costs and the intercept's scaling are known to be within range."""
+        scaling, C = as_positive("intercept_scaling", scaling), checked["C"]
+        vars(self).update(checked, X=X, kernel=as_kernel(kernel, X), intercept_scaling=scaling)
+        if not 1e-150 < scaling < 1e150:
+            raise InputError(f"intercept_scaling={scaling!r} is out of range; keep it within 1e±150")
+        if C is not None:
+            self._require_costs_in_range(C)
+
+    def _dual(self, aim: Array, sign: Array, costs: Array, **more: Any) -> Dual:
+        """With the loss and the intercept compiled. A free intercept makes all the variables one group."""
+        free = self.intercept == "free"
+        more.setdefault("groups", np.arange(len(aim))[None] if free else NO_GROUPS)
+        return Dual(
+            self.X,
+            self.kernel,
+            aim,
+            sign,
+            *box_or_ridge(costs, squared=self.loss.startswith("squared")),
+            constant=self.intercept_scaling if self.intercept == "penalised" else 0.0,
+            balanced=free,
+            **more,
+        )
+
+
+@dataclass(frozen=True, init=False, eq=False, repr=False)
+class Problem(SupervisedProblem):
     """Training data and the objective to minimise on it.
 
     `y` holds any two labels; the larger is +1. `C=None` is a hard margin. Row i costs
@@ -170,8 +206,6 @@ class Problem(AnyProblem):
     labels: tuple[Any, Any]  # what −1 and +1 stand for
     C: float | None
     loss: Loss
-    intercept: Intercept
-    intercept_scaling: float
 
     def __init__(
         self,
@@ -194,38 +228,22 @@ class Problem(AnyProblem):
                 f"y has {len(labels)} classes ({shown}); keep the rows of two of them, or use a "
                 "MulticlassProblem or a RegressionProblem"
             )
-        vars(self).update(
-            X=X,
+        self._hold(
+            X,
+            kernel,
+            intercept_scaling,
             y=frozen(2.0 * codes - 1),
             labels=labels,
             C=None if C is None or math.inf == C else as_positive("C", C),
-            kernel=as_kernel(kernel, X),
             sample_weight=as_class_weights(sample_weight, class_weight, labels, codes),
             loss=as_choice("loss", loss, Loss),
             intercept=as_choice("intercept", intercept, Intercept),
-            intercept_scaling=as_positive("intercept_scaling", intercept_scaling),
         )
-        self._require_in_range()
-
-    @property
-    def arguments(self) -> dict[str, Any]:
-        names = ("X", "y", "C", "kernel", "sample_weight", "loss", "intercept", "intercept_scaling")
-        return {name: getattr(self, name) for name in names}
 
     @cached_property
     def dual(self) -> Dual:
         """With β = αy."""
-        free = self.intercept == "free"
-        return Dual(
-            self.X,
-            self.kernel,
-            self.y,
-            self.y,
-            *box_or_ridge(self.costs, squared=self.loss == "squared_hinge"),
-            constant=self.intercept_scaling if self.intercept == "penalised" else 0.0,
-            balanced=free,
-            groups=np.arange(self.n_rows)[None] if free else NO_GROUPS,
-        )
+        return self._dual(self.y, self.y, self.costs)
 
     def predictions(self, decision: Array) -> Any:
         return np.array(self.labels)[(decision > 0).astype(int)]

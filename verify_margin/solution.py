@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from .arrays import Array, Indices, dense
 from .dual import Bias
 from .errors import InputError
+
+if TYPE_CHECKING:
+    from .problem import AnyProblem
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +69,21 @@ class Solution:
         if not b.size or b.ndim > 1 or self.b is None:
             raise InputError(f"b={self.b!r} is not one number; pass the intercept, or 0 if there is none")
         object.__setattr__(self, "b", float(b[0]) if b.size == 1 else b)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Trained(Solution):
+    """A solution that knows its problem, and so can predict."""
+
+    problem: "AnyProblem" = field(repr=False)
+
+    def decision_function(self, X: Any) -> Array:
+        """f at each row of X; with several classes, a column for each."""
+        return self.problem.decision_function(self, X)
+
+    def predict(self, X: Any) -> Any:
+        """Labels, or targets in regression, or for one class +1 inside and −1 outside."""
+        return self.problem.predictions(self.decision_function(X))
 
 
 def _vector(name: str, value: Any) -> Array:

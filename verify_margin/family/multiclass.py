@@ -18,8 +18,8 @@ import numpy as np
 from ..arrays import Array, Indices
 from ..dual import Dual
 from ..errors import InputError
-from ..inputs import as_choice, as_class_weights, as_classes, as_kernel, as_matrix, as_positive
-from ..problem import AnyProblem, KernelLike, box_or_ridge
+from ..inputs import as_choice, as_class_weights, as_classes, as_matrix, as_positive
+from ..problem import KernelLike, SupervisedProblem
 
 MulticlassLoss = Literal["crammer_singer", "weston_watkins"]
 MulticlassIntercept = Literal["none", "penalised"]
@@ -28,7 +28,7 @@ MAX_CLASSES, MAX_VARIABLES = 1000, 20_000_000
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class MulticlassProblem(AnyProblem):
+class MulticlassProblem(SupervisedProblem):
     """Rows with two or more labels. Class k, in w, b and every matrix, is `labels[k]`."""
 
     kind = "multiclass"
@@ -37,7 +37,6 @@ class MulticlassProblem(AnyProblem):
     C: float
     loss: MulticlassLoss
     intercept: MulticlassIntercept
-    intercept_scaling: float
 
     def __init__(
         self,
@@ -60,42 +59,29 @@ class MulticlassProblem(AnyProblem):
             )
         if str(intercept) == "free":
             raise InputError('a free intercept for each class is not covered; pass intercept="penalised"')
-        vars(self).update(
-            X=X,
+        self._hold(
+            X,
+            kernel,
+            intercept_scaling,
             y=codes,
             labels=labels,
             C=as_positive("C", C),
             loss=as_choice("loss", loss, MulticlassLoss),
-            kernel=as_kernel(kernel, X),
             intercept=as_choice("intercept", intercept, MulticlassIntercept),
             sample_weight=as_class_weights(sample_weight, class_weight, labels, codes),
-            intercept_scaling=as_positive("intercept_scaling", intercept_scaling),
         )
-        self._require_in_range()
 
     @property
     def arguments(self) -> dict[str, Any]:
-        names = ("C", "loss", "kernel", "intercept", "sample_weight", "intercept_scaling")
-        return {"X": self.X, "y": np.array(self.labels)[self.y]} | {
-            name: getattr(self, name) for name in names
-        }
+        return super().arguments | {"y": np.array(self.labels)[self.y]}
 
     @cached_property
     def dual(self) -> Dual:
         K = len(self.labels)
         own = (self.y[:, None] == np.arange(K)).ravel()
         costs = np.repeat(self.costs, K) * np.where(own & (self.loss == "weston_watkins"), K, 1)
-        return Dual(
-            self.X,
-            self.kernel,
-            1.0 * own,
-            np.where(own, 1.0, -1.0),
-            *box_or_ridge(costs, squared=False),
-            constant=self.intercept_scaling if self.intercept == "penalised" else 0.0,
-            balanced=False,
-            groups=np.arange(len(own)).reshape(-1, K),
-            outputs=np.eye(K),
-        )
+        groups = np.arange(len(own)).reshape(-1, K)
+        return self._dual(1.0 * own, np.where(own, 1.0, -1.0), costs, groups=groups, outputs=np.eye(K))
 
     def margins(self, decision: Array, rows: Indices | slice = slice(None)) -> Array:
         """How far a row's own class leads the best of the others."""

@@ -31,11 +31,7 @@ class OneClassProblem(AnyProblem):
         X = as_matrix(X)
         weight = as_weights(sample_weight, X.shape[0])
         vars(self).update(X=X, nu=as_nu(nu), kernel=as_kernel(kernel, X), sample_weight=weight)
-        self._require_in_range()
-
-    @property
-    def arguments(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("X", "nu", "kernel", "sample_weight")}
+        self._require_costs_in_range(1.0)
 
     @cached_property
     def dual(self) -> Dual:

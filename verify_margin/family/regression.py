@@ -14,16 +14,16 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from ..arrays import Array
-from ..dual import NO_GROUPS, Dual
+from ..dual import Dual
 from ..errors import InputError
-from ..inputs import as_choice, as_epsilon, as_kernel, as_matrix, as_nu, as_positive, as_targets, as_weights
-from ..problem import AnyProblem, Intercept, KernelLike, box_or_ridge
+from ..inputs import as_choice, as_epsilon, as_matrix, as_nu, as_positive, as_targets, as_weights
+from ..problem import Intercept, KernelLike, SupervisedProblem
 
 RegressionLoss = Literal["epsilon_insensitive", "squared_epsilon_insensitive"]
 
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
-class RegressionProblem(AnyProblem):
+class RegressionProblem(SupervisedProblem):
     """Rows with numeric targets. Give the tube's half-width `epsilon`, 0.1 by default, or else `nu`."""
 
     kind = "regression"
@@ -32,8 +32,6 @@ class RegressionProblem(AnyProblem):
     epsilon: float | None  # None in the ν form
     nu: float | None
     loss: RegressionLoss
-    intercept: Intercept
-    intercept_scaling: float
 
     def __init__(
         self,
@@ -52,45 +50,34 @@ class RegressionProblem(AnyProblem):
         X = as_matrix(X)
         if nu is not None and epsilon is not None:
             raise InputError("nu lets the optimum choose epsilon; pass only one of the two")
-        vars(self).update(
-            X=X,
+        self._hold(
+            X,
+            kernel,
+            intercept_scaling,
             y=as_targets(y, X.shape[0]),
             C=as_positive("C", C),
             epsilon=as_epsilon(0.1 if epsilon is None else epsilon) if nu is None else None,
-            kernel=as_kernel(kernel, X),
             nu=None if nu is None else as_nu(nu),
             loss=as_choice("loss", loss, RegressionLoss),
             intercept=as_choice("intercept", intercept, Intercept),
             sample_weight=as_weights(sample_weight, X.shape[0]),
-            intercept_scaling=as_positive("intercept_scaling", intercept_scaling),
         )
         if nu is not None and self.is_squared:
             raise InputError("nu with a squared loss is not covered; pass epsilon, or the plain loss")
-        self._require_in_range()
 
     @property
     def is_squared(self) -> bool:
         return self.loss == "squared_epsilon_insensitive"
-
-    @property
-    def arguments(self) -> dict[str, Any]:
-        names = ("X", "y", "C", "epsilon", "kernel", "nu", "loss", "intercept", "sample_weight")
-        return {name: getattr(self, name) for name in (*names, "intercept_scaling")}
 
     @cached_property
     def dual(self) -> Dual:
         n, free = self.n_rows, self.intercept == "free"
         variables, sign = np.arange(2 * n), np.tile([1.0, -1.0], n)
         level, unit = self._level_and_unit()
-        dual = Dual(
-            self.X,
-            self.kernel,
+        dual = self._dual(
             np.repeat(self.y, 2),
             sign,
-            *box_or_ridge(np.repeat(self.costs, 2), squared=self.is_squared),
-            constant=self.intercept_scaling if self.intercept == "penalised" else 0.0,
-            balanced=free,
-            groups=variables[None] if free else NO_GROUPS,
+            np.repeat(self.costs, 2),
             tube=self.epsilon or 0.0,
             outputs=np.ones((2, 1)),
             unit=unit,

@@ -5,6 +5,19 @@ from dataclasses import dataclass, field
 from ..arrays import Array, Indices
 from ..problem import AnyProblem
 from ..solution import Solution
+from .request import Step
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """One binary sub-problem. The model's value for it is positive for class `first`."""
+
+    name: str
+    first: int
+    second: int | None  # None is all other classes
+    rows: Indices
+    y: Array  # the data's labels; against the rest, ±1
+    sign: float  # +1 if `first` has the larger label, and so is the problem's +1
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +28,8 @@ class Claim:
     problem: AnyProblem
     solution: Solution | None  # None where `mismatch` says why there is none
     rows: Indices  # the problem's rows, as positions in the user's data
+    steps: tuple[Step, ...]  # from the user's rows to the problem's
+    part: Part | None = None  # of a classifier made of binary problems
     mismatch: str = ""  # evidence that the model was trained on other data
     flipped: bool = False  # the mismatch goes away if the two labels are swapped
     other_data: str = ""  # a sign of other data that would explain a failure but does not make one

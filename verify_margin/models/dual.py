@@ -10,9 +10,9 @@ from ..arrays import Array, Indices, Matrix, dense
 from ..errors import InputError
 from ..kernels import Kernel
 from ..solution import Solution
-from .claim import Claim
+from .claim import Claim, Part
 from .matching import Match
-from .training import Part, Training
+from .training import Training
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 import math
 import numbers
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -20,6 +20,8 @@ FLAGS = {
     "intercept": "--intercept",
 }
 
+Step = Callable[[Any], Any]  # from rows to rows: a scaler, a choice of columns
+
 
 @dataclass(frozen=True, eq=False)
 class Request:
@@ -35,6 +37,7 @@ class Request:
     feature_names: Sequence[str] | None = None
     first_index: int = 1  # the svmlight index of X's column 0
     labelled: bool = True  # otherwise y was not given, and is all ones
+    steps: tuple[Step, ...] = ()  # what made X of the user's rows
     computed: bool = False  # X came out of a pipeline, so its last digits may differ from those in training
     classes: list[Any] | None = None  # what a multiclass wrapper's inner 0 and 1 stand for
     understood: dict[str, str] = field(default_factory=dict)
@@ -77,6 +80,10 @@ class Request:
         if not self.labelled:
             raise InputError("only a one-class model has no y; pass the labels or targets of training")
         return self.y
+
+    def through(self, step: Step) -> "Request":
+        """With X as the model's own preprocessing passes it on. New rows will take the same step."""
+        return replace(self, X=step(self.X), steps=(*self.steps, step))
 
     def noting(self, **understood: str) -> "Request":
         return replace(self, understood=self.understood | understood)

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..kernels import Precomputed
 from ..problem import Problem
 from ..solution import Solution
-from .claim import Claim
+from .claim import Claim, Part
 from .labels import distinct, listed, positions, shown
 from .request import Request
 
@@ -32,18 +32,6 @@ class Claims:
 
     def __iter__(self) -> Iterator[Claim]:
         return map(self.build, range(self.count))
-
-
-@dataclass(frozen=True, eq=False)
-class Part:
-    """One binary sub-problem. The model's value for it is positive for class `first`."""
-
-    name: str
-    first: int
-    second: int | None  # None is all other classes
-    rows: Indices
-    y: Array  # the data's labels; against the rest, ±1
-    sign: float  # +1 if `first` has the larger label, and so is the problem's +1
 
 
 class Training:
@@ -105,7 +93,8 @@ class Training:
 
     def claim(self, part: Part, problem: Problem, solution: Solution | None, **more: Any) -> Claim:
         understood = self.request.understood | more.pop("understood", {})
-        return Claim(part.name, problem, solution, part.rows, understood=understood, **more)
+        steps = self.request.steps
+        return Claim(part.name, problem, solution, part.rows, steps, part, understood=understood, **more)
 
     def other_labels(self, X: Matrix) -> Claims:
         """The one claim of a model whose labels are not the data's, so that it has no sub-problems here."""

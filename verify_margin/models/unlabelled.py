@@ -42,9 +42,8 @@ def _settled(request: Request, own: dict[str, Any]) -> dict[str, Any]:
 
 def one_claim(request: Request, problem: AnyProblem, solution: Solution | None, **more: Any) -> Claims:
     solution, rows = None if more.get("mismatch") else solution, np.arange(problem.n_rows)
-    return Claims(
-        1, lambda _: Claim(problem.kind, problem, solution, rows, understood=request.understood, **more)
-    )
+    claim = Claim(problem.kind, problem, solution, rows, request.steps, understood=request.understood, **more)
+    return Claims(1, lambda _: claim)
 
 
 def expansion_claim(

@@ -114,6 +114,6 @@ def _multiclass_claims(model: Any, request: Request) -> Claims:
             classes=classes,
         )
         (claim,) = _peeled(model.estimators_[k], inner)
-        return replace(claim, name=part.name, rows=part.rows)
+        return replace(claim, name=part.name, rows=part.rows, part=part)
 
     return Claims(len(sides), build)

@@ -1,15 +1,13 @@
 """The proven answer."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from ..arrays import Array
 from ..dual import Bias
-from ..problem import AnyProblem
 from ..proof.bound import relative_width
 from ..proof.certificate import Bounded, Certificate, Exact
 from ..proof.exact import Multipliers
-from ..solution import Solution
+from ..solution import Solution, Trained
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
@@ -45,22 +43,12 @@ class DualOptimum(Solution):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class Optimum(DualOptimum):
+class Optimum(DualOptimum, Trained):
     """A problem's optimum, with its proof. It is a `Solution`, so it can be checked like any other."""
-
-    problem: AnyProblem
 
     @property
     def certificate(self) -> Certificate:
         return Certificate(self.problem, self.claim, self.witness)
-
-    def decision_function(self, X: Any) -> Array:
-        """f at each row of X; with several classes, a column for each."""
-        return self.problem.decision_function(self, X)
-
-    def predict(self, X: Any) -> Any:
-        """Labels, or targets in regression, or for one class +1 inside and −1 outside."""
-        return self.problem.predictions(self.decision_function(X))
 
     def __repr__(self) -> str:
         shown = ("w", "b", "margin", "objective", "proof")

@@ -17,7 +17,7 @@ from .. import progress
 from ..arrays import Array
 from ..errors import InputError
 from ..problem import Problem, require_binary
-from ..solution import History, Solution
+from ..solution import History, Solution, Trained
 from ._forms import DualForm, PerceptronForm, PrimalForm, tally
 from ._options import positive, whole
 
@@ -34,7 +34,7 @@ def perceptron(
     shuffle: bool = False,
     max_epochs: int | None = None,
     dual: bool = False,
-) -> Solution:
+) -> Trained:
     """Pass over the rows until none is a mistake, or `max_epochs` times.
 
     `batch_size=None` takes all rows at once. `start` may be an earlier solution, to go on from it; in the
@@ -56,7 +56,7 @@ def perceptron(
     form, epochs, updates, message = training.run()
     w, alpha = form.weights()
     history = History(updates, novikoff=start == "zero" and batch_size == 1, replay=training.log)
-    return Solution(
+    return Trained(
         w,
         form.state[-1],
         alpha,
@@ -64,6 +64,7 @@ def perceptron(
         iterations=max(epochs, 1),
         message=message,
         history=history,
+        problem=problem,
     )
 
 

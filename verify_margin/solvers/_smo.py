@@ -22,7 +22,7 @@ from ..arrays import Array
 from ..dual import Dual
 from ..errors import InputError
 from ..problem import AnyProblem, require_problem
-from ..solution import Solution
+from ..solution import Solution, Trained
 from ..threads import own_threads
 from ._descent import OVERFLOWED, Effort, Subproblem
 from ._gram import LinearGram, VariableGram, gram_of
@@ -34,7 +34,7 @@ ATTEMPTS = 6  # descents, each followed by a fresh gradient, before rounding is 
 
 def smo(
     problem: AnyProblem, tol: float = 1e-3, max_iter: int = 10_000_000, cache_mb: float = 1024
-) -> Solution:
+) -> Trained:
     """Solve a problem whose dual has sums to keep, until no KKT residual exceeds `tol` in the problem's unit.
 
     `max_iter` limits the pair steps, and `cache_mb` the memory for kernel rows. `converged` is confirmed
@@ -45,9 +45,10 @@ def smo(
     if not len(problem.dual.groups):
         intercept = problem.arguments["intercept"]
         raise InputError(f"SMO needs a free intercept, not {intercept!r}; use solve for this problem")
-    return _maximise(
+    found = _maximise(
         problem.dual, positive("tol", tol), whole("max_iter", max_iter), positive("cache_mb", cache_mb)
     )
+    return Trained(**vars(found), problem=problem)
 
 
 @np.errstate(all="ignore")  # overflow is reported in the message
