@@ -1,7 +1,8 @@
 """What every check returns."""
 
 import sys
-from typing import Self
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Self
 
 from msgspec import structs
 
@@ -10,13 +11,25 @@ from .errors import InputError
 from .files import PathLike
 from .results import Accept, Findings
 
+if TYPE_CHECKING:
+    from .models.predictor import Predictor
 
-class Report(Findings, kw_only=True):
+
+class Report(Findings, kw_only=True, dict=True):
     """Findings that can be printed, saved and asserted. It is true only if it passed."""
 
     @property
     def passed(self) -> bool:
         return self.status == "pass"
+
+    @property
+    def optimum(self) -> "Predictor | None":
+        """The model as it should be, with `predict` and `decision_function`; None if there is no optimum.
+
+        Only the report that `check_model` returned has it. It is solved for when it is first needed.
+        """
+        find: Callable[[], Predictor | None] = vars(self).get("find_optimum", lambda: None)
+        return find()
 
     def assert_passed(self, accept: Accept | None = None) -> None:
         """Raise AssertionError, with the report as its message, unless it passed or is accepted."""

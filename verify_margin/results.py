@@ -152,6 +152,20 @@ class Proof(Struct, kw_only=True):
     bounds: Interval | None = None  # on the optimal objective
 
 
+class Impact(Struct, kw_only=True):
+    """A model's predictions against those of the optimum that it claims to be."""
+
+    data: Literal["training", "test"]
+    rows: int
+    changed: (
+        int  # rows on which its prediction is not the optimum's; in regression, by more than the tolerance
+    )
+    metric: Literal["accuracy", "R²", "share inside"]
+    score: float | None  # None without labels
+    optimum_score: float | None
+    largest_change: float | None = None  # in regression
+
+
 class Findings(Struct, kw_only=True):
     """Everything that one command found out about one subject."""
 
@@ -162,6 +176,7 @@ class Findings(Struct, kw_only=True):
     status: Status  # for `solve`: pass is solved, fail is not separable
     summary: str  # one line: "41 of 200 cases fail"
     accept: Accept | None = None  # a status that the user allows beside "pass"
+    impact: Impact | None = None  # of a model
     causes: list[str] = []  # cause ids, likeliest first
     explanations: list[Cause] = []  # the same causes in words
     locations: list[Location] = []  # the lines at fault, likeliest first

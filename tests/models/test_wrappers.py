@@ -4,19 +4,41 @@ import pandas as pd
 import pytest
 import skops.io
 from scipy.sparse import csr_array
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
-from sklearn.decomposition import PCA
+from sklearn.datasets import load_digits
+from sklearn.decomposition import NMF, PCA
 from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.frozen import FrozenEstimator
+from sklearn.kernel_approximation import RBFSampler
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV, KFold, TunedThresholdClassifierCV
 from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.svm import SVC, LinearSVC
 
+from verify_margin import check_model
 from verify_margin.errors import InputError
 
 from .kkt import blobs, claims, passing, weights, worst
+
+SHUFFLED = KFold(3, shuffle=True, random_state=0)
+
+
+class Jittered(TransformerMixin, BaseEstimator):
+    """Adds noise in training only."""
+
+    def fit_transform(self, X, y=None):
+        self.n_features_in_ = X.shape[1]
+        return X + np.random.default_rng(0).normal(0, 0.1, X.shape)
+
+    def fit(self, X, y=None):
+        return self
+
+    def transform(self, X):
+        return X
 
 
 def test_a_search_over_a_nested_pipeline():
@@ -43,12 +65,94 @@ def test_float32_through_pca():
     passing(make_pipeline(PCA(), SVC()).fit(X, y), X[::-1], y[::-1])
 
 
-def test_a_randomised_pca_is_replayed_or_refused():
+@pytest.mark.parametrize(
+    "step",
+    [
+        PCA(5, svd_solver="randomized", iterated_power=1, random_state=0),
+        NMF(5, max_iter=5, tol=1, random_state=0),
+        make_column_transformer((make_pipeline(Jittered()), [0, 1, 2])),
+    ],
+    ids=["pca", "nmf", "own"],
+)
+def test_a_step_that_trains_on_other_rows_is_found_by_its_behaviour(step):
     X, y = blobs(n_features=40)
-    seeded = make_pipeline(PCA(5, svd_solver="randomized", iterated_power=1, random_state=0), SVC()).fit(X, y)
-    passing(seeded, X, y)
+    X = abs(X)
+    model = make_pipeline(step, SVC()).fit(X, y)
+    assert next(iter(claims(model, X, y))).mismatch
+    check_model(model, X, y).assert_passed()
+    assert check_model(model, X, y, C=3).causes == ["wrong-c"]
+
+
+def test_whitening_the_empty_directions_of_digits():
+    X, digit = load_digits(return_X_y=True)
+    X, digit = X[np.isin(digit, [3, 8])], digit[np.isin(digit, [3, 8])]
+    check_model(make_pipeline(PCA(whiten=True), SVC()).fit(X, digit), X, digit).assert_passed()
+
+
+def test_a_step_that_cannot_be_replayed_is_refused():
+    X, y = blobs(n_features=40)
+    model = make_pipeline(PCA(5, svd_solver="randomized", iterated_power=1), SVC()).fit(X, y)
     with pytest.raises(InputError, match="PCA gave the SVM other rows"):
-        claims(seeded.set_params(pca__random_state=None), X, y)
+        check_model(model, X, y)
+
+
+@pytest.mark.parametrize(
+    "step", [PCA(svd_solver="full"), RBFSampler(), FrozenEstimator(PCA().fit(blobs()[0]))]
+)
+def test_other_steps_do_not_turn_a_failure_into_a_refusal(step):
+    X, y = blobs()
+    X = X.astype(np.float32)
+    assert check_model(make_pipeline(step, SVC()).fit(X, y), X[::-1], y[::-1], C=3).causes == ["wrong-c"]
+
+
+@pytest.mark.parametrize(
+    ("model", "count", "unchecked"),
+    [
+        (CalibratedClassifierCV(SVC(), ensemble=False), 1, "probabilities"),
+        (CalibratedClassifierCV(FrozenEstimator(SVC().fit(*blobs()))), 1, "probabilities"),
+        (CalibratedClassifierCV(SVC()), 5, "probabilities"),
+        (
+            CalibratedClassifierCV(make_pipeline(StandardScaler(), LinearSVC(tol=1e-8)), cv=SHUFFLED),
+            3,
+            "prob",
+        ),
+        (make_pipeline(StandardScaler(), CalibratedClassifierCV(SVC(), cv=2)), 2, "probabilities"),
+        (FrozenEstimator(SVC().fit(*blobs())), 1, ""),
+        (FixedThresholdClassifier(SVC(), threshold=0.8), 1, "threshold"),
+        (TunedThresholdClassifierCV(SVC(), cv=2), 1, "threshold"),
+        (TunedThresholdClassifierCV(SVC(), cv=0.3, refit=False, random_state=0), 1, "threshold"),
+        (TunedThresholdClassifierCV(SVC().fit(*blobs()), cv="prefit", refit=False), 1, "threshold"),
+        (make_pipeline(FrozenEstimator(PCA(2, svd_solver="randomized").fit(blobs()[0])), SVC()), 1, ""),
+    ],
+)
+def test_calibrated_frozen_and_threshold_wrappers(model, count, unchecked):
+    X, y = blobs()
+    report = check_model(model.fit(X, y), X, y)
+    assert (report.status, len(report.properties), report.impact.changed) == ("pass", count, 0)
+    assert [unchecked in line for line in report.not_tested] == [True] * bool(unchecked)
+    assert check_model(model, X, y, C=0.05).causes == ["wrong-c"]
+
+
+def test_each_fold_of_a_calibrated_ensemble_is_judged_on_its_own_rows():
+    (X, y), weight = blobs(3), 1 + weights()
+    model = CalibratedClassifierCV(SVC(), cv=SHUFFLED).fit(X, y, sample_weight=weight)
+    optimum = check_model(model, X, y, sample_weight=weight).optimum
+    members = [member.estimator for member in model.calibrated_classifiers_]
+    assert (optimum.predict(X) == members[0].predict(X)).mean() > 0.8
+    members[1].intercept_[2] = members[1]._intercept_[2] = members[1].intercept_[2] + 0.5
+    report = check_model(model, X, y, sample_weight=weight)
+    assert [one.name for one in report.properties if one.failures] == ["fold 2: 1 against 2"]
+    assert len(passing(OneVsRestClassifier(CalibratedClassifierCV(SVC(), cv=2)).fit(X, y), X, y)) == 6
+
+
+def test_folds_that_cannot_be_made_again():
+    X, y = blobs()
+    with pytest.raises(InputError, match="CalibratedClassifierCV is not fitted"):
+        claims(CalibratedClassifierCV(SVC()), X, y)
+    with pytest.raises(InputError, match="cannot be made again"):
+        claims(CalibratedClassifierCV(SVC(), cv=KFold(3, shuffle=True)).fit(X, y), X, y)
+    model = CalibratedClassifierCV(SVC()).fit(X, y)
+    assert "training order" in check_model(model, X[::-1], y[::-1]).explanations[0].summary
 
 
 def test_text():

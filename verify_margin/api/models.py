@@ -1,7 +1,9 @@
 """Checking a trained model against its data."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,14 +13,18 @@ from ..checks import DEFAULT_TOL, Verdict, examine
 from ..checks.judge import require_tol
 from ..checks.predictions import check_decisions, check_labels
 from ..diagnosis.models import CLUE, diagnose_claim
-from ..models import Request, claims
+from ..errors import InputError
+from ..models import Claims, Request, claims
 from ..models.claim import Claim
 from ..problem import Intercept
 from ..report import Report
 from ..results import Check, Property, finite, overall
+from .impact import Comparison
 from .provenance import versions
 from .solutions import findings
 
+ALWAYS_COMPARED = 2000  # rows
+UNCOMPARED = "Its predictions against the optimum's"
 _SEVERITY = {"pass": 0, "inconclusive": 1, "fail": 2}
 
 
@@ -27,6 +33,7 @@ def check_model(
     X: Any,
     y: Any = None,
     *,
+    test: Any = None,
     sample_weight: Any = None,
     tol: float = DEFAULT_TOL,
     C: float | None = None,
@@ -40,7 +47,10 @@ def check_model(
 ) -> Report:
     """Is this fitted estimator, or model file, the optimum that it claims to be on (X, y)?
 
-    A one-class model needs no y. `C`, `class_weight`, `nu`, `epsilon` and `intercept` say what a file does
+    A one-class model needs no y. `test` is (X, y), or X alone: the rows on which its predictions are compared
+    with the optimum's, in place of the training rows.
+
+    `C`, `class_weight`, `nu`, `epsilon` and `intercept` say what a file does
     not record. A pickle runs code when it is loaded, so it needs `trust_pickle`.
     `first_index` is the svmlight index of X's first column.
     """
@@ -58,29 +68,54 @@ def check_model(
         feature_names=feature_names,
         first_index=first_index,
     )
+    with _about("the test data"):
+        if isinstance(test, tuple) and len(test) not in (1, 2):
+            raise InputError("pass test=(X, y), or test=X")
+        held_out = None if test is None else Request.checked(*test if isinstance(test, tuple) else [test])
     parts = claims(model, request)
-    properties, worst = list[Property](), None
-    n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
-    least, most = (
-        np.full(n_rows, np.inf),
-        np.full(n_rows, -np.inf),
-    )  # each row's margins over its sub-problems
-    for claim in parts:
-        progress.advance("Checking sub-problems", len(properties), len(parts))
-        verdict = _judge(claim, tol)
+    judged = _judge_all(parts, request, tol)
+    if judged.verdict.status == "fail" and parts.as_trained and (other := parts.as_trained(judged.worst)):
+        judged = _judge_all(other, request, tol)
+    report = _report(judged, tol)
+    report.subject = os.fspath(model) if isinstance(model, str | os.PathLike) else type(model).__name__
+    _compare(report, judged, held_out)
+    return report
+
+
+@dataclass(frozen=True)
+class Judged:
+    """Each sub-problem's result, and the worst one in full."""
+
+    properties: list[Property]
+    worst: int
+    claim: Claim
+    verdict: Verdict
+    comparison: Comparison
+
+
+def _judge_all(parts: Claims, request: Request, tol: float) -> Judged:
+    properties, comparison, worst = list[Property](), Comparison(parts, request, tol), None
+    least = np.full(len(request.y), np.inf)  # each row's margins over its sub-problems
+    most = -least
+    for index, claim in enumerate(parts):
+        progress.advance("Checking sub-problems", index, len(parts))
+        verdict, rows = _judge(claim, tol), claim.rows
         margins = np.nan if verdict.decision is None else claim.problem.margins(verdict.decision)
-        least[claim.rows], most[claim.rows] = (
-            np.minimum(least[claim.rows], margins),
-            np.maximum(most[claim.rows], margins),
-        )
+        least[rows], most[rows] = np.minimum(least[rows], margins), np.maximum(most[rows], margins)
         properties.append(_property(claim, verdict))
-        if worst is None or _badness(verdict) > _badness(worst[1]):
-            worst = claim, verdict
+        comparison.note(index, claim, verdict)
+        if worst is None or _badness(verdict) > _badness(worst[2]):
+            worst = index, claim, verdict
     assert worst is not None
-    claim, verdict = worst
+    index, claim, verdict = worst
     if parts.predicts_own_label and not verdict.failed("predict"):
         labels = check_labels(least, most, parts.predicts_own_label, tol)
         verdict = verdict.without("predict").plus(labels) if labels.status == "fail" else verdict
+    return Judged(properties, index, claim, verdict, comparison)
+
+
+def _report(judged: Judged, tol: float) -> Report:
+    claim, verdict, properties = judged.claim, judged.verdict, judged.properties
     causes = diagnose_claim(claim, verdict, tol)
     found = findings(claim.problem, claim.solution, verdict, causes, tol)
     found["clue"] = CLUE if verdict.status == "fail" and not causes else ""
@@ -89,22 +124,45 @@ def check_model(
     if claim.solution is None:
         found.update(summary="not a model of this data", case=None)
     elif len(properties) > 1:
-        count = (
-            f"{failures} of {len(properties)} sub-problems fail"
-            if failures
-            else f"{len(properties)} sub-problems"
-        )
+        count = f"{len(properties)} sub-problems"
+        count = f"{failures} of {count} fail" if failures else count
         found["summary"] = f"{count}; the worst, {claim.name}, is {found['summary']}"
     report = Report(
         kind="model",
-        subject=os.fspath(model) if isinstance(model, str | os.PathLike) else type(model).__name__,
+        subject="",
         understood=claim.understood | ({} if claim.mismatch else {"problem": claim.problem.describe()}),
         properties=properties,
+        not_tested=list(judged.comparison.parts.not_tested),
         versions=versions("scikit-learn"),
         **found,
     )
     report.renumber(claim.rows.tolist())
     return report
+
+
+def _compare(report: Report, judged: Judged, test: Request | None) -> None:
+    """Give the report its optimum and its impact. Solving costs more than checking, so a large pass waits."""
+    comparison, objective = judged.comparison, judged.verdict.objective
+    vars(report)["find_optimum"] = lambda: comparison.optimum
+    is_solved = len(comparison.best) == len(judged.properties)
+    if report.passed and not (test or is_solved or len(comparison.request.y) <= ALWAYS_COMPARED):
+        report.not_tested.append(f"{UNCOMPARED}: a large model that passes is compared only on test data.")
+        return
+    with _about("the test data") if test else nullcontext():
+        report.impact = comparison.impact(test, ask_model=judged.verdict.failed("predict"))
+    if report.impact is None:
+        report.not_tested += [f"{UNCOMPARED}: {comparison.obstacle}."] if report.case else []
+    elif objective is not None and not judged.verdict.optimum:  # until now the gap was only bounded
+        lowest = comparison.best[judged.worst].objective
+        report.objective_gap = finite(max(objective - lowest, 0) / abs(lowest)) if lowest else None
+
+
+@contextmanager
+def _about(subject: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}") from None
 
 
 def _judge(claim: Claim, tol: float) -> Verdict:

@@ -10,7 +10,7 @@ from .. import __version__
 from ..errors import InputError
 from . import options, solver_commands
 from .console import Commands, finish, refuse_overwriting
-from .datasets import KIND_OF_LOSS, in_terms_of, problem_of, read, without_none
+from .datasets import KIND_OF_LOSS, held_out, in_terms_of, problem_of, read, without_none
 
 if TYPE_CHECKING:
     from ..results import Findings
@@ -44,10 +44,17 @@ main.add_command(solver_commands.replay)
     "--intercept", type=click.Choice(["free", "penalised", "none"]), help="Where the file does not record it."
 )
 @click.option("--trust-pickle", is_flag=True, help="Load a pickle or joblib file, which runs its code.")
+@click.option(
+    "--test",
+    metavar="DATA",
+    help="Compare its predictions with the optimum's on these rows, read as DATA is.",
+)
 @options.tol
 @options.output
 @options.data
-def check_model(model: str, data: str, as_json: bool, reports: tuple[str, ...], **given: Any) -> int:
+def check_model(
+    model: str, data: str, test: str | None, as_json: bool, reports: tuple[str, ...], **given: Any
+) -> int:
     """Check that a trained model is the optimum that it claims to be on DATA.
 
     MODEL is a LIBSVM, LIBLINEAR, skops or JSON file.
@@ -65,6 +72,7 @@ def check_model(model: str, data: str, as_json: bool, reports: tuple[str, ...], 
             model,
             dataset.X,
             dataset.y if dataset.labelled else None,
+            test=None if test is None else held_out(test, dataset, given),
             sample_weight=dataset.sample_weight,
             class_weight=class_weight,
             feature_names=dataset.feature_names,
@@ -73,7 +81,7 @@ def check_model(model: str, data: str, as_json: bool, reports: tuple[str, ...], 
         )
         return in_terms_of(dataset, report)
 
-    return finish(work, as_json, reports, [model, data])
+    return finish(work, as_json, reports, [model, data, test])
 
 
 @main.command()

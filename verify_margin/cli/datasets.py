@@ -29,6 +29,35 @@ def read(path: str, given: dict[str, Any]) -> "Dataset":
     return read_data(path, **given)
 
 
+def held_out(path: str, training: "Dataset", given: dict[str, Any]) -> Any:
+    """`check_model`'s `test`: another file's rows, in the training data's columns."""
+    import numpy as np
+
+    from ..arrays import is_sparse
+
+    try:
+        test = read(path, given)
+    except InputError:  # test rows need no weights
+        test = read(path, given | {"weight": None})
+    X, wanted, names = test.X, training.feature_names, test.feature_names
+    if wanted and names and wanted != names:
+        if missing := [name for name in wanted if name not in names]:
+            raise InputError(
+                f"{path} has no feature {missing[0]!r}; give it the columns of the training data"
+            )
+        X = X[:, [names.index(name) for name in wanted]]
+    elif is_sparse(X):  # an svmlight file shows only the features that it uses
+        from scipy.sparse import eye_array
+
+        shift = test.first_index - training.first_index
+        X = X @ eye_array(X.shape[1], training.X.shape[1], k=shift, format="csr")
+        if dropped := np.count_nonzero(test.X.data) - X.count_nonzero():
+            training.understood["test data"] = (
+                f"{dropped:,} values of features that training lacks are left out"
+            )
+    return (X, test.y) if test.labelled else X
+
+
 def require_clear_targets(dataset: "Dataset") -> None:
     if dataset.unclear_label:
         raise InputError(

@@ -27,4 +27,4 @@ def claims(model: Any, request: Request) -> Claims:
         return plain_claims(model, request)
     from .wrappers import estimator_claims  # imports scikit-learn
 
-    return estimator_claims(model, request, request.feature_names)
+    return estimator_claims(model, request)

@@ -30,6 +30,7 @@ class Claim:
     rows: Indices  # the problem's rows, as positions in the user's data
     steps: tuple[Step, ...]  # from the user's rows to the problem's
     part: Part | None = None  # of a classifier made of binary problems
+    fold: str = ""  # "fold 2", if the model has an SVM for each
     mismatch: str = ""  # evidence that the model was trained on other data
     flipped: bool = False  # the mismatch goes away if the two labels are swapped
     other_data: str = ""  # a sign of other data that would explain a failure but does not make one

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -16,46 +17,47 @@ from .foreign import calling, name_of
 from .labels import listed, positions
 from .request import Request
 
-# Their fit_transform(X) is not their transform(X). The same holds for a randomised PCA.
-TWO_FACED = {
-    "TargetEncoder",
-    "NMF",
-    "MiniBatchNMF",
-    "DictionaryLearning",
-    "LocallyLinearEmbedding",
-    "KernelPCA",
-}
+ROUNDING = 1e-4  # of the largest value: a difference that float32 can explain
 
 
-def in_fitted_order(model: Any, request: Request, names: Sequence[str] | None, as_frame: bool) -> Request:
+def in_fitted_order(model: Any, request: Request, as_frame: bool) -> Request:
     """The columns that the model was fitted on, by name where both sides have names."""
     if getattr(model, "feature_names_in_", None) is None:
         return request
-    X, wanted = request.X, model.feature_names_in_.tolist()
-    is_frame = hasattr(X, "columns")
-    given = list(X.columns) if is_frame else [] if names is None else list(names)
-    X = X if hasattr(X, "shape") else np.asarray(X, dtype=object)
-    columns = positions(wanted, given)
-    if max(columns) < 0 and X.shape[1:] == (len(wanted),):
+    wanted, names = model.feature_names_in_.tolist(), request.feature_names
+    given = _names(request.X, names)
+    if max(columns := positions(wanted, given)) < 0:
         request = request.noting(columns=f"taken in order as {listed(wanted)}")
-    elif min(columns) < 0:
+    elif columns != list(range(len(given))):
+        request = request.noting(columns=f"picked by name: {listed(wanted)}")
+    return request.through(partial(_picked, wanted, names, as_frame))
+
+
+def _names(X: Any, names: Sequence[str] | None) -> list[Any]:
+    return list(getattr(X, "columns", [] if names is None else names))
+
+
+def _picked(wanted: list[str], names: Sequence[str] | None, as_frame: bool, X: Any) -> Any:
+    X = X if hasattr(X, "shape") else np.asarray(X, dtype=object)
+    given = _names(X, names)
+    columns = positions(wanted, given)
+    if min(columns) >= 0 and X.shape[1:] == (len(given),):
+        X = X if columns == list(range(len(given))) else _safe_indexing(X, columns, axis=1)
+    elif max(columns) >= 0 > min(columns) or X.shape[1:] != (len(wanted),):
         missing = [name for name, column in zip(wanted, columns, strict=True) if column < 0]
         raise InputError(
-            f"the data has no feature {listed(missing)}; pass those that the model was fitted on "
+            f"the data has no feature {listed(missing or wanted)}; pass those that the model was fitted on "
             "(--features brings back a column that was taken for an index)"
         )
-    elif columns != list(range(len(given))):
-        X = _safe_indexing(X, columns, axis=1)
-        request = request.noting(columns=f"picked by name: {listed(wanted)}")
-    if as_frame and not (is_frame and list(X.columns) == wanted) and find_spec("pandas"):
+    if as_frame and list(getattr(X, "columns", [])) != wanted and find_spec("pandas"):
         import pandas
 
-        X = (
+        return (
             X.set_axis(wanted, axis=1)
             if hasattr(X, "set_axis")
             else pandas.DataFrame(dense(X), columns=wanted)
         )
-    return replace(request, X=X)
+    return X
 
 
 def transformed(step: Any, request: Request) -> Request:
@@ -65,13 +67,13 @@ def transformed(step: Any, request: Request) -> Request:
         raise InputError(
             f"{name_of(step)} changes the rows in training; check the last step alone, on the resampled rows"
         )
+    passed = replace(request.through(partial(_transform, step)), computed=True)
+    return replace(passed, X=_as_in_training(step, request, passed.X)) if request.refit else passed
+
+
+def _transform(step: Any, X: Any) -> Any:
     with calling(step, "transform"):
-        if is_sparse(request.X) and _was_fitted_dense(step, request.X.shape[1]):  # as from an svmlight file
-            request = replace(request, X=dense(request.X))
-        X = step.transform(_spare(request.X))
-        if culprit := _two_faced(step):
-            X = _as_in_training(step, culprit, request, X)
-    return replace(request, X=X, computed=True)
+        return step.transform(_spare(step, X))
 
 
 def _was_fitted_dense(step: Any, width: int) -> bool:
@@ -79,36 +81,42 @@ def _was_fitted_dense(step: Any, width: int) -> bool:
     return is_stock and getattr(step, "n_features_in_", 0) == width and not get_tags(step).input_tags.sparse
 
 
-def _spare(X: Any) -> Any:
+def _spare(step: Any, X: Any) -> Any:
     """A copy, since a step with copy=False would overwrite the user's data."""
+    if is_sparse(X) and _was_fitted_dense(step, X.shape[1]):  # as from an svmlight file
+        return dense(X)
     return X.copy() if hasattr(X, "copy") else X
 
 
-def _two_faced(step: Any) -> str:
-    if name_of(step) in TWO_FACED or getattr(step, "_fit_svd_solver", "") == "randomized":
-        return name_of(step)
-    inner = (
-        entry[1] for key in ("steps", "transformers_", "transformer_list") for entry in getattr(step, key, [])
-    )
-    return next(filter(None, map(_two_faced, inner)), "")
+def _as_in_training(step: Any, request: Request, X: Any) -> Any:
+    """What the step passed on in training, where `X` is what it passes on now.
 
+    Those differ if a fresh copy's fit_transform is not its transform, as for NMF or a whitening PCA.
+    """
 
-def _as_in_training(step: Any, culprit: str, request: Request, X: Any) -> Any:
-    """Fit a copy of the step again to learn what it passed on in training. `X` is what it passes on now."""
-    again = clone(step)
-    trained = again.fit_transform(_spare(request.X), request.y)
-    now = again.transform(_spare(request.X))
-    if _same(trained, now):
+    def trained(fresh: Any) -> Any:
+        with calling(step, "fit_transform"):
+            return fresh.fit_transform(_spare(step, request.X), request.y if request.labelled else None)
+
+    try:
+        with calling(step, "get_params"):
+            fresh = clone(step)
+        first, now = trained(fresh), _transform(fresh, request.X)
+        if _same(first, now):
+            return X
+    except InputError:  # it cannot be fitted again, or passes on no numbers, so nothing shows a difference
         return X
-    if _same(now, X) and _same(trained, clone(step).fit_transform(_spare(request.X), request.y)):
-        return trained
+    if _same(now, X) and _same(first, trained(clone(step))):
+        return first
+    if _same(first, now, ROUNDING):
+        return X
     raise InputError(
-        f"{culprit} gave the SVM other rows in training than it gives now, and they cannot be made again; "
-        "give it a random_state and pass the rows in training order, or check the last step alone"
+        f"{name_of(step)} gave the SVM other rows in training than it gives now, and they cannot be made "
+        "again; give it a random_state and pass the rows in training order, or check the last step alone"
     )
 
 
-def _same(A: Any, B: Any) -> bool:
+def _same(A: Any, B: Any, share: float = 1e-6) -> bool:
     A, B = as_matrix(A), as_matrix(B)
     A, B = (A, B) if is_sparse(A) == is_sparse(B) else (dense(A), dense(B))
-    return A.shape == B.shape and bool(abs(A - B).max() <= 1e-6 * abs(A).max())
+    return A.shape == B.shape and bool(abs(A - B).max() <= share * abs(A).max())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -29,6 +30,8 @@ def libsvm_claims(model: LibsvmModel, request: Request, first_index: int) -> Cla
     request = request.noting(model=f"LIBSVM {model.svm_type}, {sum(model.counts):,} support vectors")
     if request.intercept != "free":
         request.refuse("a LIBSVM model, whose intercept is always free", "intercept")
+    if model.kernel == "precomputed":
+        request = replace(request, steps=(*request.steps, partial(_kernel_values, as_matrix(request.X))))
     if not model.labels:
         return _unlabelled_claims(model, replace(request, intercept=None), first_index)
     if not is_nu:
@@ -138,6 +141,14 @@ def _in_columns(vectors: Matrix, first_index: int, width: int) -> tuple[Matrix, 
     )
     columns[beyond] = 0
     return csr_array((vectors.data, columns, vectors.indptr), shape=(vectors.shape[0], width)), outside
+
+
+def _kernel_values(training: Matrix, X: Matrix) -> Matrix:
+    """New rows' kernel values, with a column for each training row."""
+    X = as_matrix(X)
+    if training.shape[0] == training.shape[1] or X.shape[1] != training.shape[1]:
+        return X
+    return X[:, dense(training[:, [0]]).ravel().astype(np.intp)]
 
 
 def _by_serial(vectors: Matrix, X: Matrix) -> tuple[Matrix, Matching]:

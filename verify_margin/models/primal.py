@@ -1,6 +1,7 @@
 """Models that hold w and b: one against the rest in general, and LIBLINEAR's and the JSON file."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -66,7 +67,8 @@ def liblinear_claims(model: LiblinearModel, request: Request, first_index: int) 
     name = f"a LIBLINEAR {model.solver} model"
     request = request.noting(model=f"LIBLINEAR {model.solver}, bias {model.bias:g}")
     # LIBLINEAR refuses index 0, so data that has one was shifted for training.
-    X, w, mismatch = _aligned(as_matrix(request.X), model.w, skipped=max(first_index, 1) - 1)
+    request, w, mismatch = _aligned(request, model.w, skipped=max(first_index, 1) - 1)
+    X = as_matrix(request.X)
     advice = "Train again with a smaller -e, on scaled features. LIBLINEAR's limit on passes is fixed"
     primal = {"squared_hinge": 2, "squared_epsilon_insensitive": 11}.get(model.loss)
     advice += (
@@ -100,17 +102,25 @@ def liblinear_claims(model: LiblinearModel, request: Request, first_index: int) 
     return against_the_rest(training, X, list(range(len(w))), w, model.b, objective, **more)
 
 
-def _aligned(X: Matrix, w: Array, skipped: int = 0) -> tuple[Matrix, Array, str]:
+def _aligned(request: Request, w: Array, skipped: int = 0) -> tuple[Request, Array, str]:
     """X and w at one width, and the mismatch if either uses a feature that the other lacks.
 
     A sparse file leaves out features that are 0 throughout, and an optimal w is 0 there.
     """
+    X = as_matrix(request.X)
     width = min(X.shape[1], w.shape[1] - skipped)
     beyond = X[:, max(width, 0) :]
     in_data = beyond.count_nonzero() if is_sparse(X) else beyond.any()
     if width <= 0 or in_data or w[:, :skipped].any() or w[:, skipped + width :].any():
-        return X, w, f"the model has {w.shape[1]:,} features but the data has {skipped + X.shape[1]:,}"
-    return X if width == X.shape[1] else X[:, :width], w[:, skipped : skipped + width], ""
+        return request, w, f"the model has {w.shape[1]:,} features but the data has {skipped + X.shape[1]:,}"
+    request = replace(request, X=X)
+    if width < X.shape[1]:
+        request = request.through(partial(_first_columns, width))
+    return request, w[:, skipped : skipped + width], ""
+
+
+def _first_columns(width: int, X: Any) -> Matrix:
+    return as_matrix(X)[:, :width]
 
 
 def plain_claims(model: PlainModel, request: Request) -> Claims:
@@ -136,7 +146,8 @@ def plain_claims(model: PlainModel, request: Request) -> Claims:
             raise InputError(
                 f"w has {len(w)} entries but the data has {X.shape[1]} features; give those trained on"
             )
-        X, (w,), mismatch = _aligned(X, w[None])
+        training.request, (w,), mismatch = _aligned(training.request, w[None])
+        X = as_matrix(training.request.X)
     if alpha is not None and len(alpha) != X.shape[0]:
         raise InputError(
             f"alpha has {len(alpha)} entries but the data has {X.shape[0]} rows; "

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Indices, is_sparse
 from ..errors import InputError
 from ..problem import Intercept
 
@@ -39,6 +39,7 @@ class Request:
     labelled: bool = True  # otherwise y was not given, and is all ones
     steps: tuple[Step, ...] = ()  # what made X of the user's rows
     computed: bool = False  # X came out of a pipeline, so its last digits may differ from those in training
+    refit: bool = False  # a pipeline's steps are to be fitted again, to learn what they passed on in training
     classes: list[Any] | None = None  # what a multiclass wrapper's inner 0 and 1 stand for
     understood: dict[str, str] = field(default_factory=dict)
 
@@ -85,6 +86,15 @@ class Request:
         """With X as the model's own preprocessing passes it on. New rows will take the same step."""
         return replace(self, X=step(self.X), steps=(*self.steps, step))
 
+    def of_rows(self, rows: Indices) -> "Request":
+        if np.array_equal(rows, np.arange(len(self.y))):
+            return self
+        from sklearn.utils import _safe_indexing
+
+        X = _safe_indexing(self.X.tocsr() if is_sparse(self.X) else self.X, rows)
+        weight = None if self.sample_weight is None else self.sample_weight[rows]
+        return replace(self, X=X, y=self.y[rows], sample_weight=weight)
+
     def noting(self, **understood: str) -> "Request":
         return replace(self, understood=self.understood | understood)
 
@@ -93,6 +103,12 @@ class Request:
         for option in options:
             if getattr(self, option) is not None:
                 raise InputError(f"{FLAGS[option]} does not apply to {model}; leave it out")
+
+
+def after(steps: Sequence[Step], X: Any) -> Any:
+    for step in steps:
+        X = step(X)
+    return X
 
 
 def _within(value: Any, highest: float) -> bool:

@@ -26,6 +26,11 @@ class Claims:
     count: int
     build: Callable[[int], Claim]
     predicts_own_label: Callable[[Indices], Mask] | None = None  # asks the model itself, at these rows
+    predict: Callable[[Any], Any] | None = None  # the model's own method
+    breaks_ties: bool = False  # by the decision values; else a tied vote goes to the earlier class
+    not_tested: tuple[str, ...] = ()
+    # For a pipeline: the claims on what its steps passed on in training, if that changes this claim's rows.
+    as_trained: Callable[[int], "Claims | None"] | None = None
 
     def __len__(self) -> int:
         return self.count

@@ -2,6 +2,8 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from msgspec import structs
+
 from ..results import CheckStatus, Findings, Scoreboard
 from . import words
 from .document import Reportable
@@ -22,6 +24,12 @@ def to_junit(report: Reportable) -> str:
 def _suite(findings: Findings) -> Element:
     subject = words.one_line(findings.subject)
     suite = Element("testsuite", name=subject, time=f"{findings.seconds or 0:.3f}")
+
+    if findings.impact:
+        properties = SubElement(suite, "properties")
+        for field, value in structs.asdict(findings.impact).items():
+            if value is not None:
+                SubElement(properties, "property", name=f"impact.{field}", value=str(value))
 
     def test(name: str, status: CheckStatus, parts: list[str], detail: str | None = None) -> None:
         case = SubElement(suite, "testcase", classname=subject, name=words.one_line(name))

@@ -32,6 +32,7 @@ def outline(findings: Findings, *, brief: bool = False) -> Document:
     about_proof = findings.kind in _ABOUT_PROOF
     proof = Section("proof", "Proof", _proof(findings))
     sections = [
+        Section("impact", "", _impact(findings)),
         Section("causes", "", causes(findings)),
         Section("warnings", "Warnings", [Bullets(findings.warnings)] if findings.warnings else []),
         Section("answer", "Answer", _answer(findings, 12 if brief else 200)),
@@ -60,6 +61,28 @@ def verdict(findings: Findings) -> str:
     if findings.kind == "solve" and findings.status != "inconclusive":
         return "SOLVED" if findings.status == "pass" else "NOT SEPARABLE"
     return findings.status.upper()
+
+
+def _impact(findings: Findings) -> list[Block]:
+    if (impact := findings.impact) is None:
+        return []
+    count = f"{impact.changed:,} of" if impact.changed else "None of"
+    text = f"{count} its {words.count(impact.rows, 'prediction')} on the {impact.data} rows"
+    text += f" differ{'s' * (impact.changed < 2)} from the optimum's"
+    if impact.largest_change is not None:
+        text += (
+            f" by more than the tolerance; the largest difference is {words.number(impact.largest_change, 2)}"
+        )
+    if impact.score is not None and impact.optimum_score is not None:
+        form = ".4f" if impact.metric == "R²" else ".2%"
+        text += (
+            f". Its {impact.metric} is {impact.score:{form}}, and the optimum's {impact.optimum_score:{form}}"
+        )
+    if (gap := findings.objective_gap) is not None:
+        whose = "The worst sub-problem's" if len(findings.properties) > 1 else "Its"
+        size = f"{words.number(100 * gap, 2)}% above" if gap < 0.99 else f"{words.number(1 + gap, 3)} times"
+        text += f". {whose} objective is {size} the optimum"
+    return [Paragraph(f"{text}.", "Impact:")]
 
 
 def causes(findings: Findings) -> list[Block]:
