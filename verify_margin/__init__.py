@@ -7,6 +7,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from . import estimators as estimators
     from . import kernels as kernels
     from . import reference as reference
     from . import strategies as strategies
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
-_MODULES = ("kernels", "reference", "strategies")
+_MODULES = ("estimators", "kernels", "reference", "strategies")
 _HOMES = {
     "InputError": "errors",
     "MulticlassProblem": "family",

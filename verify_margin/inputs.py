@@ -85,7 +85,7 @@ def as_weights(sample_weight: Any, n_rows: int) -> Array | None:
     if not (np.isfinite(weight) & (weight >= 0)).all():
         raise InputError("a weight is negative, NaN or infinite; pass finite weights of 0 or more")
     if not weight.any():
-        raise InputError("every row has weight 0; give some rows of each kind a weight")
+        raise InputError("every row has weight zero; give some rows of each kind a weight")
     return frozen(weight)
 
 

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from .arrays import Array, Matrix, dense, is_sparse, squared_norms
+from .arrays import Array, Matrix, blocks, dense, is_sparse, squared_norms
 from .errors import InputError
 
 __all__ = ["RBF", "Custom", "Kernel", "Linear", "Polynomial", "Precomputed", "Sigmoid"]
@@ -131,13 +131,22 @@ BY_NAME: dict[str, type[Kernel]] = {
 
 
 def named(name: str, X: Matrix, **settings: float) -> Kernel:
-    """The kernel called `name`. Unless given, gamma is scikit-learn's "scale": 1 / (features · X.var())."""
+    """The kernel called `name`. Unless given, gamma is scikit-learn's "scale"."""
     kind = BY_NAME.get(name.lower())
     if kind is None:
         raise InputError(f"kernel={name!r} is not known; choose from {', '.join(sorted(BY_NAME))}")
     if unused := [key for key in settings if not hasattr(kind, key)]:
         raise InputError(f"the {kind.name} kernel has no {unused[0]}; leave it out or choose another kernel")
     if hasattr(kind, "gamma") and "gamma" not in settings:
-        variance = X.multiply(X).mean() - X.mean() ** 2 if is_sparse(X) else X.var()
-        settings["gamma"] = 1 / (X.shape[1] * variance) if variance > 0 else 1.0
+        settings["gamma"] = scale_gamma(X)
     return kind(**settings)
+
+
+def scale_gamma(X: Matrix) -> float:
+    """1 / (features · X.var()), without the copy of X that `X.var()` makes."""
+    mean = X.mean()
+    if is_sparse(X):
+        variance = X.multiply(X).mean() - mean**2
+    else:
+        variance = sum(np.square(X[block] - mean).sum() for block in blocks(*X.shape)) / X.size
+    return float(1 / (X.shape[1] * variance)) if variance > 0 else 1.0

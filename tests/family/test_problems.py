@@ -172,7 +172,7 @@ def test_a_report_has_a_picture_and_survives_json(problem, tmp_path):
         (lambda: vm.RegressionProblem(X, TARGETS, epsilon=1, nu=0.5), "only one"),
         (lambda: PROBLEMS["nu"].replace(loss="squared_epsilon_insensitive"), "not covered"),
         (lambda: vm.OneClassProblem(X, nu=1.5), "at most 1"),
-        (lambda: vm.OneClassProblem(X, sample_weight=np.zeros(40)), "weight 0"),
+        (lambda: vm.OneClassProblem(X, sample_weight=np.zeros(40)), "weight zero"),
         (lambda: vm.MulticlassProblem(X, LABELS, intercept="free"), "not covered"),
         (lambda: vm.MulticlassProblem(X, LABELS, loss="logistic"), "logistic.*crammer_singer"),
         (lambda: vm.smo(PROBLEMS["squared"]), "free intercept"),

@@ -37,7 +37,10 @@ FIXES = {
         "Stop on the largest KKT violation over all rows, not on a count of steps or a lack of progress; "
         "allow more iterations or a tighter tolerance."
     ),
-    "float32-precision": "Centre and scale the features (a StandardScaler), or keep the kernel in float64.",
+    "float32-precision": (
+        "Centre and scale the features (a StandardScaler), or keep the kernel in float64, as SVC, SVR and "
+        "OneClassSVM in verify_margin.estimators do."
+    ),
     "predict-mismatch": "Predict with the same w or α, b and kernel that training produced.",
     "input-dependent": "Convert X and y first, as np.array(X, dtype=float, order='C') does, or refuse them.",
     "stale-state": "Set everything that training uses at the start of fit, and on the object, not its class.",

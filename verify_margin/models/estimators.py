@@ -15,7 +15,7 @@ from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSV
 from sklearn.utils import compute_class_weight
 
 from .. import kernels
-from ..arrays import Array, Indices, Matrix, blocks, dense, is_sparse
+from ..arrays import Array, Indices, Matrix, dense, is_sparse
 from ..errors import InputError
 from ..inputs import as_matrix
 from ..solution import Solution
@@ -170,7 +170,7 @@ def _dual_claims(model: Any, training: Training, X: Matrix) -> Claims:
     w = w.tocsr() if w is not None and is_sparse(w) else w
 
     def build(pair: int) -> Claim:
-        stopped = _at_limit(model) if model.fit_status_ and model.n_iter_[pair] >= model.max_iter else ""
+        stopped = _at_limit(model) if model.fit_status_ and 0 <= model.max_iter <= model.n_iter_[pair] else ""
         asked = probe.within(dual.part(pair), pair)
         own_w = None if w is None else sign * w[[pair]]
         return dual.claim(
@@ -254,20 +254,13 @@ def _kernel(model: Any, X: Matrix) -> tuple[kernels.Kernel, str]:
     settings = {key: getattr(model, key) for key in ("degree", "gamma", "coef0") if hasattr(kind, key)}
     if isinstance(settings.get("gamma"), str):
         settings["gamma"] = model._gamma
-        if model.gamma == "scale" and not math.isclose(scale := _scale(X), model._gamma, rel_tol=1e-5):
+        if model.gamma == "scale" and not math.isclose(
+            scale := kernels.scale_gamma(X), model._gamma, rel_tol=1e-5
+        ):
             return kind(
                 **settings
             ), f'gamma="scale" was {model._gamma:.6g} in training but is {scale:.6g} here'
     return kind(**settings), ""
-
-
-def _scale(X: Matrix) -> float:
-    """gamma="scale", without the copy of X that `X.var()` makes."""
-    if is_sparse(X):
-        return float(vars(kernels.named("rbf", X))["gamma"])
-    mean = X.mean()
-    variance = sum(np.square(X[block] - mean).sum() for block in blocks(*X.shape)) / X.size
-    return float(1 / (X.shape[1] * variance)) if variance else 1.0
 
 
 def _match(model: Any, request: Request, X: Matrix, codes: Indices, vector_codes: Indices) -> Match:
@@ -276,7 +269,7 @@ def _match(model: Any, request: Request, X: Matrix, codes: Indices, vector_codes
     support, kept = model.support_.astype(np.intp), np.flatnonzero(weight)
     candidates = [kept[support], support] if support.max(initial=0) < len(kept) else [support]
     vectors = model.support_vectors_
-    if callable(model.kernel):
+    if hasattr(model, "_BaseLibSVM__Xfit") and callable(model.kernel):
         fitted = as_matrix(model._BaseLibSVM__Xfit)
         if fitted.shape[1] != X.shape[1]:
             return Match.fixed(np.full(len(support), -1))
