@@ -71,6 +71,20 @@ def test_a_faithful_solver_is_approximate(scratch, source, words):
     report.assert_passed(accept="approximate")
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("b + pull.sum()", "b + (y * (y * (X @ (w - gradient / t**0.5) + b) < 1)).mean()", "falls towards 0"),
+        ("b + pull.sum()", "b + (pull.sum() - 2 * lam * b)", "penalised intercept"),
+        ("lam", "c", "λ = c"),
+    ],
+    ids=["b sees the new w", "b is penalised", "λ is called c"],
+)
+def test_a_harmless_departure_is_approximate(scratch, old, new, words):
+    report = check(written(scratch, DESCENT.replace(old, new)))
+    assert (report.status, words in report.explanations[0].summary) == ("approximate", True)
+
+
 def test_a_loose_compiled_solver_is_approximate_and_has_its_own_exit_code(scratch):
     arguments = ["check-solver", "sklearn.svm:SVC", "--param", "tol=0.3", "--examples", "10"]
     assert [

@@ -4,28 +4,32 @@ It takes evidence of the right algorithm, a reason for every miss, and nearness 
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 from typing import Any
 
 import numpy as np
 
 from .. import progress
+from ..cost_rules import LAMBDA_RULES
 from ..diagnosis import cause
 from ..diagnosis.failure import STRUCTURAL
 from ..diagnosis.outcome import Exercise, Outcome
-from ..diagnosis.sightings import Sighting, stopping_point
+from ..diagnosis.sightings import Sighting, objective_of_steps, stopping_point
 from ..problem import Problem
 from ..results import Cause
 from ..targets import names
 from ..targets.probes import KERNELS
+from ..targets.spec import Spec
 from .patience import error_left, longer_runs, settings_in_words
 from .posing import posed, resized
 from .trials import Bench
+from .watching import descends
 from .worker import Worker
 
 NEAR = 0.02  # of the objective, in the median ordinary case
 VANISHING = 0.002  # the same, where a falling error is all the evidence that there is
+THRESHOLD = r"\w*thr(esh(old)?)?"
 STEPS = {"smo": "SMO's", "sub-gradient": "sub-gradient steps", "perceptron": "the perceptron's"}
 
 
@@ -47,35 +51,76 @@ class Nearness:
         )
 
 
+def as_its_steps_show(spec: Spec, sightings: list[Sighting]) -> Spec | None:
+    """The spec with the objective that right steps descend. None if that is not one that it may mean.
+
+    Unless it is told otherwise, a descent may keep b in w, and so penalise it, and may call its λ `c`.
+    """
+    read = [one for one in sightings if one.watched.C]
+    if descends(read) and spec.origins.get("intercept") != "given":
+        shown = read[0].watched
+        if shown.intercept == "penalised" and spec.intercept == "free":
+            spec = replace(spec, intercept="penalised", intercept_scaling=round(shown.intercept_scaling, 6))
+            read = [replace(one, problem=one.problem.replace(intercept="penalised")) for one in read]
+    if descends(read) and spec.origins.get("cost") != "given" and spec.cost.parameter == "c":
+        for cost in (replace(spec.cost, rule=rule) for rule in LAMBDA_RULES):
+            asked = [cost.C(spec.cost.value(one.problem) or 1, one.problem.n_rows) for one in read]
+            again = [
+                replace(one, problem=one.problem.replace(C=C)) for one, C in zip(read, asked, strict=True)
+            ]
+            if not objective_of_steps(again):
+                return replace(spec, cost=cost)
+    return None if objective_of_steps(read) else spec
+
+
 def only_stops_short(
-    bench: Bench, worker: Worker, failures: list[Outcome], sightings: list[Sighting]
+    bench: Bench, worker: Worker, failures: list[Outcome], sightings: list[Sighting], spec: Spec, seen: bool
 ) -> Cause | None:
-    """The evidence, if there is enough. `sightings` are of right steps alone, or there are none."""
-    slips = any(one.watched.method == "smo" for one in sightings)
-    if not all(_is_a_miss(outcome, slips) for outcome in failures):
+    """The evidence, if there is enough. `spec` has the objective that its steps show.
+
+    Unless right steps are `seen` to account for its misses, its error must fall towards 0.
+    """
+    watched = [one.watched for one in sightings if one.watched.method]
+    if not all(is_a_miss(one, seen and watched[0].method == "smo") for one in failures):
         return None
-    nearness = _nearness(bench, worker, NEAR if sightings else VANISHING)
-    if nearness.best > (NEAR if sightings else VANISHING):
+    departs = next((one.wrong for one in watched if one.wrong), None)
+    tries = _larger_budgets(spec)[: 3 if departs else None]  # most departures are faults, so be brief
+    enough = NEAR if seen else VANISHING
+    if (nearness := _nearness(replace(bench, spec=spec), worker, enough, tries)).best > enough:
         return None
     # A perceptron has no tolerance, and a few wrong rows look near: only its budget can explain a miss.
-    if sightings and bench.spec.kind == "perceptron" and not _helps_the_worst(bench, worker, failures):
+    by_budget = not seen or spec.kind == "perceptron"
+    if by_budget and not (settings := _helps_the_worst(bench, worker, failures, tries)):
         return None
+    if seen:
+        limits = dict.fromkeys(limit for one in watched for limit in one.limits)
+        summary = [
+            f"All {sum(one.steps for one in watched):,} steps watched are {STEPS[str(watched[0].method)]}.",
+            f"What holds it back: {'; '.join(limits) or 'its budget or its tolerance'}.",
+            stopping_point(sightings)[0],
+        ]
+    else:
+        steps = "are not all the textbook's" if departs else "cannot be watched"
+        summary = [f"Its steps {steps}, but with {settings_in_words(settings)} its error falls towards 0."]
+    summary += [_other_objective(spec, bench.spec), nearness.words(spec.kind)]
     fix = "To pass, it must reach the optimum. If near is enough, pass --accept approximate."
-    if not sightings:
-        settings = _helps_the_worst(bench, worker, failures)
-        words = (
-            f"Its steps cannot be watched, but with {settings_in_words(settings)} its error falls towards 0."
-        )
-        return cause("not-converged", f"{words} {nearness.words(bench.spec.kind)}", fix) if settings else None
-    watched = [one.watched for one in sightings if one.watched.method]
-    limits = dict.fromkeys(limit for one in watched for limit in one.limits)
-    summary = [
-        f"All {sum(one.steps for one in watched):,} steps watched are {STEPS[str(watched[0].method)]}.",
-        f"What holds it back: {'; '.join(limits) or 'its budget or its tolerance'}.",
-        stopping_point(sightings)[0],
-        nearness.words(bench.spec.kind),
-    ]
     return cause("not-converged", " ".join(filter(None, summary)), fix)
+
+
+def _other_objective(spec: Spec, assumed: Spec) -> str:
+    words = ["a penalised intercept (--map intercept=penalised)"] * (spec.intercept != assumed.intercept)
+    words += [f"C = {spec.cost} (--map lambda=c)"] * (spec.cost != assumed.cost)
+    return f"The objective that they descend has {' and '.join(words)}." if words else ""
+
+
+def _larger_budgets(spec: Spec) -> list[dict[str, Any]]:
+    """A threshold may be a tolerance by another name."""
+    thresholds = {
+        name: value / 1e4
+        for name in names.ranked(spec.entrance.parameters, THRESHOLD)
+        if type(value := spec.values.get(name)) in (int, float) and value
+    }
+    return [settings | thresholds for settings in longer_runs(spec) or [{}] if settings | thresholds]
 
 
 def is_much_worse(outcome: Outcome, than: Outcome) -> bool:
@@ -83,16 +128,19 @@ def is_much_worse(outcome: Outcome, than: Outcome) -> bool:
     return _distance(outcome) > 2 * _distance(than) + 0.25
 
 
-def _is_a_miss(outcome: Outcome, slips: bool) -> bool:
+def is_a_miss(outcome: Outcome, slips: bool) -> bool:
     """An answer that is only too far from the optimum: one that a right algorithm could stop at.
 
     Simplified SMO `slips`: it keeps a step under its floor in one multiplier alone, so Σαy drifts from 0.
+    If its kernel is x·z + 1, its predictions drift as far.
     """
-    broken = [*STRUCTURAL] if outcome.solution and outcome.solution.alpha is not None else []
-    broken = broken[:1] if slips and outcome.verdict.failed("alpha-balance") else broken
-    return outcome.symptom == "wrong" and not any(
-        map(outcome.verdict.failed, [*broken, "predict", "novikoff", "stops"])
-    )
+    failed = {check.name: check.residual or 0 for check in outcome.verdict.checks if check.status == "fail"}
+    broken = {"finite", "predict", "novikoff", "stops"}
+    if outcome.solution and outcome.solution.alpha is not None:
+        drift = abs(outcome.solution.alpha @ outcome.problem.y) * slips
+        broken |= set(STRUCTURAL[:1] if slips and "alpha-balance" in failed else STRUCTURAL)
+        broken -= {"predict"} if drift > 1e-9 and failed.get("predict", 0) < 1.01 * drift else set()
+    return not outcome.trouble and broken.isdisjoint(failed)
 
 
 def _distance(outcome: Outcome) -> float:
@@ -106,7 +154,7 @@ def _distance(outcome: Outcome) -> float:
     return boundary[0] / 5 if boundary and not outcome.solution else verdict.residual
 
 
-def _nearness(bench: Bench, worker: Worker, enough: float) -> Nearness:
+def _nearness(bench: Bench, worker: Worker, enough: float, tries: list[dict[str, Any]]) -> Nearness:
     exercises = _ordinary(bench)
 
     def distance(settings: dict[str, Any]) -> float | None:
@@ -123,7 +171,7 @@ def _nearness(bench: Bench, worker: Worker, enough: float) -> Nearness:
 
     if (at_defaults := distance({})) is None:
         return Nearness(math.inf, math.inf, {})
-    for settings in longer_runs(bench.spec) if at_defaults > enough else ():
+    for settings in tries if at_defaults > enough else ():
         if (best := distance(settings)) is None:
             break  # the later ones take no less time
         if best <= enough:
@@ -144,12 +192,14 @@ def _ordinary(bench: Bench) -> list[Exercise]:
     return found
 
 
-def _helps_the_worst(bench: Bench, worker: Worker, failures: list[Outcome]) -> dict[str, Any]:
+def _helps_the_worst(
+    bench: Bench, worker: Worker, failures: list[Outcome], tries: list[dict[str, Any]]
+) -> dict[str, Any]:
     """Settings under which the worst misses, and a spread of the others, all shrink by half or more."""
     by_distance = sorted(failures, key=_distance, reverse=True)
     sample = list(dict.fromkeys([*by_distance[:3], *by_distance[:: max(1, len(failures) // 5)]]))
-    for settings in longer_runs(bench.spec):
-        if not names.first(settings, f"{names.STEPS} {names.TOLERANCE}"):
+    for settings in tries:
+        if not names.first(settings, f"{names.STEPS} {names.TOLERANCE} {THRESHOLD}"):
             continue  # another size of step is no larger budget
         patient = bench.with_arguments(settings)
         for before in sample:

@@ -22,11 +22,11 @@ from ..diagnosis.sightings import (
 from ..diagnosis.steps import all_right, is_telling
 from ..errors import InputError
 from ..results import Cause, CheckStatus
-from .approximation import only_stops_short
+from .approximation import as_its_steps_show, is_a_miss, only_stops_short
 from .callers import HABITS
 from .patience import with_more_time
 from .trials import Bench
-from .watching import Watcher
+from .watching import Watcher, descends
 from .worker import Worker
 
 WORST = 4  # failures under each kernel that are searched for the reason of a miss
@@ -56,6 +56,8 @@ class Investigation:
     def sightings(self) -> list[Sighting]:
         """The usual cases, and then under each kernel the worst failures, until one shows a wrong step."""
         found = list(self.watcher.usual)
+        if self.bench.spec.kind != "svm" or descends(found):
+            return found  # among a failure's round numbers, one sum of rows passes for another
         answered = [one for one in self.failures if not one.trouble and one.exercise.property not in HABITS]
         for kernel in (
             name
@@ -85,16 +87,19 @@ class Investigation:
         ]
 
     def approximate(self) -> Explanation | None:
-        if any(outcome.symptom != "wrong" for outcome in self.failures):
+        if not all(is_a_miss(outcome, slips=True) for outcome in self.failures):
             return None
         watched = [one.watched for one in self.sightings]
-        seen = any(one.method for one in watched)
-        if seen and (not all_right(watched) or objective_of_steps(self.sightings)):
+        if any(one.method == "smo" for one in watched) and not all_right(watched):
             return None
-        seen = seen and self._misses_are_seen()
+        if any(one.returns_right is False for one in watched):
+            return None
+        if not (spec := as_its_steps_show(self.bench.spec, self.sightings)):
+            return None
+        seen = all_right(watched) and self._misses_are_seen()
         if not seen and {one.id for each in self.by_answers for one in each.causes} - {"not-converged"}:
             return None
-        found = only_stops_short(self.bench, self.worker, self.failures, self.sightings if seen else [])
+        found = only_stops_short(self.bench, self.worker, self.failures, self.sightings, spec, seen)
         return (
             Explanation("wrong", [found], self.failures, locations=stopping_point(self.sightings)[1])
             if found

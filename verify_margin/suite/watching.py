@@ -9,16 +9,22 @@ from .. import progress
 from ..checks.judge import is_small
 from ..cost_rules import LAMBDA_RULES
 from ..diagnosis.sightings import Sighting, is_settled
-from ..diagnosis.steps import Watched, cases_to_watch, watch
+from ..diagnosis.steps import Watched, all_right, cases_to_watch, inside_the_margin, watch
 from ..problem import Problem
 from ..reference.solving import optimum_of
+from ..targets import names
 from ..targets.multipliers import UnreadableError
 from ..targets.probes import KERNELS, scattered
 from ..targets.spec import Spec
+from .patience import longer_runs
 from .posing import posed, resized
 from .worker import Worker
 
 MAX_ROWS = 64  # of a case that is watched, unless the target needs more
+
+
+def descends(sightings: list[Sighting]) -> bool:
+    return any(one.watched.method == "sub-gradient" for one in sightings)
 
 
 @dataclass(frozen=True)
@@ -38,9 +44,23 @@ class Watcher:
             endless = bool(asked and asked.C is None and not optimum_of(asked))
             if asked and (sighting := replace(self, finish=self.finish and not endless).of(asked)):
                 found.append(sighting)
-            if len(found) >= 2 and is_settled(found):
+            if len(found) >= 2 and (is_settled(found) or descends(found)):
                 break
-        return found
+        return found + self._further(found) if descends(found) else found
+
+    def _further(self, found: list[Sighting]) -> list[Sighting]:
+        """Runs that put a descent to the rules which it has not met: on short rows, and with more steps."""
+        spec, more, first = self.spec, list[Sighting](), found[0].problem
+        trials = [(self, inside_the_margin(first))] * all(one.watched.C is None for one in found)
+        for settings in [one for one in longer_runs(spec) if not names.first(one, names.STEP_SIZE)]:
+            trials.append(
+                (replace(self, spec=replace(spec, arguments=spec.arguments | settings), finish=False), first)
+            )
+        for watcher, problem in trials:
+            watched = [one.watched for one in found + more]
+            if not all_right(watched) and not any(one.wrong for one in watched):
+                more += filter(None, [watcher.of(problem)])
+        return more
 
     def _cases(self) -> Iterator[Problem]:
         """Their sizes differ, to tell C from C/n. A λ gets the same values under any rule."""

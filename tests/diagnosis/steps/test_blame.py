@@ -141,6 +141,13 @@ def test_an_smo_is_blamed_where_the_value_was_made(old, new):
     assert wrong.locations[0].line == line
 
 
+def test_an_old_copy_of_alpha_is_blamed_where_it_is_taken_for_the_present_one():
+    source = SMO.replace("self.cache = -y", "self.cache, self.old = -y, np.copy(self.a)")
+    source = source.replace("ai = a[i] +", "a[i] = ai = a[i] +").replace("a[i] = ai\n", "\n")
+    wrong, line = after_edit(source, "(a[j] - aj)", "(self.old[j] - aj)", NARROW)
+    assert wrong.locations[0].line == line
+
+
 def test_a_test_of_a_computed_zero_is_not_blamed():
     wrong, _ = after_edit(SMO, "self.cache = -y", "self.cache = 0 * y", NARROW)
     assert wrong.locations == []

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from verify_margin.diagnosis.steps import all_right, cases_to_watch, watch
+from verify_margin.diagnosis.steps import all_right, cases_to_watch, inside_the_margin, watch
 from verify_margin.problem import Problem
 
 from .running import SOLVERS, load, trace
@@ -70,13 +70,23 @@ def test_an_unexplained_stop_is_not_all_right():
         ("descent:MiniBatch", "hinge", "free", "mini-batch"),
         ("descent:Lists", "hinge", "free", "stochastic"),
         ("descent:Squared", "squared_hinge", "free", "batch"),
-        ("others:WithReplacement", "hinge", "free", "mini-batch"),
     ],
 )
 def test_the_objective_is_read_off_the_steps(target, loss, intercept, mode):
     found, _ = watched(target, LONG)
     assert (found.method, found.wrong) == ("sub-gradient", None)
     assert (found.C, found.loss, found.intercept, found.mode) == (pytest.approx(0.7), loss, intercept, mode)
+
+
+@pytest.mark.parametrize("target", ["descent:MiniBatch", "others:WithReplacement"])
+def test_a_mini_batch_shows_its_c_where_all_rows_push(target):
+    found, _ = watched(target, inside_the_margin(WIDE))
+    assert (found.wrong, found.mode, found.C) == (None, "mini-batch", pytest.approx(0.7))
+
+
+def test_b_is_found_though_it_was_none_before_training():
+    found, _ = watched("descent:Tutorial", LONG, "self.b = 0", "self.b = None; self.b = 0")
+    assert (found.wrong, found.intercept) == (None, "free")
 
 
 def test_the_problems_c_is_not_trusted():

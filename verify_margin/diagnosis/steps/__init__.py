@@ -4,7 +4,7 @@ import numpy as np
 
 from ...problem import Problem
 from ...tracing import SourceLine, Trace
-from .cases import cases_to_watch, is_telling
+from .cases import cases_to_watch, inside_the_margin, is_telling
 from .descent import watch_descent
 from .flow import Flow
 from .locating import locate
@@ -18,6 +18,7 @@ __all__ = [
     "WrongStep",
     "all_right",
     "cases_to_watch",
+    "inside_the_margin",
     "is_telling",
     "locate",
     "watch",

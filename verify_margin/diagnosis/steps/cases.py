@@ -32,6 +32,11 @@ def cases_to_watch(kind: Learner, rows: int = 8) -> list[Problem]:
     return [*narrow, case(wide(0.5, 3), 0.7), case(wide(0.7, 30), 0.7)]
 
 
+def inside_the_margin(wide: Problem) -> Problem:
+    """With rows so short that all of them push at once, which shows how many a mini-batch draws."""
+    return wide.replace(X=wide.X / 1024, y=np.resize([1.0, -1], wide.n_rows))
+
+
 def is_telling(problem: Problem) -> bool:
     """Can a step be blamed? Among three rows any move is nearly a pair's, and α must not be shaped like w."""
     return problem.n_rows >= 4 and problem.n_rows - problem.n_features not in (0, 1)

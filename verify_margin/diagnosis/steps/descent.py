@@ -44,7 +44,7 @@ def watch_descent(problem: Problem, flow: Flow, kind: Learner) -> Watched | None
     if best.pushes.alien[: fault.step].any() or best.is_another_method():
         return None
     wrong = explain(Search(flow, best.walk, best.pushes, limit), fault, problem.C)
-    return Watched(method, fault.step, wrong, dual_form=best.walk.dual)
+    return Watched(method, fault.step, wrong, dual_form=best.walk.dual) if wrong else None
 
 
 def _descents(flow: Flow, walk: Walk, limit: float) -> Iterator[Descent]:

@@ -86,7 +86,7 @@ class Fault:
     beside: int = 0  # the step that it is compared with
 
 
-def explain(search: Search, fault: Fault, C: float | None) -> WrongStep:
+def explain(search: Search, fault: Fault, C: float | None) -> WrongStep | None:
     """`C` is the problem's. It only orders two suspects."""
     flow, walk, s, p = search.flow, search.walk, search.pushes.s, search.pushes.p
     k = min(fault.step, len(p) - 1)
@@ -107,6 +107,8 @@ def explain(search: Search, fault: Fault, C: float | None) -> WrongStep:
                 suspects.reverse()
         case _:
             suspects = [fault.time] if fault.time else search.update(k, fault.rule)
+    if suspects is None:
+        return None
     numbers = {
         "row": row,
         "push": p[k, row],

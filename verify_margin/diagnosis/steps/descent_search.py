@@ -55,8 +55,11 @@ class Search:
         own = [time for time in used if time >= since and flow.writes[time].kind != "argument"]
         return sorted({flow.key(time): time for time in own}.values())
 
-    def margin(self) -> list[int]:
-        """On the way from a score to a push: the first number that is no true one, or else the decision."""
+    def margin(self) -> list[int] | None:
+        """On the way from a score to a push: the first number that is no true one, or else the decision.
+
+        None if the score uses a number that was not followed: then our margins may not be the solver's.
+        """
         flow, walk, looks = self.flow, self.walk, set(self.walk.looks)
         steps = np.flatnonzero(self.pushes.certain & self.pushes.p.any(axis=1))
         decisions: list[int] = []
@@ -72,7 +75,7 @@ class Search:
             scores = walk.rows @ walk.w[k]
             for n, time in enumerate(way):
                 if self.reads_unknown(k, time, way):
-                    return []
+                    return None
                 if is_comparison(flow, time):
                     decisions = decisions or way[n:]
                     break

@@ -155,9 +155,9 @@ class Quantities:
         if (
             write.value is None
             or write.variable == self.b.variable
-            or np.array_equal(flow.values[time], self.step.before)
+            or any(np.array_equal(flow.values[time], step.before) for step in self.steps)
         ):
-            return True
+            return True  # an old copy of α is no fault until it is taken for the present one
         if is_known and (
             not missed or (self.step.j not in missed and "new αⱼ" in is_known and write.value.any())
         ):

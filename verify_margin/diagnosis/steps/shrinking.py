@@ -42,34 +42,40 @@ class Shrinking:
         return np.asarray(self.pushes.p / np.where(self.pull > 0, self.pull, np.nan) / s / self.power)
 
     @cached_property
-    def C(self) -> float | None:
-        """c/s times the share of the rows that a step draws. None unless it stays the same."""
-        n, seen = len(self.walk.y), self.ratios[self.ratios > 0]
-        if len(seen) < 3:
-            return None
-        late = seen[len(seen) // 2 :]
+    def is_steady(self) -> bool:
+        """Does c/s stay the same? In mini-batches of changing size, only its mean does."""
+        seen = self.ratios[self.ratios > 0]
         if self.mode != "mini-batch":
-            unit, s = float(np.median(late)), self.pushes.s
-            once_a_pass = abs(np.count_nonzero(s > 0) * n / max(len(self.visits), 1) - 1) < 0.2
-            steady = np.mean(abs(seen / unit - 1) < 0.1) > 0.7 and (once_a_pass or s[self.known].all())
-            return unit / (1 if self.mode == "batch" or once_a_pass else n) if steady else None
-        # A row may be drawn twice and the last batch be short, so the mean says how many are drawn.
-        means = [np.nanmean(half) for half in np.array_split(self.ratios[(self.ratios >= 0).any(axis=1)], 2)]
-        units = late.min() / np.arange(1, 33)
-        whole = (np.abs(late[:, None] / units - np.round(late[:, None] / units)) < 0.02).mean(axis=0) > 0.9
-        mean, unit = float(np.mean(means)), float(units[whole.argmax()])
-        if len(seen) < 50 or abs(np.log(means[0] / means[1])) > 0.3 or self.is_mean_of_pushers():
+            return bool(
+                len(seen) >= 3 and np.mean(abs(seen / np.median(seen[len(seen) // 2 :]) - 1) < 0.1) > 0.7
+            )
+        early, late = map(np.nanmean, np.array_split(self.ratios[(self.ratios >= 0).any(axis=1)], 2))
+        return bool(abs(np.log(early / late)) <= 0.3 and not self.is_mean_of_pushers())
+
+    @cached_property
+    def C(self) -> float | None:
+        """c/s times the share of the rows that a step draws. None where the run does not show that."""
+        n, s = len(self.walk.y), self.pushes.s
+        if not (self.ratios > 0).any() or not self.is_steady:
             return None
-        fullest = float(np.nansum(self.ratios, axis=1).max()) / n
-        # Further below the mean than chance allows, it only shows that no step had all its rows push.
-        chance = 4 * float(np.nanstd(self.ratios) / np.sqrt(np.count_nonzero(self.ratios >= 0))) / mean
-        if 1 - min(max(chance, 0.03), 0.1) < fullest / mean < 1.1:
-            return fullest
-        return round(n * mean / unit) * unit / n if whole.any() else mean
+        if self.mode == "mini-batch":  # where no row is clear of the margin, all that were drawn push
+            totals = self.ratios.sum(axis=1)[(self.ratios >= 0).all(axis=1)]
+            return (
+                float(totals[-1] / n) if len(totals) >= 3 and np.allclose(totals, totals[-1], 1e-3) else None
+            )
+        seen = self.ratios[self.ratios > 0]
+        once_a_pass = abs(np.count_nonzero(s > 0) * n / max(len(self.visits), 1) - 1) < 0.2
+        drawn = n if self.mode == "batch" or once_a_pass else 1
+        return (
+            float(np.median(seen[len(seen) // 2 :])) * drawn / n
+            if once_a_pass or s[self.known].all()
+            else None
+        )
 
     def is_mean_of_pushers(self) -> bool:
         """Is the sum divided by the number of rows that push, not by the number drawn?"""
-        counts, totals = (self.ratios > 0).sum(axis=1), np.nansum(self.ratios, axis=1)
+        ratios = self.ratios[(self.pull == 0).any(axis=1)]  # elsewhere the two numbers are the same
+        counts, totals = (ratios > 0).sum(axis=1), np.nansum(ratios, axis=1)
         return len(set(counts) - {0}) > 1 and bool(
             np.mean(abs(totals[counts > 0] / totals.max() - 1) < 0.02) > 0.95
         )
@@ -97,13 +103,14 @@ class Shrinking:
             yield Fault("uneven", int(busy[0]), seen=s[busy[0]], expected=s[calm[0]], beside=int(calm[0]))
 
         steps = np.flatnonzero((self.ratios > 0).any(axis=1))
-        if self.C is None and s[known].all() and len(steps) >= (50 if self.mode == "mini-batch" else 10):
+        if len(steps) >= (50 if self.mode == "mini-batch" else 10) and s[known].all() and not self.is_steady:
             ratios = np.nanmax(self.ratios[steps], axis=1)
             k = np.abs(np.log(ratios / ratios[0])).argmax()
             yield Fault("drift", int(steps[k]), seen=ratios[k], expected=ratios[0])
 
         ends = np.c_[self.walk.w, self.walk.b][1:][self.projected]
-        if self.C and (np.ptp(ends, axis=0) > 0.1 * np.abs(ends).max()).any() and len(ends) >= 10:
-            radius, allowed = np.linalg.norm(ends, axis=1).max(), np.sqrt(self.C * len(self.walk.y))
+        if len(ends) >= 10 and len(steps) >= 10 and (np.ptp(ends, axis=0) > 0.1 * np.abs(ends).max()).any():
+            C = self.C or np.nanmean(self.ratios) * (self.mode == "mini-batch")  # roughly will do
+            radius, allowed = np.linalg.norm(ends, axis=1).max(), np.sqrt(C * len(self.walk.y))
             if radius < 0.9 * allowed:
                 yield Fault("radius", int(self.projected.argmax()), seen=radius, expected=allowed)

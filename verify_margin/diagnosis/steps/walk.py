@@ -138,11 +138,14 @@ def _while_updated(flow: Flow, looks: dict[int, int]) -> tuple[dict[int, int], i
     """The first looks, for as long as each new vector is computed from the last; and how many those are."""
     kept: dict[int, int] = {}
     last, states = next(iter(looks.values())), 1
+    start, started = flow.values[last], flow.key(flow.origin(last))
     for look, read in looks.items():
         old, new = flow.values[last], flow.values[read]
         if new.size != old.size or not np.isfinite(new).all() or states > MOST_STEPS:
             break
         if (new != old).any():
+            if np.array_equal(new, start) and flow.key(flow.origin(read)) == started:
+                break  # it starts afresh, as for the next class
             used = flow.sources([read], max(kept), hops=4 + 3 * old.size)
             if not any(
                 each != read and old[0] in flow.values[each] and old[-1] in flow.values[each] for each in used
@@ -191,15 +194,10 @@ def _learnt(flow: Flow, time: int, looks: dict[int, int], is_term_of_look: bool)
     """The variable that this number was copied from, if it is older than the looks and they change it."""
     first = next(iter(looks))
     for variable in (flow.writes[each].variable for each in reversed(flow.copies(time))):
-        times = flow.history[variable]
+        times, start = flow.history[variable], flow.last(variable, first)  # it may be None before its start
         updates = [each for each in times if first < each and flow.writes[each].kind == "assignment"][:20]
         decided = not looks.keys().isdisjoint(flow.sources(updates, first, guards=True, hops=12))
-        decided |= (
-            is_term_of_look
-            and bool(updates)
-            and updates[0] > first
-            and times[0] in flow.sources(updates[:1], first)
-        )
-        if times[0] < first and flow.values[times[0]].size == 1 and decided:
+        decided |= is_term_of_look and start in flow.sources(updates[:1], first)
+        if start is not None and flow.values[start].size == 1 and decided:
             return variable
     return None
