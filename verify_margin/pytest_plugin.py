@@ -27,6 +27,7 @@ def parametrize_with_checks(
     import pytest
 
     from .suite.cases import OWN_DATA, PROPERTIES
+    from .suite.loss import PROPERTIES as OF_A_LOSS
     from .suite.target import label_of
 
     reasons = dict(expected_failures or {})
@@ -36,7 +37,7 @@ def parametrize_with_checks(
         kind = options.get("kind") or _kind(solver)
         run = cache(partial(_run, solver, options | {"kind": kind}))
         for name in [
-            *PROPERTIES[kind],
+            *(OF_A_LOSS if kind == "loss" else PROPERTIES[kind]),
             *[OWN_DATA] * ("data" in options),
             *["envelope"] * bool(options.get("strict")),
         ]:
@@ -69,8 +70,11 @@ def parametrize_with_checks(
 def _kind(solver: Any) -> str:
     """The items must be known before the target is run."""
     from .targets.describing import kind_of
+    from .targets.loss import is_loss, is_named_as_loss
     from .targets.signature import lineage_of, parameters_of
 
+    if is_named_as_loss(solver.rpartition(":")[2]) if isinstance(solver, str) else is_loss(solver):
+        return "loss"
     if isinstance(solver, str):
         return kind_of([solver.replace(".py:", ".").replace(":", ".")], {})
     inner = solver.func if isinstance(solver, partial) else solver

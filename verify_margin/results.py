@@ -109,6 +109,7 @@ class Case(Struct, kw_only=True):
     candidate: Answer | None = None
     optimum: Answer | None = None
     picture: Picture | None = None
+    values: dict[str, str] = {}  # of a loss function, in place of rows: its arguments and its answer
     error: str = ""  # the exception, exit or timeout, if there was no answer
     output: str = ""  # the end of what the target printed
 

@@ -21,6 +21,7 @@ from ..report import Report
 from ..suite.campaign import Plan, run_campaign
 from ..suite.target import Target
 from ..targets.describing import Options
+from .losses import SavedLoss, read_saved_loss, replay_loss
 from .provenance import versions
 from .solutions import case_of, findings
 from .solvers import report_of
@@ -41,6 +42,12 @@ def replay(
     Without either, the file may name a source file under the working folder, which is then run. It cannot
     choose a program or an installed module. With `saved_output`, only the output in the file is judged.
     """
+    if loss := read_saved_loss(path):
+        if saved_output or (target is None and loss.target is None):
+            return replay_loss(loss, None)
+        if command is not None:
+            raise InputError("a loss function is replayed on a Python function; pass --target")
+        return replay_loss(loss, _named_in(loss, Path(path)) if target is None else Target.of(target))
     saved = read_failure(path)
     problem, tol = saved.problem.problem(), require_tol(saved.tol if tol is None else tol)
     if target is not None and command is not None:
@@ -72,7 +79,7 @@ def replay(
     )
 
 
-def _named_in(saved: SavedFailure, path: Path) -> Target:
+def _named_in(saved: SavedFailure | SavedLoss, path: Path) -> Target:
     source, origin = str(saved.target), (path.resolve().parent / saved.directory).resolve()
     target = Target.of_command(source) if saved.is_command else Target.of(source)
     target = replace(target, directory=str(origin)) if origin.is_dir() else target

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from concurrent.futures import Executor
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -29,6 +29,7 @@ from ..suite.campaign import Campaign, Plan, run_campaign
 from ..suite.target import Target
 from ..targets.describing import Options
 from ..targets.locating import shortened
+from ..targets.loss import LossFunctionError
 from ..targets.spec import Kind
 from .provenance import versions
 from .solutions import case_of, proof_of
@@ -56,7 +57,7 @@ def check_solver(
     accept: Accept | None = None,
     params: Mapping[str, Any] | None = None,
     mapping: Mapping[str, str] | None = None,
-    kind: Kind | None = None,
+    kind: Kind | Literal["loss"] | None = None,
     command: str | None = None,
     data: Problem | None = None,
     envelope: bool = True,
@@ -88,7 +89,8 @@ def check_solver(
         raise InputError(f"accept={accept!r} is not known; pass 'approximate' or leave it out")
     if not isinstance(data, Problem | None):
         raise InputError(f"data is a {type(data).__name__}; pass vm.Problem(X, y, C=...)")
-    options = Options(dict(params or {}), {key: str(value) for key, value in (mapping or {}).items()}, kind)
+    parts = {key: str(value) for key, value in (mapping or {}).items()}
+    options = Options(dict(params or {}), parts, None if kind == "loss" else kind)
     subject = Target.of(target) if command is None else Target.of_command(command)
     plan = Plan(
         subject,
@@ -103,13 +105,19 @@ def check_solver(
         executor,
         budget or math.inf,
     )
-    run = run_campaign(plan)
+    run = None
+    with suppress(LossFunctionError):
+        run = None if kind == "loss" else run_campaign(plan)
+    if run is None:
+        from .losses import check_loss
+
+        return check_loss(plan, failures)
     report = report_of(run)
     report.accept = accept
     if failures is not None and run.smallest:
         with suppress(InputError):  # a folder that cannot be written must not cost the verdict
             report.replay_file = _save(run, report, Path(failures))
-            report.replay_command = _replay_command(subject, report.replay_file)
+            report.replay_command = replay_command(subject, report.replay_file)
     if run.interrupted:
         raise InterruptedCheck(report)
     return report
@@ -155,12 +163,12 @@ def report_of(run: Campaign) -> Report:
         else case_of(smallest.problem, smallest.solution, smallest.verdict, smallest.error, smallest.printed),
         proof=proof_of(smallest.verdict) if smallest else None,
         seed=plan.seed,
-        command=_command(plan),
+        command=command_of(plan),
         versions=versions("hypothesis", "scikit-learn"),
     )
 
 
-def _command(plan: Plan) -> str:
+def command_of(plan: Plan) -> str:
     target, options = plan.target, plan.options
     if target.source is None or plan.data is not None:
         return ""
@@ -175,7 +183,7 @@ def _command(plan: Plan) -> str:
     return shlex.join(words)
 
 
-def _replay_command(target: Target, file: str) -> str:
+def replay_command(target: Target, file: str) -> str:
     """The file alone may choose only a source file of the user's."""
     choice = (
         []
@@ -190,10 +198,7 @@ def _save(run: Campaign, report: Report, folder: Path) -> str:
     assert outcome
     assert run.spec
     params = plan.options.params
-    try:  # an argument that JSON would change, like a function or inf, cannot be given again
-        storable = msgspec.json.decode(msgspec.json.encode(params)) == params
-    except (TypeError, ValueError):
-        storable = False
+    storable = is_storable(params)
     content = SavedFailure(
         subject=report.subject,
         target=plan.target.source if storable else None,
@@ -212,7 +217,19 @@ def _save(run: Campaign, report: Report, folder: Path) -> str:
         error=outcome.error,
         versions=report.versions,
     ).encoded()
-    # The content is in the name, so that no failure replaces another.
+    return write_failure(content, report, folder)
+
+
+def is_storable(params: dict[str, Any]) -> bool:
+    """An argument that JSON would change, like a function or inf, cannot be given again."""
+    try:
+        return bool(msgspec.json.decode(msgspec.json.encode(params)) == params)
+    except (TypeError, ValueError):
+        return False
+
+
+def write_failure(content: bytes, report: Report, folder: Path) -> str:
+    """The content is in the name, so that no failure replaces another."""
     name = f"{(report.causes or ['unknown-cause'])[0]}-{hashlib.sha256(content).hexdigest()[:8]}.json"
     prepare_folder(folder)
     files.write(folder / name, content)

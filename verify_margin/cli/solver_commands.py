@@ -42,7 +42,9 @@ if TYPE_CHECKING:
     help="Override a part of the mapping, as in b=-rho. Repeatable.",
 )
 @click.option(
-    "--kind", type=click.Choice(["svm", "perceptron"]), help="Where the target's name does not make it plain."
+    "--kind",
+    type=click.Choice(["svm", "perceptron", "loss"]),
+    help="Where the target's name does not make it plain.",
 )
 @click.option(
     "--timeout", default=10.0, show_default=True, metavar="SECONDS", help="The time limit for one case."

@@ -13,6 +13,7 @@ SHARE = 0.75  # of them that it must explain
 
 FIXES = {
     "wrong-step": "Correct that line.",
+    "wrong-gradient": "Differentiate each term of the loss as it is written, with the same factors.",
     "wrong-intercept": "Compute b from the free rows, those with 1e-3·C < alpha < (1 − 1e-3)·C.",
     "wrong-c": "Make C the upper bound of each α.",
     "wrong-loss": (

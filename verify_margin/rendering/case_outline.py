@@ -2,7 +2,7 @@
 
 from ..results import Answer, Case, Findings, Row
 from . import words
-from .document import Block, Cell, Column, Paragraph, Section, Table, Verbatim
+from .document import Block, Cell, Column, Facts, Paragraph, Section, Table, Verbatim
 
 TABLE_ROWS = 12
 NEGLIGIBLE = 1e-6  # of the largest α. An interior-point α is never exactly 0
@@ -17,6 +17,7 @@ def case_section(findings: Findings, brief: bool) -> Section:
         blocks += _rows(case, features=3 if brief else 6, limit=5 if brief else 8)
     if findings.kind != "solve":
         blocks += _answers(case)
+    blocks += [Facts(case.values)] if case.values else []
     texts = {"Error": case.error, "Output": case.output}
     blocks += [Verbatim(label, text.rstrip()) for label, text in texts.items() if text.strip()]
     smallest = findings.kind == "solver" and findings.status == "fail"

@@ -13,6 +13,8 @@ from typing import Any, BinaryIO
 from ..errors import InputError
 from ..targets import locating
 from ..targets.driving import Observation, observe
+from ..targets.loss import loss_signature
+from ..targets.loss_forms import LossCall
 from ..targets.signature import signature_of
 
 END_OF_OUTPUT = b"\0verify-margin\0"
@@ -40,7 +42,8 @@ def main() -> None:
         recipe = pickle.loads(requests.get())
         target = recipe.load()
         options = pickle.loads(requests.get())  # it may hold objects of the target's modules
-        signature = signature_of(target, options.mapping.get("fit"), options.params)
+        loss = loss_signature(target, options)
+        signature = loss or signature_of(target, options.mapping.get("fit"), options.params)
         if getattr(target, "__module__", "").startswith("verify_margin.solvers"):
             from ..problem import Problem
 
@@ -50,7 +53,8 @@ def main() -> None:
         return
     reply(signature)
     while True:
-        reply(observe(target, pickle.loads(requests.get())))
+        call = pickle.loads(requests.get())
+        reply(call.run(target) if isinstance(call, LossCall) else observe(target, call))
 
 
 def _listen(incoming: BinaryIO, requests: "queue.SimpleQueue[bytes]", reply: Callable[[Any], None]) -> None:
