@@ -2,9 +2,9 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import Executor, wait
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -22,7 +22,7 @@ from ..targets.spec import Spec
 from . import envelope
 from .approximation import is_much_worse
 from .callers import HABITS
-from .cases import OPTIMALITY, OWN_DATA, exercises_for, larger, plain_cases
+from .cases import FIXED, OPTIMALITY, OWN_DATA, exercises_for, larger, plain_cases
 from .explaining import Investigation, excused
 from .posing import posed
 from .relations import RELATIONS
@@ -34,6 +34,7 @@ from .watching import Watcher
 from .worker import OutOfTimeError, Worker
 
 CHUNK = 25  # the fewest cases in one task for an executor
+ENOUGH = 20  # failures among the generated cases; more would change neither the verdict nor its cause
 FOR_CASES = 0.7  # of the budget; the rest is for the diagnosis
 
 
@@ -67,6 +68,7 @@ class Campaign:
     smallest: Outcome | None = None
     cut_short: str = ""  # why, if it was
     interrupted: bool = False
+    examined: bool = False  # whether its misses are those of a right solver that stops short
 
     @property
     def failures(self) -> list[Outcome]:
@@ -75,7 +77,7 @@ class Campaign:
 
 def run_campaign(plan: Plan, only: Exercise | None = None) -> Campaign:
     """With `only`, that one case is run as it is."""
-    run, started, sightings = Campaign(plan), time.monotonic(), dict[object, Sighting]()
+    run, started, sightings = Campaign(plan, examined=bool(only)), time.monotonic(), dict[object, Sighting]()
     progress.advance("Loading the target", 0)
     with Worker(plan.target, plan.options, plan.timeout) as worker:
         with _until(started + FOR_CASES * plan.budget, run, worker):
@@ -88,11 +90,11 @@ def run_campaign(plan: Plan, only: Exercise | None = None) -> Campaign:
             )
             runner = _Runner(run, worker, sightings)
             runner.try_own(only) if only else runner.try_all()
-        if run.failures:
-            run.smallest = min(run.failures, key=lambda outcome: outcome.problem.X.shape)
         if run.failures and not run.interrupted:
             with _until(started + plan.budget, run, worker):
                 runner.explain(shrinking=not only)
+        if run.failures and not run.smallest:
+            run.smallest = min(run.failures, key=lambda outcome: outcome.problem.X.shape)
     return run
 
 
@@ -124,13 +126,14 @@ class _Runner:
         exercises, started = exercises_for(spec, plan.examples, plan.seed), time.perf_counter()
         if not self._try("Running cases", exercises):
             return
-        pace = (time.perf_counter() - started) / max(len(exercises), 1)
-        if spec.kind == "svm" and not self._try("Running relations", list(self._images())):
+        pace = (time.perf_counter() - started) / max(len(run.outcomes), 1)
+        relating = spec.kind == "svm" and "the remaining cases" not in run.skipped
+        if relating and not self._try("Running relations", list(self._images())):
             return
         if plan.data is not None:
             kernel = plan.data.kernel if plan.data.kernel.name in spec.kernels else next(iter(spec.kernels))
             self.try_own(Exercise(OWN_DATA, "your data", plan.data.replace(kernel=kernel)))
-        self._excuse_misses()
+        self.excuse_misses()
         if run.failures:
             run.skipped["larger cases, other ways of calling it and the envelope"] = "it fails before those"
             return
@@ -150,7 +153,7 @@ class _Runner:
                 run.envelope.append(reach)
                 run.outcomes += outcomes if plan.strict else []
 
-    def _excuse_misses(self) -> None:
+    def excuse_misses(self) -> None:
         """Failures stand unless its steps show another contract, or a right solver that stops short."""
         run = self.run
         if run.failures and (outcomes := self._investigate().as_a_variant()):
@@ -160,6 +163,7 @@ class _Runner:
             )
         if run.failures and (found := self._investigate().approximate()):
             run.outcomes, run.approximation = [excused(one, "approximate") for one in run.outcomes], found
+        run.examined = True
 
     def _investigate(self) -> Investigation:
         if self.investigation is None or self.investigation.outcomes != self.run.outcomes:
@@ -217,17 +221,23 @@ class _Runner:
         self.run.skipped[f"more than {rows:,} rows"] = "add a larger table with --data"
 
     def _try(self, task: str, exercises: list[Exercise]) -> bool:
-        """Whether all the cases were run. The outcomes are the same however the work is shared out."""
-        timeouts = 0
-        for done, outcome in enumerate(self._outcomes(exercises), 1):
-            progress.advance(task, done, len(exercises))
-            self.run.outcomes.append(outcome)
-            if (timeouts := timeouts + (outcome.trouble == "timeout")) == MAX_TIMEOUTS:
-                self.run.skipped["the remaining cases"] = f"the run stopped after {MAX_TIMEOUTS} timeouts"
-                return False
+        """Whether to go on. The outcomes are the same however the work is shared out."""
+        timeouts = failures = 0
+        with closing(self._outcomes(exercises)) as outcomes:
+            for done, outcome in enumerate(outcomes, 1):
+                progress.advance(task, done, len(exercises))
+                self.run.outcomes.append(outcome)
+                timeouts += outcome.trouble == "timeout"
+                failures += outcome.status == "fail" and outcome.exercise.family not in FIXED
+                if timeouts == MAX_TIMEOUTS:
+                    self.run.skipped["the remaining cases"] = f"the run stopped after {MAX_TIMEOUTS} timeouts"
+                    return False
+                if failures == ENOUGH and done < len(exercises):
+                    self.run.skipped["the remaining cases"] = f"it had missed {ENOUGH} generated ones"
+                    break
         return True
 
-    def _outcomes(self, exercises: list[Exercise]) -> Iterator[Outcome]:
+    def _outcomes(self, exercises: list[Exercise]) -> Generator[Outcome, None, None]:
         if self.plan.executor is None:
             yield from self.bench.run(self.worker, exercises)
             return
@@ -262,6 +272,10 @@ class _Runner:
             yield from (one for one, _ in zip(fitting, range(each), strict=False))
 
     def explain(self, *, shrinking: bool) -> None:
+        if not self.run.examined:
+            self.excuse_misses()
+        if not self.run.failures:
+            return
         run, investigation = self.run, self._investigate()
         run.explanations = investigation.by_answers  # these stand if the time runs out
         run.explanations = investigation.explanations()

@@ -52,6 +52,8 @@ def headline(run: Campaign) -> tuple[Status, str]:
         count += ": " + next(
             c.note for o in run.outcomes for c in o.verdict.checks if c.status == "inconclusive"
         )
+    if status == "fail" and (doubt := _doubt(run)):
+        return "inconclusive", f"{count}, but {doubt}"
     obstacles = [
         *filter(None, [run.cut_short]),
         *(run.spec.unsettled if run.spec and status != "fail" else ()),
@@ -62,6 +64,16 @@ def headline(run: Campaign) -> tuple[Status, str]:
     return status, "; ".join(
         filter(None, [count, pattern(run.outcomes), *obstacles, *(run.spec.caveats if run.spec else ())])
     )
+
+
+def _doubt(run: Campaign) -> str:
+    """Why its failures may not be its fault."""
+    if run.spec and (guesses := run.spec.guesses):
+        values = " and ".join(f"{name}={value!r}" for name, value in guesses.items())
+        return f"{values} was a guess; pass {' '.join(f'--param {name}=VALUE' for name in guesses)}"
+    if not run.examined and all(outcome.symptom == "wrong" for outcome in run.failures):
+        return f"{run.cut_short} before it was clear whether it only stops short"
+    return ""
 
 
 def warnings(run: Campaign) -> list[str]:

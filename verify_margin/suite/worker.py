@@ -80,18 +80,22 @@ class Worker:
 
     def send(self, call: Call) -> None:
         self.require_time()
+        if self._waiting:  # for an answer that is no longer wanted
+            self.receive()
         self.signature()
+        self._waiting = True
         self._write(cloudpickle.dumps(call))
         self._sent = math.inf if call.watch or self._fresh else time.monotonic()
 
     def receive(self, timeout: float | None = None) -> Observation:
-        timeout = timeout or self.timeout
+        timeout, self._waiting = timeout or self.timeout, False
         grace, self._fresh = min(5, 2 * timeout) * self._fresh, False  # for imports inside a first fit
         seen: Observation = self._receive(timeout, grace)
         self._slowest = self._slowest if seen.trouble else max(self._slowest, time.monotonic() - self._sent)
         return seen
 
     def stop(self) -> None:
+        self._waiting = False
         if (process := self._process) is not None:
             self._process = None
             with suppress(OSError):
@@ -114,7 +118,7 @@ class Worker:
             env=os.environ | ENVIRONMENT,
             start_new_session=True,  # its own process group, which takes its children down with it
         )
-        self._signature, self._fresh = None, True
+        self._signature, self._fresh, self._waiting = None, True, False
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._printed: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         threading.Thread(target=_read_replies, args=(process.stdout, self._replies), daemon=True).start()

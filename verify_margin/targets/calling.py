@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
-from itertools import islice
+from itertools import islice, product
 
 import numpy as np
 
 from ..errors import InputError
 from . import kernels, locating, matching, names
+from .arguments import fillings
 from .describing import Options, describe
 from .driving import Observation
 from .inputs import FORMS
@@ -29,7 +30,7 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
     """The first call under which it gets the probes' own rows right, or else the best. It has one kernel."""
     best: tuple[float, Spec] | None = None
     troubles: list[tuple[Spec, Observation]] = []
-    idle = False
+    idle = []  # entrances that ran, and did not train
     for entrance in signature.entrances:
         spec = describe(signature, entrance, options, {})
         for attempt in _attempts(spec, signature, options, probe):
@@ -47,7 +48,7 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
                     attempt, [one for one in probes if not one.seen.error], options.mapping.get("fit")
                 )
             ) is None:
-                idle = True
+                idle.append(entrance)
             else:
                 best = max(best or (score, attempt), (score, attempt), key=lambda pair: pair[0])
                 if score >= 1:
@@ -58,7 +59,7 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
     # A poor result does not show that the call was right, if another hung or the data was turned to get it.
     guessed = best is not None and (hung or best[1].input.form == "transposed")
     if best is None or (troubles and best[0] < POOR) or (guessed and best[0] == POOR):
-        raise InputError(_why_not([] if idle else troubles, signature))
+        raise InputError(_why_not([one for one in troubles if one[0].entrance not in idle], signature))
     return _with_least_rows(best[1], probe)
 
 
@@ -72,19 +73,13 @@ def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober)
         raise InputError(
             "the target's kernel is not linear, polynomial or RBF; choose one of those with --param"
         )
-    filled = {
+    taken = {
         spec.cost.parameter,
         *spec.roles.values(),
-        *(name for use in uses[0].values() for name in use.arguments(KERNELS[next(iter(uses[0]))])),
+        *(name for kind, use in uses[0].items() for name in use.arguments(KERNELS[kind])),
     }
-    missing = [
-        name for name in spec.entrance.parameters if spec.values[name] == REQUIRED and name not in filled
-    ]
-    if missing and spec.entrance is signature.entrances[0]:
-        advice = " ".join(f"--param {name}=VALUE" for name in missing)
-        if spec.kind == "svm" and not spec.cost.soft:
-            advice += f", or --map C={missing[0]} or --map lambda={missing[0]} if it is that"
-        raise InputError(f"the target needs a value for {' and '.join(map(repr, missing))}; pass {advice}")
+    free = [name for name in spec.entrance.parameters if name in spec.settable - taken]
+    required = [name for name in free if spec.values[name] == REQUIRED]
     if spec.entrance.data == ("problem",):
         specs = [replace(spec, kernels=use) for use in uses]
         yield from (
@@ -99,11 +94,12 @@ def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober)
         if form != "pandas" or find_spec("pandas")
     ]
     labels = [(-1.0, 1.0), (0.0, 1.0), (-1, 1), (0, 1)]
-    for form in [spec.input.form] if "input" in given else [] if missing else forms:
-        for use in uses:
+    labels = [one for one in labels if one == spec.input.labels] if "labels" in given else labels
+    for form in [spec.input.form] if "input" in given or spec.input.form == "gram" else forms:
+        for filled, use in product(fillings(required, set(free) - set(required)), uses):
             ran = False
-            for pair in [one for one in labels if one == spec.input.labels] if "labels" in given else labels:
-                attempt = replace(spec, kernels=use).knowing(
+            for pair in labels:
+                attempt = replace(spec, kernels=use, filled=filled, values=spec.values | filled).knowing(
                     "observed", input=replace(spec.input, form=form, labels=pair)
                 )
                 yield attempt
@@ -159,7 +155,7 @@ def _score(spec: Spec, probes: list[Probe], given: str | None) -> float | None:
         spec.entrance.method == given or names.first([spec.entrance.method], names.FIT)
     )
     is_function = not spec.entrance.method and not spec.entrance.data_to_constructor
-    if functions and not (varies or named or is_function):
+    if not (varies or named or is_function):
         return None
     said = set(np.concatenate(outputs)) if outputs else set()
     other_labels = (
@@ -221,6 +217,9 @@ def _why_not(troubles: list[tuple[Spec, Observation]], signature: Signature) -> 
         return (
             f"it never finished training on {spec.least_rows // 2 * 2 + 9} rows: {seen.error}{where}; {fix}"
         )
+    if spec.guesses:
+        values = " ".join(f"--param {name}=VALUE" for name in spec.guesses)
+        return f"no value that was tried for {' and '.join(spec.guesses)} ran: {seen.error}{where}; pass {values}"
     return (
         f"it never trained, however it was called: {seen.error}{where}; fix that line, or if it needs its "
         "data in a form of its own, check a function fit(X, y, C) that calls it"

@@ -46,15 +46,6 @@ PARTS: dict[str, tuple[str, ...]] = {
 SKLEARN_SGD = "sklearn.linear_model._stochastic_gradient.BaseSGDClassifier"
 SKLEARN_SVC = "sklearn.svm._base.BaseSVC"
 _SKLEARN_COVERED = {"penalty": ["l2"], "multi_class": ["ovr"], "loss": get_args(Loss), "class_weight": [None]}
-# For required arguments that say how to get there, and not where to.
-_SUPPLIED = {
-    names.TOLERANCE: 1e-5,
-    names.STEPS: 1000,
-    "maxpasses": 50,
-    names.STEP_SIZE: 0.01,
-    names.BATCH: 1,
-    "verbose (random)?(seed|state)": 0,
-}
 
 
 @dataclass(frozen=True)
@@ -89,10 +80,7 @@ def describe(
     """`attributes` are the numbers that a fitted object was seen to hold whatever the data."""
     given, parameters = options.mapping, entrance.parameters
     kind = options.kind or kind_of(signature.lineage, parameters | signature.chosen)
-    required = [name for name in parameters if parameters[name] == REQUIRED and name not in signature.chosen]
-    supplied = {
-        name: value for patterns, value in _SUPPLIED.items() for name in names.ranked(required, patterns)
-    }
+    supplied: dict[str, bool] = {}
     for patterns, on in names.SWITCHES.items():  # with which it solves the problem as it is given
         switches = names.ranked(parameters, patterns) if on or "features" not in given else []
         supplied |= {
@@ -111,7 +99,7 @@ def describe(
         kind, entrance, values, settable, supplied | options.params, predict_method=given.get("predict")
     )
 
-    roles = {"features": names.first(settable, names.N_FEATURES), "rows": names.first(required, names.N_ROWS)}
+    roles: dict[str, str | None] = {}
     named: dict[str, Any] = {"kind": kind, "entrance": entrance}
     if kind == "svm":
         _refuse_other_objectives(signature.lineage, values)
@@ -133,9 +121,8 @@ def describe(
         else {}
     )
     labels = (0.0, 1.0) if given.get("labels") == "0,1" else (-1.0, 1.0)
-    form = Input(
-        given.get("input", "arrays"), labels, stretched=given.get("features", "unit-rows") != "unit-rows"
-    )
+    usual = "gram" if names.first(entrance.data[:1], names.GRAM) else "arrays"
+    form = Input(given.get("input", usual), labels, stretched=given.get("features", "unit-rows") != "unit-rows")
     assumed: dict[str, Any] = (
         {"loss": spec.loss, "intercept": spec.intercept, "cost": spec.cost} if kind == "svm" else {}
     )

@@ -19,7 +19,8 @@ from ..errors import InputError
 from ..problem import Problem
 from ..results import Location
 from . import inputs, locating, names
-from .signature import REQUIRED, Entrance, KernelFunction, kernels_beside, parameters_of, returned_names
+from .arguments import Derived
+from .signature import REQUIRED, Entrance, KernelFunction, kernels_beside, parameters_of, positional, returned_names
 
 STYLES = ("all rows at once", "one row at a time", "one 1 × d row at a time")
 MAX_FIELD = 1_000_000  # numbers
@@ -101,10 +102,7 @@ def _train(
     if torch := sys.modules.get("torch"):
         torch.manual_seed(call.seed)
     entrance, data = call.entrance, call.input.data(problem, call.entrance.data)
-    arguments = {
-        name: _kernel(target, value) if isinstance(value, KernelFunction) else copy.deepcopy(value)
-        for name, value in call.arguments.items()
-    }
+    arguments = {name: _value(value, target, problem, data) for name, value in call.arguments.items()}
     unused = dict(arguments) if model is None else {}
 
     def invoke(function: Callable[..., Any], with_data: bool) -> Any:
@@ -112,7 +110,7 @@ def _train(
         given = {name: value for name, value in arguments.items() if name in parameters}
         for name in given:
             unused.pop(name, None)
-        if with_data and tuple(parameters)[: len(data)] == entrance.data:
+        if with_data and positional(function)[: len(data)] == entrance.data:
             return function(*data, **given)
         return function(
             **given,
@@ -149,6 +147,12 @@ def _train(
         parts[returned[0]] = result
     defaults = {name: value for name, value in entrance.parameters.items() if type(value) in (int, float)}
     return model, parts, defaults | arguments | dict(zip(entrance.data, data, strict=True))
+
+
+def _value(argument: Any, target: Any, problem: Problem, data: list[Any]) -> Any:
+    if isinstance(argument, KernelFunction):
+        return _kernel(target, argument)
+    return copy.deepcopy(argument.of(problem, data) if isinstance(argument, Derived) else argument)
 
 
 def _kernel(target: Any, wanted: KernelFunction) -> Any:
@@ -281,7 +285,7 @@ def astride(is_inside: Callable[[Array], Any], inside: Array, outside: Array) ->
 
 def _ask(method: Callable[[Any], Any], call: Call, style: str) -> Array:
     def ask(rows: Array, count: int) -> Array:
-        answer = method(call.input.points(rows))
+        answer = method(call.input.points(rows, call.problem))
         answer = answer[0] if isinstance(answer, tuple) and len(answer) != count else answer
         values = _numbers(call.input.decoded(answer))
         if values is None or values.size != count:

@@ -35,7 +35,7 @@ def find_spec(signature: Signature, options: Options, probe: Prober) -> Spec:
         fuller = describe(signature, spec.entrance, options, steady)
         spec = replace(
             spec,
-            values=fuller.values,
+            values=fuller.values | spec.filled,
             cost=fuller.cost,
             origins=spec.origins | {"cost": fuller.origins.get("cost", "named")},
         )

@@ -30,6 +30,7 @@ FORMS: dict[str, tuple[Callable[[Array], Any], Callable[[Array], Any]]] = {
     "lists": (np.ndarray.tolist, np.ndarray.tolist),
     "transposed": (lambda X: X.T.copy(), _same),
     "pandas": (_frame, _frame),
+    "gram": (_same, _same),  # kernel values against the training rows, in place of the rows
     "table": (_same, _same),  # one argument, whose rows end in a label, as those to predict at must too
     "pairs": (_same, _same),  # one argument: a list of (x, y)
     "by-label": (_same, _same),  # one argument: a dict of each label's rows
@@ -55,7 +56,9 @@ class Input:
     def rows(self, X: Array) -> Any:
         return FORMS[self.form][0](STORAGES[self.storage](2 * X + 1 if self.stretched else X.copy()))
 
-    def points(self, X: Array) -> Any:
+    def points(self, X: Array, problem: Problem) -> Any:
+        if self.form == "gram":
+            return problem.kernel(np.atleast_2d(X), problem.X).reshape(*X.shape[:-1], -1)
         return self.rows(np.append(X, 0 * X[..., :1], axis=-1) if self.form == "table" else X)
 
     def data(self, problem: Problem, names: tuple[str, ...]) -> list[Any]:
@@ -66,7 +69,7 @@ class Input:
         if len(names) == 2 and self.form == "classes":
             return [self.rows(X[problem.y == sign]) for sign in (1, -1)]
         if len(names) == 2:
-            return [self.rows(X), FORMS[self.form][1](y)]
+            return [self.points(X, problem), FORMS[self.form][1](y)]
         if self.form == "pairs":
             return [list(zip(self.rows(X), y.tolist(), strict=True))]
         if self.form == "by-label":

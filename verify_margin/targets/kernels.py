@@ -22,7 +22,7 @@ def written_in(signature: Signature) -> str | None:
 
 def is_choice(spec: Spec) -> bool:
     """Whether the kernel is ours to choose."""
-    return _selector(spec) in spec.settable or spec.entrance.data == ("problem",)
+    return _selector(spec) in spec.settable or spec.takes_any_kernel
 
 
 def offered(spec: Spec, signature: Signature) -> list[str]:
@@ -43,7 +43,7 @@ def uses(spec: Spec, signature: Signature, given: dict[str, str], kind: str) -> 
     """The likeliest first."""
     if kind not in given.get("kernel", kind).split(","):
         return
-    if spec.entrance.data == ("problem",):
+    if spec.takes_any_kernel:
         yield KernelUse()
         return
     numbers = sorted(

@@ -90,7 +90,7 @@ def _from_file(path: Path, name: str) -> ModuleType:
     root = path.parents[min(levels, len(path.parents) - 1)]
     while (root / "__init__.py").exists() and root.name.isidentifier() and root != root.parent:
         root = root.parent
-    sys.path[:0] = [str(path.parent), str(root)]
+    sys.path[:0] = [str(root), str(path.parent)]  # a sibling may have the name of its package
     package, stem = ".".join(path.parent.relative_to(root).parts), path.stem.replace(".", "_")
     if levels:  # its package may import it, so that must not find it half made
         return importlib.import_module(f"{package}.{stem}")

@@ -17,27 +17,35 @@ ROWS = (
     r"xs? (x|data)(train|mat|in|data)\w* train(ing)?(x|data|inputs|set|features) data(set)? features? "
     "inputs? samples points observations"
 )
+GRAM = r"k(train|mat\w*)? gram\w* kernelmat\w*"
 LABELS = "ys? y(train|data)\\w* train(ing)?(y|labels?) (class)?labels? targets? classes t"
 STEPS = (
     "(max|n|num|noof)?(iter(s|ations?)?|itr|epochs?|passes|steps|sweeps|updates)(num|count|max)? "
-    "niternochange maxits? t"
+    r"maxits? t (?!cr)\w*(iter|epoch|passes)\w*"
 )
-TOLERANCE = "tol(er|erance)? eps(ilon)? err"
-STEP_SIZE = "l(earn(ing)?)?r(ate)?0? eta0? step(size)? rate"
+TOLERANCE = r"tol(er|erance)? eps(ilon)? err \w*tol kktthr\w* thresh"
+STEP_SIZE = r"l(earn(ing)?)?r(ate)?0? eta0? step(size)? rate (init\w*)learn\w*rate"
 BATCH = "(mini)?batch(size)?"
 INCIDENTAL = r"(random)?(seed|state) verbose debug cachesize (n|num)jobs momentum \w*decay \w*thresh\w*"
 N_FEATURES = (
     "(n|num|noof|numberof)(features?|inputs?|dims?) (input|feature)(size|dim|length) n?dim(ensions?)?"
 )
 N_ROWS = "(n|num)samples"
+N_CLASSES = "(n|num|noof|numberof)(class(es)?|labels|categories) (class|label)(num|count)"
+HELD_OUT_ROWS = r"(x|data|features?)(test|val|dev)\w* (test|val|valid|validation|dev)(x|data|set|features)?"
+HELD_OUT_LABELS = r"(y|labels?)(test|val|dev)\w* (test|val|valid|validation|dev)(y|labels?)"
+START_W = "(init|initial|start)?(w|weights?|theta)(0|init|initial)?"
+START_B = "(init|initial|start)?(b|bias)(0|init|initial)?"
 SETTINGS = " ".join(
-    [COST, LAMBDA, KERNEL, GAMMA, SIGMA, STEPS, TOLERANCE, STEP_SIZE, BATCH, N_FEATURES, N_ROWS]
+    [COST, LAMBDA, KERNEL, GAMMA, SIGMA, STEPS, TOLERANCE, STEP_SIZE, BATCH, N_FEATURES, N_ROWS, N_CLASSES]
 )
 
 FIT = "fit train solve optimi[sz]e learn"
 MAY_FIT = r"\w*(fit|train|solve|optimi|learn|smo|sgd|descent|pegasos|perceptron|pla|svm|loop|routine)\w* run"
 DECISION = "decision(function|values?)? project netinput"
-PREDICT = "predict classify predict(ion|ions|s|one|all|label|labels|class|batch)"
+PREDICT = (
+    r"predict classify predict(ion|ions|s|one|all|label|labels|class|batch) predict(?!\w*(prob|acc|score))\w*"
+)
 
 W = "w weights? coef weightvector theta coefficients normal beta ws wvec \\w*weights?\\w*"
 B = "b bias intercept offset rho w0 theta0 threshold b0 beta0 \\w*(bias|intercept)\\w*"

@@ -88,7 +88,7 @@ class Prober:
         call = spec.call(
             problem, np.vstack([problem.X, scattered(spec, problem, 61)]), self.seed, probing=True
         )
-        told = problem if spec.entrance.data == ("problem",) else None
+        told = problem if spec.takes_any_kernel else None
         key = (
             repr((call.entrance, call.arguments, call.input, told)),
             problem.X.tobytes(),

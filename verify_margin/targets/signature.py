@@ -16,6 +16,7 @@ from typing import Any
 
 from ..errors import InputError
 from . import names
+from .arguments import is_known
 
 REQUIRED, OBJECT = "<required>", "<object>"  # stand-ins for values that are not plain
 
@@ -134,7 +135,7 @@ def _data_in(parameters: dict[str, Any]) -> tuple[str, ...]:
     if rows and labels and (parameters[labels] in (REQUIRED, None)):
         return rows, labels
     required = [name for name, value in list(parameters.items())[:2] if value == REQUIRED]
-    return tuple(name for name in required if not names.first([name], names.SETTINGS))
+    return tuple(name for name in required if not (names.first([name], names.SETTINGS) or is_known(name)))
 
 
 def lineage_of(owner: Any) -> tuple[str, ...]:
@@ -156,6 +157,12 @@ def parameters_of(function: Callable[..., Any]) -> dict[str, Any]:
         inherited = parameters_of(parents[0]) if parents else {}  # **kwargs most likely go to the parent
         found |= {name: value for name, value in inherited.items() if name not in found and value != REQUIRED}
     return found
+
+
+def positional(function: Callable[..., Any]) -> tuple[str, ...]:
+    with suppress(TypeError, ValueError):
+        return tuple(p.name for p in inspect.signature(function).parameters.values() if p.kind < p.VAR_POSITIONAL)
+    return ()
 
 
 def kernels_beside(target: Any) -> dict[str, Callable[..., Any]]:

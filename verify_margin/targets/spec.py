@@ -8,6 +8,7 @@ from ..arrays import Array
 from ..cost_rules import CostRule, rule_named
 from ..kernels import Kernel
 from ..problem import Intercept, Loss, Problem
+from .arguments import is_known
 from .driving import Call
 from .inputs import Input
 from .reading import Reading
@@ -113,7 +114,8 @@ class Spec:
     entrance: Entrance
     values: dict[str, Any]  # of its arguments and constants, where we leave them alone
     settable: frozenset[str]  # those that are ours to set
-    arguments: dict[str, Any]  # the user's own, and ours for required ones
+    arguments: dict[str, Any]  # the user's own, and the switches that we set
+    filled: dict[str, Any] = field(default_factory=dict)  # our values for the others that it requires
     input: Input = field(default_factory=Input)
     predict_method: str | None = None  # only if the user named it
     cost: Cost = field(default_factory=Cost)
@@ -122,9 +124,7 @@ class Spec:
     intercept_scaling: float = 1.0
     features: str | None = None  # the scaling that it trains on
     weighted: bool = False
-    roles: dict[str, str] = field(
-        default_factory=dict
-    )  # the names of its "weights", "rows", "updates" and so on
+    roles: dict[str, str] = field(default_factory=dict)  # the names of its "weights", "updates" and so on
     kernels: dict[str, KernelUse] = field(default_factory=dict)
     least_rows: int = 2
     n_features: int | None = None  # if it takes only one number of them
@@ -136,14 +136,24 @@ class Spec:
         origins = self.origins | dict.fromkeys(fields, origin)
         return replace(self, origins=origins, caveats=(*self.caveats, *[caveat] * bool(caveat)), **fields)
 
+    @property
+    def takes_any_kernel(self) -> bool:
+        return self.entrance.data == ("problem",) or self.input.form == "gram"
+
+    @property
+    def guesses(self) -> dict[str, Any]:
+        """Values that were filled in for arguments whose meaning is not known."""
+        return {
+            name: value
+            for name, value in self.filled.items()
+            if name != self.cost.parameter and not is_known(name)
+        }
+
     def call(self, problem: Problem, points: Array, seed: int, *, probing: bool = False) -> Call:
         use = self.kernels[problem.kernel.name]
-        sizes = {"weights": problem.sample_weight, "features": problem.n_features, "rows": problem.n_rows}
-        arguments: dict[str, Any] = {
-            self.roles[role]: value
-            for role, value in sizes.items()
-            if role in self.roles and value is not None
-        }
+        arguments = dict(self.filled)
+        if "weights" in self.roles and problem.sample_weight is not None:
+            arguments[self.roles["weights"]] = problem.sample_weight
         if self.cost.parameter and self.cost.fixed is None:
             arguments[self.cost.parameter] = self.cost.value(problem)
         arguments |= use.arguments(problem.kernel) | self.arguments
@@ -173,7 +183,8 @@ class Spec:
         words["input"] += f"; weights in {self.roles['weights']}" if "weights" in self.roles else ""
         words["fixed"] = ", ".join(
             f"{name}={getattr(value, '__name__', None) or repr(value)}"
-            for name, value in self.arguments.items()
+            for name, value in (self.filled | self.arguments).items()
+            if name != self.cost.parameter or name in self.arguments
         )
         words |= {role: self.roles[role] for role in ("converged", "updates") if role in self.roles}
         by_origin = {
