@@ -35,7 +35,7 @@ def parametrize_with_checks(
     for solver in solvers:
         label = label_of(solver)
         kind = options.get("kind") or _kind(solver)
-        run = cache(partial(_run, solver, options | {"kind": kind}))
+        run = cache(partial(_run, solver, dict(options)))
         for name in [
             *(OF_A_LOSS if kind == "loss" else PROPERTIES[kind]),
             *[OWN_DATA] * ("data" in options),
@@ -46,7 +46,7 @@ def parametrize_with_checks(
             marks = [
                 pytest.mark.xfail(reason=reasons[key], strict=True, raises=AssertionError) for key in keys[:1]
             ]
-            items.append((solver, partial(_check, run, name), f"{label}-{name}", marks))
+            items.append((solver, partial(_check, run, kind, name), f"{label}-{name}", marks))
     if unused:
         raise InputError(
             f"expected_failures names {min(unused)!r}; choose from {', '.join(PROPERTIES['svm'])}"
@@ -89,11 +89,13 @@ def _run(solver: Any, options: dict[str, Any]) -> "Report":
     return check_solver(solver, **options)
 
 
-def _check(run: Callable[[], "Report"], name: str, solver: object = None) -> None:
+def _check(run: Callable[[], "Report"], kind: str, name: str, solver: object = None) -> None:
     import pytest
 
     __tracebackhide__ = True
     report = run()
+    if report.understood.get("kind", kind) != kind:  # its behaviour showed that it has other properties
+        report.assert_passed()
     result = next((one for one in report.properties if one.name == name), None)
     if report.status == "inconclusive" and (result is None or result.status in ("pass", "skipped")):
         raise AssertionError(f"{name}: the run is inconclusive\n\n{report}")

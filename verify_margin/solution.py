@@ -70,6 +70,12 @@ class Solution:
             raise InputError(f"b={self.b!r} is not one number; pass the intercept, or 0 if there is none")
         object.__setattr__(self, "b", float(b[0]) if b.size == 1 else b)
 
+    def times(self, factor: float) -> "Solution":
+        w, alpha, decision = (
+            None if part is None else factor * part for part in (self.w, self.alpha, self.decision)
+        )
+        return Solution(w, factor * self.b, alpha, decision=decision)
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Trained(Solution):

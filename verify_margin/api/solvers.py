@@ -21,9 +21,9 @@ from ..diagnosis.runs import ranked_causes
 from ..errors import InputError
 from ..formats.failure import Output, SavedFailure
 from ..formats.stored import StoredProblem
-from ..problem import Problem
+from ..problem import AnyProblem
 from ..report import Report
-from ..results import Accept
+from ..results import Accept, Case
 from ..suite import summary
 from ..suite.campaign import Campaign, Plan, run_campaign
 from ..suite.target import Target
@@ -59,7 +59,7 @@ def check_solver(
     mapping: Mapping[str, str] | None = None,
     kind: Kind | Literal["loss"] | None = None,
     command: str | None = None,
-    data: Problem | None = None,
+    data: AnyProblem | None = None,
     envelope: bool = True,
     strict: bool = False,
     executor: Executor | None = None,
@@ -87,7 +87,7 @@ def check_solver(
             raise InputError(f"{name}={seconds!r} is not valid; pass a positive number of seconds")
     if accept not in (None, "approximate"):
         raise InputError(f"accept={accept!r} is not known; pass 'approximate' or leave it out")
-    if not isinstance(data, Problem | None):
+    if not isinstance(data, AnyProblem | None):
         raise InputError(f"data is a {type(data).__name__}; pass vm.Problem(X, y, C=...)")
     parts = {key: str(value) for key, value in (mapping or {}).items()}
     options = Options(dict(params or {}), parts, None if kind == "loss" else kind)
@@ -139,7 +139,7 @@ def report_of(run: Campaign) -> Report:
     causes = ranked_causes(explanations)
     (status, line), properties, trials = summary.headline(run), summary.properties(run), summary.trials(run)
     residuals = [trial.residual for trial in trials if trial.residual is not None]
-    is_svm = bool(run.spec and run.spec.kind == "svm")
+    is_svm = bool(run.spec and run.spec.kind != "perceptron")
     return Report(
         kind="solver",
         subject=plan.target.label,
@@ -149,7 +149,9 @@ def report_of(run: Campaign) -> Report:
         explanations=causes,
         locations=[shortened(one) for each in explanations[:1] for one in dict.fromkeys(each.locations)],
         warnings=summary.warnings(run),
-        clue=clue(smallest.solution, smallest.verdict) if smallest and not causes else "",
+        clue=clue(smallest.solution, smallest.verdict)
+        if smallest and not causes and smallest.problem.kind == "classification"
+        else "",
         residual=max(residuals, default=None) if is_svm else None,
         tol=plan.tol if is_svm else None,
         understood=run.spec.understood() if run.spec else {},
@@ -158,14 +160,22 @@ def report_of(run: Campaign) -> Report:
         trials=trials,
         envelope=run.envelope,
         not_tested=summary.not_tested(run, properties),
-        case=None
-        if smallest is None
-        else case_of(smallest.problem, smallest.solution, smallest.verdict, smallest.error, smallest.printed),
+        case=_case(run),
         proof=proof_of(smallest.verdict) if smallest else None,
         seed=plan.seed,
         command=command_of(plan),
         versions=versions("hypothesis", "scikit-learn"),
     )
+
+
+def _case(run: Campaign) -> Case | None:
+    if (one := run.smallest) is None:
+        return None
+    case = case_of(one.problem, one.solution, one.verdict, one.error, one.printed)
+    if run.spec and run.spec.classes and one.problem.kind == "multiclass" != run.spec.kind:
+        how = run.spec.classes.scheme or "well apart"
+        case.problem = f"{len(case.labels)} classes, {how}, {one.problem.kernel}"
+    return case
 
 
 def command_of(plan: Plan) -> str:

@@ -9,14 +9,16 @@ from ..results import Check
 CLEAR = 4  # times tol: a label is judged only where every optimal f is this far from 0
 
 
+def value_range(optimum: Optimum, points: Array) -> tuple[Array, Array]:
+    """At each point, the least and the greatest value that an optimal f takes."""
+    low, high = optimum.b_interval
+    values = optimum.decision_function(points) - optimum.b if len(points) else np.zeros(0)
+    return values + low, values + high
+
+
 def clearance(optimum: Optimum, points: Array) -> Array:
-    """At each point, the value nearest 0 that an optimal f takes."""
-    problem, used = optimum.problem, np.flatnonzero(optimum.alpha)
-    if optimum.w is not None:
-        values = points @ optimum.w
-    else:
-        values = problem.kernel(points, problem.X[used]) @ (optimum.alpha * problem.dual.sign)[used]
-    return np.asarray(np.clip(0, values + optimum.b_interval[0], values + optimum.b_interval[1]))
+    """At each point, the value nearest 0 that an optimal f takes, in the problem's unit."""
+    return np.asarray(np.clip(0, *value_range(optimum, points)) / optimum.problem.dual.unit)
 
 
 def label_error(optimum: Optimum, points: Array, positive: Mask) -> float:

@@ -43,8 +43,8 @@ if TYPE_CHECKING:
 )
 @click.option(
     "--kind",
-    type=click.Choice(["svm", "perceptron", "loss"]),
-    help="Where the target's name does not make it plain.",
+    type=click.Choice(["svm", "perceptron", "regression", "one-class", "multiclass", "loss"]),
+    help="Where the target's names and behaviour do not make it plain.",
 )
 @click.option(
     "--timeout", default=10.0, show_default=True, metavar="SECONDS", help="The time limit for one case."
@@ -79,6 +79,7 @@ def check_solver(
     verify-margin-reports/.
     """
     from ..api.solvers import OUTPUT_FOLDER, InterruptedCheck, check_solver, file_stem, prepare_folder
+    from ..family import BY_KIND
     from ..results import Scoreboard, overall
     from ..suite.target import Loaded, Target
 
@@ -106,7 +107,9 @@ def check_solver(
         understood = {}
         if data is not None:
             dataset = read(data, given)
-            settings["data"], understood = problem_of(dataset, C=1.0 if C is None else C), dataset.understood
+            kind = settings.get("kind") if settings.get("kind") in BY_KIND else None
+            cost = without_none({"C": 1.0 if C is None and kind != "one-class" else C})
+            settings["data"], understood = problem_of(dataset, kind=kind, **cost), dataset.understood
         found: list[Findings] = []
         with ExitStack() as stack:
             if jobs > 1:

@@ -43,6 +43,10 @@ FIXES = {
         "OneClassSVM in verify_margin.estimators do."
     ),
     "predict-mismatch": "Predict with the same w or α, b and kernel that training produced.",
+    "wrong-classes": (
+        "Against the rest, take the class with the greatest f, and not the first with f > 0. In pairs, give "
+        "each vote to the class that its model calls positive. A perceptron lowers the class that it chose."
+    ),
     "input-dependent": "Convert X and y first, as np.array(X, dtype=float, order='C') does, or refuse them.",
     "stale-state": "Set everything that training uses at the start of fit, and on the object, not its class.",
     "unexplained": "Start from the smallest failing case.",

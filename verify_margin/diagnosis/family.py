@@ -34,6 +34,10 @@ SEARCHED = 1000  # variables up to which a setting is searched for by solving
 DISTINCT = 1.1  # a stall can suit a setting this near the one that was asked, unless α itself shows it
 NEAR = 0.1  # of the optimum, that the dual objective still lacks
 LIBSVM_TOL, LIBLINEAR_TOL = 1e-3, 0.1
+FIX_B = (
+    "Compute b from the free rows, those with 1e-3·C < |alpha| < (1 − 1e-3)·C, which lie on the margin or on "
+    "the edge of the tube. If there is none, take the middle of the interval that the other rows allow."
+)
 SETTINGS = {
     "C": ("wrong-c", "Train with the C that is claimed, or claim the C that was used."),
     "epsilon": (
@@ -86,12 +90,18 @@ class _Miss:
     def _other_answers(self) -> Iterator[tuple[Cause, Solution]]:
         solution, dual, optimum = self.solution, self.problem.dual, self.verdict.optimum
         fix = "f(x) = w·x + b, so b is −rho."
-        yield cause("flipped-sign", "−f is the optimum.", fix), _times(solution, -1)
+        yield cause("flipped-sign", "−f is the optimum.", fix), solution.times(-1)
         if self.problem.kind == "one-class":
             total = float(dual.totals[0])
             summary = f"It is the optimum on the scale Σα = 1. Here Σα = ν·n = {total:.6g}, as in LIBSVM."
-            yield cause("other-scale", summary, "Multiply α, w and b by ν·n."), _times(solution, total)
+            yield cause("other-scale", summary, "Multiply α, w and b by ν·n."), solution.times(total)
         if solution.decision is not None:
+            if optimum and dual.balanced:
+                shift = np.median(optimum.decision_function(self.problem.X) - solution.decision)
+                yield (
+                    cause("wrong-intercept", "Only its b is wrong.", FIX_B),
+                    Solution(decision=solution.decision + shift),
+                )
             return
         yield (
             cause("wrong-intercept", "Only its b is wrong: it has the wrong sign.", fix),
@@ -102,10 +112,7 @@ class _Miss:
             best = dual.intercept(dual.beta_of(solution.alpha), self.function.f - dual.spread(solution.b))
         if best is not None:
             summary = "Only its b is wrong." + ("" if np.ndim(best) else f" With b = {best:.6g} it passes.")
-            fix = (
-                "Compute b from the free support vectors, which lie on the margin or on the edge of the tube."
-            )
-            yield cause("wrong-intercept", summary, fix), replace(solution, b=best)
+            yield cause("wrong-intercept", summary, FIX_B), replace(solution, b=best)
 
     def _other_problems(self) -> Iterator[tuple[Cause, dict[str, Any]]]:
         problem, given = self.problem, self.problem.arguments
@@ -218,10 +225,3 @@ class _Miss:
             if optimum.objective - reach <= NEAR * abs(optimum.objective):
                 evidence = f"α is feasible, and its dual objective is within {NEAR:.0%} of the optimum."
         return cause("not-converged", f"{evidence} {reached}") if evidence else None
-
-
-def _times(solution: Solution, factor: float) -> Solution:
-    w, alpha, decision = (
-        None if part is None else factor * part for part in (solution.w, solution.alpha, solution.decision)
-    )
-    return Solution(w, factor * solution.b, alpha, decision=decision)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from ..checks.boundary import CLEAR, label_error
 from ..cost_rules import C_RULES
@@ -17,7 +18,7 @@ from .outcome import Outcome
 
 FEWEST = 5  # failures, since labels say little about one
 
-Change = Callable[[Problem], Problem]
+Change = Callable[[Any], Problem]
 
 
 def diagnose_labels(outcomes: list[Outcome]) -> list[Cause]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ..arrays import Array
 from ..checks import Verdict
-from ..problem import Problem
+from ..problem import AnyProblem, Problem
 from ..results import Location, Status
 from ..solution import Solution
 from .failure import Failure
@@ -15,13 +15,13 @@ from .failure import Failure
 class Exercise:
     property: str
     family: str  # the kind of data
-    problem: Problem
+    problem: AnyProblem
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
     exercise: Exercise
-    problem: Problem  # the one that it claims to have solved: under ν, its answer gives the C
+    problem: AnyProblem  # the one that it claims to have solved: under ν, its answer gives the C
     tol: float
     verdict: Verdict  # without an answer it has no checks
     solution: Solution | None = None  # None too where it shows only labels
@@ -47,4 +47,5 @@ class Outcome:
     @cached_property
     def failure(self) -> Failure:
         assert self.solution
+        assert isinstance(self.problem, Problem)
         return Failure(self.problem, self.solution, self.verdict, self.tol)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ..arrays import dense
-from ..problem import Problem
+from ..problem import AnyProblem
 from .outcome import Outcome
 
 
@@ -20,24 +20,26 @@ def pattern(outcomes: list[Outcome]) -> str:
     return ""
 
 
-def _traits(failing: list[Problem]) -> Iterator[tuple[str, Callable[[Problem], bool]]]:
-    kernel = failing[0].kernel.name
+def _traits(failing: list[AnyProblem]) -> Iterator[tuple[str, Callable[[AnyProblem], bool]]]:
+    kernel, kind = failing[0].kernel.name, failing[0].kind
+    yield "more than two classes", lambda problem: problem.kind == kind == "multiclass"
     yield f"the {kernel} kernel", lambda problem: problem.kernel.name == kernel
     yield "weights", lambda problem: problem.sample_weight is not None
     for axis, unit in enumerate(("row", "feature")):
         yield from _sizes(axis, unit, [problem.X.shape[axis] for problem in failing])
     yield "more features than rows", lambda problem: problem.n_features > problem.n_rows
-    yield "a class of one row", lambda problem: abs(problem.y.sum()) == problem.n_rows - 2
-    yield "a point in both classes", lambda problem: _distinct(problem, problem.y) > _distinct(problem)
+    if failing[0].kind == "classification":
+        yield "a class of one row", lambda problem: abs(vars(problem)["y"].sum()) == problem.n_rows - 2
+        yield "a point in both classes", lambda one: _distinct(one, vars(one)["y"]) > _distinct(one)
     yield "a repeated row", lambda problem: _distinct(problem) < problem.n_rows
 
 
-def _sizes(axis: int, unit: str, sizes: list[int]) -> Iterator[tuple[str, Callable[[Problem], bool]]]:
+def _sizes(axis: int, unit: str, sizes: list[int]) -> Iterator[tuple[str, Callable[[AnyProblem], bool]]]:
     least, most = min(sizes), max(sizes)
     yield f"exactly {most} {unit}{'s' * (most > 1)}", lambda problem: problem.X.shape[axis] == most
     yield f"at most {most} {unit}s", lambda problem: problem.X.shape[axis] <= most
     yield f"at least {least} {unit}s", lambda problem: problem.X.shape[axis] >= least
 
 
-def _distinct(problem: Problem, *columns: np.ndarray) -> int:
+def _distinct(problem: AnyProblem, *columns: np.ndarray) -> int:
     return len(np.unique(np.column_stack([dense(problem.X), *columns]), axis=0))

@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import itemgetter
 
+from ..checks.classes import NAME as SEVERAL_CLASSES
 from ..results import Cause, Location
+from . import family
 from .causes import cause
 from .labels import diagnose_labels
 from .mixtures import diagnose_mixture
@@ -43,7 +46,12 @@ def explain(
     found = []
     for name, _ in counts.most_common():
         group = [outcome for outcome in failures if symptom(outcome) == name]
-        if name == "wrong":
+        if name == "wrong" and group[0].exercise.property == SEVERAL_CLASSES:
+            words = f"It is right with two classes, but not with more, in {len(group)} of those cases."
+            found.append(Explanation(name, [cause("wrong-classes", words)], group))
+        elif name == "wrong" and group[0].problem.kind != "classification":
+            found.append(_in_the_family(group, improves))
+        elif name == "wrong":
             found.append(_wrong_answers(group, outcomes, kind, improves))
         elif name in callers:
             other = f"Its answer is silently wrong {callers[name]}, and right on the same data otherwise."
@@ -105,6 +113,33 @@ def _wrong_answers(
 
     return Explanation(
         "wrong", diagnosis.causes, [outcome for outcome in readable if outcome.failure in typical], fits
+    )
+
+
+def _in_the_family(group: list[Outcome], improves: Callable[[list[Outcome]], str]) -> Explanation:
+    """The cause that most of the larger failures have, each taken alone."""
+
+    def cause_of(one: Outcome) -> Cause | None:
+        found = family.causes_of(one.problem, one.solution, one.verdict, one.tol) if one.solution else []
+        return found[0] if found and found[0].id != "not-converged" else None
+
+    examined = {one: cause_of(one) for one in sorted(group, key=lambda one: -one.problem.n_rows)[:6]}
+    name, count = max(
+        Counter(one.id for one in examined.values() if one).items(), key=itemgetter(1), default=("", 0)
+    )
+    if 2 * count <= len(examined) or (len(group) < 3 and improves(group)):
+        return Explanation(
+            "wrong", [cause("not-converged", gain)] if (gain := improves(group)) else [], group
+        )
+    typical = {one: found for one, found in examined.items() if found and found.id == name}
+    example, found = next(iter(typical.items()))
+    words = f"Asked for {example.problem.describe()}: {found.summary}"
+    words += f" Of {len(examined)} failures examined, {count} have this cause."
+    return Explanation(
+        "wrong",
+        [cause(name, words, found.fix)],
+        list(typical),
+        lambda one: getattr(cause_of(one), "id", "") == name,
     )
 
 

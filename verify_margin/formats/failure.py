@@ -4,14 +4,16 @@ import math
 from typing import Any, Literal
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 
 from .. import files
 from ..arrays import Array
+from ..results import ByClass
 from ..solution import Solution
 from . import stored
 
-FORMAT, VERSION = "verify-margin-failure", 1
+FORMAT, VERSION = "verify-margin-failure", 2
 MAX_BYTES = 1_000_000_000
 
 Numbers = list[float | None]  # None: not finite
@@ -20,19 +22,19 @@ Numbers = list[float | None]  # None: not finite
 class Output(Struct, kw_only=True):
     """What the target gave."""
 
-    w: Numbers | None = None
-    b: float | None = None
+    w: list[ByClass] | None = None
+    b: ByClass = None
     alpha: Numbers | None = None
     decision: Numbers | None = None
 
     @classmethod
     def of(cls, solution: Solution) -> "Output":
-        def listed(values: Array | None) -> Numbers | None:
+        def listed(values: Array | None) -> Any:
             return None if values is None else values.tolist()
 
         return cls(
             w=listed(solution.w),
-            b=solution.b,
+            b=np.asarray(solution.b).tolist(),
             alpha=listed(solution.alpha),
             decision=listed(solution.decision),
         )
@@ -52,7 +54,7 @@ class SavedFailure(Struct, kw_only=True):
     directory: str  # where the run was started, from this file's folder
     params: dict[str, Any] = {}
     overrides: dict[str, str] = {}
-    kind: Literal["svm", "perceptron"]
+    kind: Literal["svm", "perceptron", "regression", "one-class", "multiclass"]
     seed: int
     tol: float
     timeout: float

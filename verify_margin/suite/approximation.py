@@ -42,7 +42,7 @@ class Nearness:
     def words(self, kind: str) -> str:
         measure = (
             "Its objective is {:.2%} above the optimum"
-            if kind == "svm"
+            if kind != "perceptron"
             else "It gets {:.1%} of the rows wrong"
         )
         words = f"{measure.format(self.at_defaults)} in the median ordinary case"
@@ -182,7 +182,7 @@ def _nearness(bench: Bench, worker: Worker, enough: float, tries: list[dict[str,
 def _ordinary(bench: Bench) -> list[Exercise]:
     """Two clouds off the origin, so that b matters. They overlap, if it takes that."""
     spec, found = bench.spec, []
-    soft = spec.kind == "svm" and spec.cost.soft
+    soft = spec.kind != "perceptron" and spec.cost.soft
     for rows in (14, 15, 16, 17, 18):
         random, y = np.random.default_rng(rows), np.resize([1.0, -1.0], rows)
         X = random.normal(size=(rows, spec.n_features or 2))
@@ -205,7 +205,9 @@ def _helps_the_worst(
         for before in sample:
             if (after := patient.run_one(worker, before.exercise)).trouble == "timeout":
                 return {}
-            if error_left(before, after) >= 0.5 or (bench.spec.kind != "svm" and after.status != "pass"):
+            if error_left(before, after) >= 0.5 or (
+                bench.spec.kind == "perceptron" and after.status != "pass"
+            ):
                 break
         else:
             return settings

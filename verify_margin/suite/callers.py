@@ -19,20 +19,19 @@ class Habit:
 
     def applied(self, call: Call) -> Call:
         problem = call.problem
-        other = (
-            None
-            if self.refit is None
-            else problem.replace(X=problem.X[:, ::-1] * 0.75 + 0.25, y=-problem.y).subset(
-                np.roll(np.arange(problem.n_rows), 1)
-            )
-        )
+        other = None
+        if self.refit is not None:
+            other = problem.subset(np.roll(np.arange(problem.n_rows), 1))
+            other = other.replace(X=other.X[:, ::-1] * 0.75 + 0.25)
+            other = other.replace(y=-other.y) if isinstance(other, Problem) else other
         return replace(call, input=replace(call.input, **self.input), other=other, refit=bool(self.refit))
 
     def obstacle(self, spec: Spec) -> str:
         """Why it cannot be tried on this target, if it cannot."""
-        if self.refit is None and (
-            len(spec.entrance.data) == 1 or spec.input.form not in ("arrays", "column") or spec.features
-        ):
+        plain = len(spec.entrance.data) == 2 or (spec.kind == "one-class" and not spec.takes_any_kernel)
+        if "labels" in self.input and spec.kind not in ("svm", "perceptron"):
+            return "it is no two-class solver"
+        if self.refit is None and (not plain or spec.input.form not in ("arrays", "column") or spec.features):
             return "it does not take X as a plain array"
         if self.refit is not None and not spec.entrance.method and not spec.entrance.data_to_constructor:
             return "it is a function"

@@ -9,21 +9,25 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from .. import progress
+from ..checks.boundary import CLEAR
 from ..diagnosis.outcome import Exercise, Outcome
 from ..diagnosis.runs import Explanation
 from ..diagnosis.sightings import Sighting
-from ..problem import Problem
+from ..problem import AnyProblem, Problem
 from ..reference.solving import optimum_of
 from ..results import Reach
 from ..targets.describing import Options
-from ..targets.finding import find_spec
+from ..targets.finding import find_spec, with_classes
 from ..targets.probes import Prober
 from ..targets.spec import Spec
 from . import envelope
 from .approximation import is_much_worse
 from .callers import HABITS
 from .cases import FIXED, OPTIMALITY, OWN_DATA, exercises_for, larger, plain_cases
+from .classes import class_cases, with_joint_objective, with_scheme
 from .explaining import Investigation, excused
+from .family_settling import with_settled_objective
+from .patience import longer_runs
 from .posing import posed
 from .relations import RELATIONS
 from .settling import with_settled_cost
@@ -48,7 +52,7 @@ class Plan:
     timeout: float
     strict: bool = False
     explore: bool = True
-    data: Problem | None = None
+    data: AnyProblem | None = None
     executor: Executor | None = None
     budget: float = math.inf  # seconds
 
@@ -68,6 +72,7 @@ class Campaign:
     smallest: Outcome | None = None
     cut_short: str = ""  # why, if it was
     interrupted: bool = False
+    too_slow: int = 0  # cases that timed out, of a solver that is slow on others too
     examined: bool = False  # whether its misses are those of a right solver that stops short
 
     @property
@@ -81,13 +86,7 @@ def run_campaign(plan: Plan, only: Exercise | None = None) -> Campaign:
     progress.advance("Loading the target", 0)
     with Worker(plan.target, plan.options, plan.timeout) as worker:
         with _until(started + FOR_CASES * plan.budget, run, worker):
-            signature, probe = worker.signature(), Prober(worker.run, plan.seed)
-            run.spec = with_settled_cost(
-                find_spec(signature, plan.options, probe),
-                signature,
-                probe,
-                lambda spec: Watcher(spec, worker, plan.seed, seen=sightings).usual,
-            )
+            run.spec = _spec_of(plan, worker, sightings)
             runner = _Runner(run, worker, sightings)
             runner.try_own(only) if only else runner.try_all()
         if run.failures and not run.interrupted:
@@ -96,6 +95,19 @@ def run_campaign(plan: Plan, only: Exercise | None = None) -> Campaign:
         if run.failures and not run.smallest:
             run.smallest = min(run.failures, key=lambda outcome: outcome.problem.X.shape)
     return run
+
+
+def _spec_of(plan: Plan, worker: Worker, sightings: dict[object, Sighting]) -> Spec:
+    """What its behaviour shows, and then what only the optimum can."""
+    signature, probe = worker.signature(), Prober(worker.run, plan.seed)
+    spec = find_spec(signature, plan.options, probe)
+    spec = with_joint_objective(with_classes(spec, signature, plan.options, probe), probe, plan.tol)
+    if spec.kind not in ("svm", "perceptron"):
+        return with_settled_objective(spec, probe, plan.tol)
+    spec = with_settled_cost(
+        spec, signature, probe, lambda spec: Watcher(spec, worker, plan.seed, seen=sightings).usual
+    )
+    return with_scheme(spec, probe, plan.tol)
 
 
 @contextmanager
@@ -124,11 +136,11 @@ class _Runner:
         plan, run, spec = self.plan, self.run, self.spec
         progress.advance("Generating cases", 0)
         exercises, started = exercises_for(spec, plan.examples, plan.seed), time.perf_counter()
-        if not self._try("Running cases", exercises):
+        if not self._try("Running cases", exercises) and not run.too_slow:
             return
         pace = (time.perf_counter() - started) / max(len(run.outcomes), 1)
         relating = spec.kind == "svm" and "the remaining cases" not in run.skipped
-        if relating and not self._try("Running relations", list(self._images())):
+        if relating and not self._try("Running relations", list(self._images())) and not run.too_slow:
             return
         if plan.data is not None:
             kernel = plan.data.kernel if plan.data.kernel.name in spec.kernels else next(iter(spec.kernels))
@@ -137,6 +149,7 @@ class _Runner:
         if run.failures:
             run.skipped["larger cases, other ways of calling it and the envelope"] = "it fails before those"
             return
+        self._try_classes()
         self._try_habits()
         if run.approximation:
             run.skipped |= dict.fromkeys(
@@ -174,12 +187,31 @@ class _Runner:
 
     def try_own(self, exercise: Exercise) -> None:
         problem = posed(self.spec, exercise.problem)
-        if problem and problem.C is None and self.spec.kind == "svm" and optimum_of(problem) is None:
+        hard = isinstance(problem, Problem) and problem.C is None and self.spec.kind == "svm"
+        if problem and hard and optimum_of(problem) is None:
             self.run.skipped[exercise.family] = "it is not separable, and the target has only a hard margin"
         elif problem is None:
             self.run.skipped[exercise.family] = "the target cannot be asked that problem"
         else:
             self.run.outcomes.append(self._run_one(replace(exercise, problem=problem)))
+
+    def _try_classes(self) -> None:
+        """A solver that only stops short must still choose the classes that lead by much, given time."""
+        run, spec = self.run, self.spec
+        inexact = run.approximation or spec.kind == "perceptron"
+        lenient = replace(self.bench, tol=0.5 / CLEAR)
+        for exercise in class_cases(spec) if spec.classes and spec.kind != "multiclass" else ():
+            progress.advance("Running cases with more classes", 0)
+            outcome = self._run_one(exercise)
+            if inexact and outcome.symptom == "wrong":
+                patient = (lenient.with_arguments(one) for one in ({}, *longer_runs(spec)))
+                for again in (one.run_one(self.worker, exercise) for one in patient):
+                    if again.status == "pass" or again.trouble == "timeout":
+                        outcome = excused(outcome, "approximate" if again.status == "pass" else "fail")
+                        break
+            run.outcomes.append(outcome)
+            if outcome.status == "fail" and inexact:
+                break
 
     def _try_habits(self) -> None:
         """On cases that it gets right otherwise. A refusal, however it is worded, is only a warning."""
@@ -226,8 +258,11 @@ class _Runner:
         with closing(self._outcomes(exercises)) as outcomes:
             for done, outcome in enumerate(outcomes, 1):
                 progress.advance(task, done, len(exercises))
-                self.run.outcomes.append(outcome)
                 timeouts += outcome.trouble == "timeout"
+                if outcome.trouble == "timeout" and self.worker.is_slow:
+                    self.run.too_slow += 1
+                else:
+                    self.run.outcomes.append(outcome)
                 failures += outcome.status == "fail" and outcome.exercise.family not in FIXED
                 if timeouts == MAX_TIMEOUTS:
                     self.run.skipped["the remaining cases"] = f"the run stopped after {MAX_TIMEOUTS} timeouts"
@@ -266,7 +301,7 @@ class _Runner:
             images = (
                 Exercise(name, one.family, image)
                 for one in spread[::2] + spread[1::2]
-                if (image := relation(one.problem))
+                if isinstance(one.problem, Problem) and (image := relation(one.problem))
             )
             fitting = (one for one in images if posed(self.spec, one.problem) is one.problem)
             yield from (one for one, _ in zip(fitting, range(each), strict=False))

@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 
 from ..arrays import squared_norms
-from ..checks import agreement
+from ..checks import agreement, classes
 from ..checks.perceptron import CONTRACT
 from ..diagnosis.outcome import Exercise
 from ..kernels import RBF, Polynomial
-from ..problem import Problem
+from ..problem import AnyProblem, Problem
 from ..targets.probes import KERNELS
 from ..targets.spec import Spec
 from .callers import HABITS, whole_numbers
+from .family_cases import family_strategies, well_conditioned
 from .posing import posed, resized
 from .relations import RELATIONS
 
@@ -33,14 +34,18 @@ _OF_ANY_KIND = {
     "many-features": "right on dozens of features",
     **{name: f"right {habit.words}" for name, habit in HABITS.items()},
 }
+_SEVERAL = {classes.NAME: "right with three or more classes"}
+_OF_THE_FAMILY = {"linear-kernel": "optimal under the linear kernel"} | dict(list(OPTIMALITY.items())[2:])
 PROPERTIES = {
     "svm": {
         **OPTIMALITY,
         agreement.NAME: agreement.STATEMENT,
         **{name: statement for name, (_, statement) in RELATIONS.items()},
+        **_SEVERAL,
         **_OF_ANY_KIND,
     },
-    "perceptron": CONTRACT | _OF_ANY_KIND,
+    "perceptron": CONTRACT | _SEVERAL | _OF_ANY_KIND,
+    **dict.fromkeys(("regression", "one-class", "multiclass"), _OF_THE_FAMILY | _OF_ANY_KIND),
 }
 OWN_DATA = "your-data"
 MAX_STIFFNESS = 100  # C‖x‖² of a linear soft-margin case
@@ -84,7 +89,7 @@ def plain_cases(spec: Spec) -> list[Exercise]:
     """A few in whole numbers, to be put to it in each way that callers have."""
     kernel, C = (
         KERNELS[next(iter(spec.kernels))],
-        0.25 if spec.kind == "svm" and _takes_overlap(spec) else None,
+        0.25 if _takes_overlap(spec) else None,
     )
     shapes = ((spec.least_rows + 7, 2, None), (spec.least_rows + 14, 3, C))
     problems = (
@@ -96,7 +101,7 @@ def plain_cases(spec: Spec) -> list[Exercise]:
 
 
 def larger(spec: Spec) -> Iterator[Exercise]:
-    kernel, overlap = KERNELS[next(iter(spec.kernels))], spec.kind == "svm" and _takes_overlap(spec)
+    kernel, overlap = KERNELS[next(iter(spec.kernels))], _takes_overlap(spec)
     for name, rows, features in (("many-features", 60, 36), ("many-rows", 150, 3), ("many-rows", 300, 8)):
         features = spec.n_features if spec.n_features and name == "many-rows" else features
         random, y = np.random.default_rng(rows), np.resize([1.0, -1.0, -1.0], rows)
@@ -107,8 +112,7 @@ def larger(spec: Spec) -> Iterator[Exercise]:
         direction /= np.linalg.norm(direction)
         along = X @ direction
         X += np.outer(y / 2 if overlap else y * (np.abs(along) + 1) - along, direction) + 0.25
-        problem = resized(spec, Problem(X, y, 0.5 if overlap else None, kernel))
-        if asked := posed(spec, _tamed(spec, name, problem)):
+        if asked := _asked(spec, name, Problem(X, y, 0.5 if overlap else None, kernel)):
             yield Exercise(name, f"{rows} rows of {features} features", asked)
 
 
@@ -118,7 +122,7 @@ def _fixed(spec: Spec) -> Iterator[tuple[str, Problem]]:
         if C is None or (name in NOT_SEPARABLE if spec.kind == "perceptron" else _takes_overlap(spec)):
             yield name, problem
             yield name, problem.replace(kernel=RBF(0.4))
-    if spec.kind == "svm" and _takes_overlap(spec):  # short numbers hide a loss of precision
+    if _takes_overlap(spec):  # short numbers hide a loss of precision
         y = np.resize([1.0, -1.0], 24)
         X = np.random.default_rng(0).normal(size=(24, 3)) + y[:, None] / 3
         yield "numbers with all their digits", Problem(X, y, 6.0)
@@ -126,13 +130,21 @@ def _fixed(spec: Spec) -> Iterator[tuple[str, Problem]]:
 
 
 def _takes_overlap(spec: Spec) -> bool:
-    return spec.cost.soft and (spec.cost.fixed_C(20) or 1) <= LARGE_C
+    return spec.kind != "perceptron" and spec.cost.soft and (spec.cost.fixed_C(20) or 1) <= LARGE_C
 
 
-def _adapted(spec: Spec, problems: Iterator[tuple[str, Problem]]) -> Iterator[Exercise]:
+def _adapted(spec: Spec, problems: Iterator[tuple[str, AnyProblem]]) -> Iterator[Exercise]:
     for family, problem in problems:
-        if adapted := posed(spec, _tamed(spec, family, resized(spec, problem))):
+        if adapted := _asked(spec, family, problem):
             yield Exercise(_property(spec, problem), family, adapted)
+
+
+def _asked(spec: Spec, family: str, problem: AnyProblem) -> AnyProblem | None:
+    problem = resized(spec, problem) if isinstance(problem, Problem) else problem
+    if isinstance(problem, Problem):
+        return posed(spec, _tamed(spec, family, problem))
+    asked = posed(spec, problem)
+    return asked and well_conditioned(spec, asked)
 
 
 def _tamed(spec: Spec, family: str, problem: Problem) -> Problem:
@@ -150,14 +162,15 @@ def _tamed(spec: Spec, family: str, problem: Problem) -> Problem:
     return problem if room >= 1 else problem.replace(X=problem.X * 2.0 ** math.floor(math.log2(room) / 2))
 
 
-def _property(spec: Spec, problem: Problem) -> str:
+def _property(spec: Spec, problem: AnyProblem) -> str:
+    hard = vars(problem).get("C") is None
     if spec.kind == "perceptron":
-        return "separates" if problem.C is None else "stops"
+        return "separates" if hard else "stops"
     if problem.sample_weight is not None:
         return "sample-weights"
-    if not problem.is_linear:
+    if not problem.is_linear or spec.kind != "svm":
         return f"{problem.kernel.name}-kernel"
-    return "hard-margin" if problem.C is None else "soft-margin"
+    return "hard-margin" if hard else "soft-margin"
 
 
 def _families(spec: Spec) -> dict[str, tuple[int, Any]]:
@@ -169,6 +182,10 @@ def _families(spec: Spec) -> dict[str, tuple[int, Any]]:
     rbf = st.sampled_from([RBF(0.75), RBF(0.125), RBF(2.0)])
     polynomial = st.sampled_from([Polynomial(2, 1.0, 1.0), Polynomial(3, 0.5, 1.0), Polynomial(2, 0.5, 2.0)])
     width: dict[str, Any] = {"features": spec.n_features} if spec.n_features else {}
+    if spec.kind not in ("svm", "perceptron"):
+        return family_strategies(
+            spec, {"linear": st.just("linear"), "rbf": rbf, "polynomial": polynomial}, width
+        )
     separable = of.separable_problems(
         margin=st.sampled_from([1.0, 0.5]) if spec.kind == "svm" else 1.0, **width
     )
@@ -226,11 +243,11 @@ class _Enough(BaseException):
     """Not an Exception, so Hypothesis takes it for an interruption and not for a failure."""
 
 
-def _draw(strategy: Any, count: int, seed: int) -> list[Problem]:
+def _draw(strategy: Any, count: int, seed: int) -> list[AnyProblem]:
     """`count` different problems. Hypothesis repeats small ones, since many choices lead to each."""
     import hypothesis
 
-    problems: dict[tuple[object, ...], Problem] = {}
+    problems: dict[tuple[object, ...], AnyProblem] = {}
 
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -242,8 +259,10 @@ def _draw(strategy: Any, count: int, seed: int) -> list[Problem]:
         suppress_health_check=list(hypothesis.HealthCheck),
     )
     @hypothesis.given(strategy)
-    def collect(problem: Problem) -> None:
-        problems[problem.X.tobytes(), problem.y.tobytes(), problem.costs.tobytes(), problem.kernel] = problem
+    def collect(problem: AnyProblem) -> None:
+        problems[
+            tuple(one.tobytes() if hasattr(one, "tobytes") else one for one in problem.arguments.values())
+        ] = problem
         if len(problems) == count:
             raise _Enough
 

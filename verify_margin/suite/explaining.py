@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+from typing import cast
 
 from msgspec import structs
 
@@ -21,6 +22,7 @@ from ..diagnosis.sightings import (
 )
 from ..diagnosis.steps import all_right, is_telling
 from ..errors import InputError
+from ..problem import Problem
 from ..results import Cause, CheckStatus
 from .approximation import as_its_steps_show, is_a_miss, only_stops_short
 from .callers import HABITS
@@ -113,7 +115,7 @@ class Investigation:
         """
         for kernel in {one.problem.kernel.name for one in self.failures}:
             group = [one for one in self.failures if one.problem.kernel.name == kernel]
-            group.sort(key=lambda one: (not is_telling(one.problem), -one.verdict.residual))
+            group.sort(key=lambda one: (not is_telling(cast(Problem, one.problem)), -one.verdict.residual))
             usual = [one for one in self.watcher.usual if one.watched.method != "smo"]
             seen = chain(usual, (self.watcher.of(one.exercise.problem) for one in group[:WORST]))
             if not any(

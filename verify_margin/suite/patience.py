@@ -14,7 +14,8 @@ from .worker import Worker
 
 def longer_runs(spec: Spec) -> list[dict[str, Any]]:
     """More steps and a tighter tolerance, then also with other sizes of step; then many more steps."""
-    numbers = {name: spec.values[name] for name in spec.entrance.parameters if name != spec.cost.parameter}
+    of_the_problem = (spec.cost.parameter, *spec.roles.values())
+    numbers = {name: spec.values[name] for name in spec.entrance.parameters if name not in of_the_problem}
     numbers = {name: value for name, value in numbers.items() if type(value) in (int, float) and value > 0}
     step, found = names.first(numbers, f"{names.STEP_SIZE} alpha"), []
     for more in (10, 200):

@@ -3,29 +3,44 @@
 import math
 from dataclasses import replace
 from functools import partial
+from typing import Any, cast
 
 import numpy as np
 
 from ..arrays import Array, Mask, dense
 from ..checks.boundary import CLEAR, clearance
 from ..checks.judge import is_small
-from ..problem import Problem
+from ..family import MulticlassProblem
+from ..problem import AnyProblem, Problem
 from ..reference import Optimum
-from ..reference.solving import optimum_of
+from ..reference.solving import Truth, optimum_of
 from ..targets.driving import Call, astride
-from ..targets.probes import as_asked, scattered
+from ..targets.probes import P, as_asked, of_kind, scattered
 from ..targets.spec import Spec
+from .classes import where_it_turns
+from .family import contest_for
 
 PAIRS = 12  # of points astride the proven boundary
 SCATTERED = 17
 
 
-def posed(spec: Spec, problem: Problem) -> Problem | None:
+def posed(spec: Spec, problem: P) -> P | None:
     """It is the problem itself if that needs no change, and None if there is nothing near it."""
     if problem.kernel.name not in spec.kernels or (problem.sample_weight is not None and not spec.weighted):
         return None
     if problem.n_rows < spec.least_rows or spec.n_features not in (None, problem.n_features):
         return None
+    if isinstance(problem, Problem):
+        return cast(P | None, _two_classes(spec, problem)) if spec.kind in ("svm", "perceptron") else None
+    fits = (
+        len(problem.labels) > 2 and spec.classes
+        if isinstance(problem, MulticlassProblem)
+        else problem.kind == spec.kind
+    )
+    return as_asked(spec, problem) if fits else None
+
+
+def _two_classes(spec: Spec, problem: Problem) -> Problem | None:
     problem, cost = as_asked(spec, problem), spec.cost
     if problem.C is None and spec.kind == "svm" and (not cost.hard or problem.intercept == "none"):
         if (optimum := optimum_of(problem)) is None:
@@ -35,8 +50,8 @@ def posed(spec: Spec, problem: Problem) -> Problem | None:
     return problem if cost.rule != "nu" or _nu(spec, problem) else None
 
 
-def resized(spec: Spec, problem: Problem) -> Problem:
-    """With as many rows and features as the target needs. New rows lie between two of their class."""
+def resized(spec: Spec, problem: Problem) -> Any:
+    """Of the target's kind, and of a size that it takes. New rows lie between two of their class."""
     X, y, weight = dense(problem.X), problem.y, problem.sample_weight
     if spec.intercept == "none" and problem.C is None and problem.is_linear and not spec.n_features:
         X = np.column_stack([X, np.ones(len(y))])  # as its callers must, for the classes to stay separable
@@ -50,20 +65,25 @@ def resized(spec: Spec, problem: Problem) -> Problem:
             for index, row in enumerate(first)
         ]
         X, y, weight = (X[first] + X[second]) / 2, y[first], None if weight is None else weight[first]
-    return problem if X.shape == problem.X.shape else problem.replace(X=X, y=y, sample_weight=weight)
+    return of_kind(
+        spec, problem if X.shape == problem.X.shape else problem.replace(X=X, y=y, sample_weight=weight)
+    )
 
 
-def call_for(
-    spec: Spec, problem: Problem, optimum: Optimum | None, seed: int, tol: float
-) -> tuple[Call, int]:
+def call_for(spec: Spec, problem: AnyProblem, truth: Truth | None, seed: int, tol: float) -> tuple[Call, int]:
     """The call, and how many of its points are judged by their labels. Those come first, after the rows."""
     X, reading = dense(problem.X), spec.kernels[problem.kernel.name].reading
     rows = X if spec.kind == "perceptron" or not reading.shown or is_small(problem) else X[:0]
-    near = _astride(optimum, X, CLEAR * tol) if optimum and spec.kind == "svm" and reading.methods else X[:0]
+    near = X[:0]
+    if isinstance(problem, MulticlassProblem):
+        contest, rows = contest_for(spec, problem, truth), X
+        near = where_it_turns(contest, X, CLEAR * tol) if contest else near
+    elif isinstance(truth, Optimum) and spec.kind in ("svm", "one-class") and reading.methods:
+        near = _astride(truth, X, CLEAR * tol)
     around = scattered(spec, problem, SCATTERED + problem.n_features * bool(len(rows)))
     near = near[:0] if spec.features == "unit-rows" else near  # it would move them
     call = spec.call(problem, np.vstack([rows, near, around]), seed)
-    if spec.cost.rule == "nu" and not spec.cost.fixed:
+    if spec.cost.rule == "nu" and not spec.cost.fixed and isinstance(problem, Problem):
         call = replace(call, arguments=call.arguments | {str(spec.cost.parameter): _nu(spec, problem)})
     return call, len(rows) + len(near)
 

@@ -18,7 +18,7 @@ from ..reference.solving import optimum_of
 from ..targets import names
 from ..targets.multipliers import UnreadableError
 from ..targets.probes import Prober, probe_problem
-from ..targets.reading import Probe, values_at
+from ..targets.reading import Probe
 from ..targets.signature import Signature
 from ..targets.spec import Cost, Spec
 
@@ -132,7 +132,7 @@ def _behaviour(spec: Spec, probe: Probe) -> Array:
         return (
             solution.decision
             if solution.decision is not None
-            else values_at(call.problem, solution, call.problem.X)
+            else call.problem.decision_function(solution, call.problem.X)
         )
     return list(seen.outputs.values())[-1][: len(call.points)]
 
@@ -148,7 +148,8 @@ def _misfit(spec: Spec, cost: Cost, probes: list[Probe]) -> float:
             if optimum and (reading.shown or reading.valued):
                 misfits.append(
                     np.std(
-                        _behaviour(spec, Probe(call, seen)) - values_at(call.problem, optimum, call.problem.X)
+                        _behaviour(spec, Probe(call, seen))
+                        - call.problem.decision_function(optimum, call.problem.X)
                     )
                 )
             elif optimum:

@@ -14,7 +14,7 @@ from ..arrays import dense
 from ..diagnosis.outcome import Exercise, Outcome
 from ..diagnosis.runs import Explanation
 from ..errors import InputError
-from ..problem import Problem
+from ..problem import AnyProblem, Problem
 from ..reference.solving import optimum_of
 from ..targets.spec import Spec
 from .posing import posed
@@ -52,15 +52,15 @@ def _obscurity(outcome: Outcome) -> int:
     return near + (optimum is not None and optimum.margin > 100) if outcome.symptom == "wrong" else 0
 
 
-def _smaller(problem: Problem, spec: Spec) -> Iterator[Problem]:
+def _smaller(problem: AnyProblem, spec: Spec) -> Iterator[AnyProblem]:
     for change, keeps_geometry in _changes(problem):
         with suppress(InputError):  # a class may have lost all its rows
             smaller = posed(spec, change())
-            if smaller and (keeps_geometry or _as_easy(smaller, problem, spec)):
+            if smaller and ((keeps_geometry and smaller.dual.unit >= 1) or _as_easy(smaller, problem, spec)):
                 yield smaller
 
 
-def _changes(problem: Problem) -> Iterator[tuple[Callable[[], Problem], bool]]:
+def _changes(problem: AnyProblem) -> Iterator[tuple[Callable[[], AnyProblem], bool]]:
     """Each with whether it leaves the remaining rows as they are. Call each before taking the next."""
     n, d = problem.X.shape
     for kept in _all_but_a_run(n):
@@ -87,8 +87,10 @@ def _all_but_a_run(count: int) -> Iterator[np.ndarray]:
         size //= 2
 
 
-def _as_easy(smaller: Problem, original: Problem, spec: Spec) -> bool:
+def _as_easy(smaller: AnyProblem, original: AnyProblem, spec: Spec) -> bool:
     """A right solver must not be blamed for a case that shrinking made hard."""
+    if not isinstance(smaller, Problem):
+        return smaller.dual.unit >= min(original.dual.unit, 1) and smaller.kind == spec.kind
     if smaller.C is not None and spec.cost.fixed is None:
         return True
     after, before = optimum_of(smaller), optimum_of(original)

@@ -4,7 +4,7 @@ from collections import Counter
 
 from msgspec import structs
 
-from ..checks import agreement
+from ..checks import agreement, classes
 from ..checks.perceptron import CONTRACT
 from ..diagnosis.outcome import Outcome
 from ..diagnosis.patterns import pattern
@@ -19,6 +19,7 @@ _BY_CHECK = ("predict", agreement.NAME, *CONTRACT)  # properties that any case c
 _WHY_NOT = {
     "soft-margin": "it has no C, or one so large that only separable data is well-conditioned",
     "sample-weights": "it takes no sample_weight",
+    "linear-kernel": "it offers no linear kernel",
     "predict": "it does not show both predictions and parameters",
     "novikoff": "it shows no count of updates, or does not start from zero and take one row at a time",
     agreement.NAME: "no answer to a hard margin could be compared",
@@ -56,6 +57,8 @@ def headline(run: Campaign) -> tuple[Status, str]:
         return "inconclusive", f"{count}, but {doubt}"
     obstacles = [
         *filter(None, [run.cut_short]),
+        *[f"it was too slow on {run.too_slow} more; pass --timeout {6 * run.plan.timeout:g}"]
+        * bool(run.too_slow and status != "approximate"),
         *(run.spec.unsettled if run.spec and status != "fail" else ()),
     ]
     if obstacles and status != "fail":
@@ -84,8 +87,9 @@ def warnings(run: Campaign) -> list[str]:
 def not_tested(run: Campaign, found: list[Property]) -> list[str]:
     """Properties that were left out for one reason share a line."""
     by_reason: dict[str, list[str]] = {}
+    slow = {f"{run.too_slow} of the cases": "it was too slow on them"} if run.too_slow else {}
     for name, reason in (
-        run.skipped | {one.name: one.note for one in found if one.status == "skipped"}
+        run.skipped | slow | {one.name: one.note for one in found if one.status == "skipped"}
     ).items():
         by_reason.setdefault(reason, []).append(name)
     notes = {
@@ -102,6 +106,7 @@ def not_tested(run: Campaign, found: list[Property]) -> list[str]:
 def properties(run: Campaign) -> list[Property]:
     found = []
     otherwise = run.cut_short or ("it fails before that" if run.failures else "no case applies")
+    why_not = _WHY_NOT | ({} if run.spec and run.spec.classes else {classes.NAME: "it takes two classes"})
     for name, statement in (PROPERTIES[run.spec.kind] | _OPTIONAL).items() if run.spec else ():
         results = [result for outcome in run.outcomes if (result := _result(name, outcome))]
         statuses = [status for status, _ in results]
@@ -116,7 +121,7 @@ def properties(run: Campaign) -> list[Property]:
                     residual=max((residual for _, residual in results if residual is not None), default=None),
                     note=""
                     if results
-                    else run.skipped.get(name) or run.cut_short or _WHY_NOT.get(name, otherwise),
+                    else run.skipped.get(name) or run.cut_short or why_not.get(name, otherwise),
                 )
             )
     return found

@@ -17,16 +17,16 @@ from ..diagnosis import Failure
 from ..diagnosis.outcome import Exercise, Outcome
 from ..errors import InputError
 from ..problem import Problem
-from ..reference import Optimum
 from ..reference.solving import Truth, optimum_of, truth_of
 from ..results import Check
 from ..solution import Solution
 from ..targets.describing import Options
 from ..targets.driving import Call, Observation
 from ..targets.multipliers import AmbiguousRowError, UnreadableError
-from ..targets.reading import Reading, values_at
+from ..targets.reading import Reading
 from ..targets.spec import Spec
 from .callers import HABITS
+from .family import answer_of, verdict_on
 from .posing import call_for
 from .target import Target
 from .worker import Worker
@@ -69,11 +69,8 @@ class Bench:
             if answered:
                 yield self._outcome(*answered)
             following = next(questions, None)
-            answered = (
-                question,
-                worker.receive(self.timeout * max(1, question.call.problem.n_rows / USUAL_ROWS)),
-            )
-            timeouts += answered[1].trouble == "timeout"
+            seen = worker.receive(self.timeout * max(1, question.call.problem.n_rows / USUAL_ROWS))
+            answered, timeouts = (question, seen), timeouts + (seen.trouble == "timeout")
         if answered:
             yield self._outcome(*answered)
 
@@ -87,10 +84,9 @@ class Bench:
     def question(self, exercise: Exercise) -> Question:
         problem = exercise.problem
         readable = self.spec.kind == "svm" and self.spec.kernels[problem.kernel.name].reading.shown
-        truth = truth_of(problem) if is_small(problem) or not readable else None
-        call, judged = call_for(
-            self.spec, problem, truth if isinstance(truth, Optimum) else None, self.seed, self.tol
-        )
+        in_parts = problem.kind == "multiclass" != self.spec.kind  # no one optimum is meant
+        truth = truth_of(problem) if (is_small(problem) or not readable) and not in_parts else None
+        call, judged = call_for(self.spec, problem, truth, self.seed, self.tol)
         habit = HABITS.get(exercise.property)
         return Question(exercise, truth, habit.applied(call) if habit else call, judged)
 
@@ -111,13 +107,14 @@ class Bench:
             return replace(bare, trouble=trouble, error=seen.error, location=seen.location)
         reading = self.spec.kernels[exercise.problem.kernel.name].reading
         try:
+            if not isinstance(exercise.problem, Problem):
+                return self._of_the_family(bare, question, seen)
             outcome = self._judged(bare, question, seen, reading)
         except AmbiguousRowError as error:
-            check = Check(name="readable", formula=READABLE, status="inconclusive", note=str(error))
-            return replace(bare, verdict=Verdict([check], truth))
+            return replace(bare, verdict=Verdict([_undecided("readable", READABLE, str(error))], truth))
         except UnreadableError as error:
             with suppress(UnreadableError):  # without its α, the rest may show what went wrong
-                if reading.shown and reading.shown.w:
+                if reading.shown and reading.shown.w and isinstance(exercise.problem, Problem):
                     rest = replace(reading, shown=replace(reading.shown, alpha=None))
                     if (outcome := self._judged(bare, question, seen, rest)).status == "fail":
                         return outcome
@@ -128,12 +125,7 @@ class Bench:
             note = (
                 "its predictions are right, but are not its parameters'; pass --map w=none --map alpha=none"
             )
-            return replace(
-                bare,
-                verdict=Verdict(
-                    [Check(name="readable", formula=READABLE, status="inconclusive", note=note)], truth
-                ),
-            )
+            return replace(bare, verdict=Verdict([_undecided("readable", READABLE, note)], truth))
         if reading.claimed and outcome.status == "fail":  # what it claims of itself may show why
             with suppress(UnreadableError):
                 fuller = self._judged(bare, question, seen, replace(reading, shown=reading.claimed))
@@ -142,6 +134,12 @@ class Bench:
                     return replace(fuller, verdict=fuller.verdict.without("predict").plus(stray))
                 return fuller if fuller.status == "fail" else outcome
         return outcome
+
+    @np.errstate(all="ignore")
+    def _of_the_family(self, bare: Outcome, question: Question, seen: Observation) -> Outcome:
+        solution = answer_of(self.spec, question.call, seen)
+        verdict = verdict_on(self.spec, question.call, seen, question.truth, solution, self.tol)
+        return replace(bare, verdict=verdict, solution=solution)
 
     @np.errstate(all="ignore")
     def _judged(self, bare: Outcome, question: Question, seen: Observation, reading: Reading) -> Outcome:
@@ -179,7 +177,9 @@ class Bench:
         ):
             is_values = solution.w is None and solution.alpha is None
             expected = (
-                outputs.pop(reading.valued[0])[0] if is_values else values_at(problem, solution, call.points)
+                outputs.pop(reading.valued[0])[0]
+                if is_values
+                else problem.decision_function(solution, call.points)
             )
             unit = 1.0 if self.spec.kind == "svm" or reading.valued else float(np.abs(expected).max()) or 1.0
             verdict = (
@@ -193,6 +193,7 @@ class Bench:
 
     def _as_svm(self, question: Question, solution: Solution) -> tuple[Problem, Solution, Verdict]:
         problem, truth, cost = question.exercise.problem, question.truth, self.spec.cost
+        assert isinstance(problem, Problem)
         if cost.rule == "nu" and solution.alpha is not None and problem.C is not None:
             nu = cost.fixed or question.call.arguments[str(cost.parameter)]
             C = float(np.abs(solution.alpha).sum() / (nu * problem.costs.sum() / problem.C))
@@ -213,6 +214,7 @@ class Bench:
     ) -> tuple[Solution, Verdict]:
         """Its own labels decide whether it separates, so it may break a tie as it likes."""
         assert question.truth
+        assert isinstance(question.exercise.problem, Problem)
         zero = (
             -1.0 if labels is not None and labels.min() == 0 else 0.0
         )  # a label, unless it is the sign of a tie
@@ -225,3 +227,7 @@ class Bench:
             by_labels = judge_perceptron(question.exercise.problem, question.truth, said, *claims)
             verdict = verdict if by_labels.failed("separates") else by_labels
         return answer, verdict
+
+
+def _undecided(name: str, formula: str, note: str) -> Check:
+    return Check(name=name, formula=formula, status="inconclusive", note=note)

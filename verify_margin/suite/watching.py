@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 
 from .. import progress
 from ..checks.judge import is_small
 from ..cost_rules import LAMBDA_RULES
 from ..diagnosis.sightings import Sighting, is_settled
 from ..diagnosis.steps import Watched, all_right, cases_to_watch, inside_the_margin, watch
-from ..problem import Problem
+from ..problem import AnyProblem, Problem
 from ..reference.solving import optimum_of
 from ..targets import names
 from ..targets.multipliers import UnreadableError
@@ -35,11 +36,15 @@ class Watcher:
     finish: bool = True  # False for a target that may never end
     seen: dict[object, Sighting] = field(default_factory=dict)  # by call; it may outlive one spec
 
+    @property
+    def kind(self) -> Literal["svm", "perceptron"]:
+        return "perceptron" if self.spec.kind == "perceptron" else "svm"
+
     @cached_property
     def usual(self) -> list[Sighting]:
         """On the cases where steps show best. A descent shows itself on the wide ones, which come first."""
         spec, found = self.spec, list[Sighting]()
-        for problem in self._cases():
+        for problem in self._cases() if spec.kind in ("svm", "perceptron") else ():
             asked = posed(spec, resized(spec, problem) if spec.n_features else problem)
             endless = bool(asked and asked.C is None and not optimum_of(asked))
             if asked and (sighting := replace(self, finish=self.finish and not endless).of(asked)):
@@ -65,8 +70,8 @@ class Watcher:
     def _cases(self) -> Iterator[Problem]:
         """Their sizes differ, to tell C from C/n. A λ gets the same values under any rule."""
         spec, kernel = self.spec, KERNELS[next(iter(self.spec.kernels))]
-        cases = [*cases_to_watch(spec.kind, spec.least_rows)[::-1]]
-        cases[1] = cases_to_watch(spec.kind, max(spec.least_rows, 8) + 1)[-2]
+        cases = [*cases_to_watch(self.kind, spec.least_rows)[::-1]]
+        cases[1] = cases_to_watch(self.kind, max(spec.least_rows, 8) + 1)[-2]
         cases += cases_to_watch("perceptron", spec.least_rows)[: spec.kind == "svm" and not spec.cost.soft]
         for problem in cases:
             by_lambda = problem.C and spec.cost.rule in LAMBDA_RULES
@@ -77,11 +82,12 @@ class Watcher:
             )
             yield problem.replace(kernel=kernel, C=C)
 
-    def of(self, problem: Problem) -> Sighting | None:
+    def of(self, problem: AnyProblem) -> Sighting | None:
         """None where nothing could be seen."""
         spec = self.spec
         if (
             spec.entrance.data == ("problem",)
+            or not isinstance(problem, Problem)
             or not is_small(problem)
             or problem.n_rows > max(MAX_ROWS, 2 * spec.least_rows)
         ):
@@ -104,13 +110,13 @@ class Watcher:
         with suppress(UnreadableError):
             parameters = reading.shown or reading.claimed
             solution = parameters.solution(call, seen) if parameters else None
-        watched = watch(problem, seen.trace, spec.kind)
+        watched = watch(problem, seen.trace, self.kind)
         if watched.wrong and not (
             reading.shown or reading.claimed
         ):  # nothing ties the numbers that were watched to its answer
             watched = Watched(None)
         elif watched.wrong:  # inside, it may take the other class for positive
-            mirrored = watch(problem.replace(y=-problem.y), seen.trace, spec.kind)
+            mirrored = watch(problem.replace(y=-problem.y), seen.trace, self.kind)
             watched = mirrored if mirrored.steps > watched.steps and not mirrored.wrong else watched
         self.seen[key] = Sighting(problem, seen.trace, watched, solution)
         return self.seen[key]

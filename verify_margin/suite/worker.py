@@ -39,7 +39,7 @@ class Worker:
         self.target, self.options, self.timeout, self.deadline = target, options, timeout, math.inf
         self._process: subprocess.Popen[bytes] | None = None
         self._signature: Signature | None = None
-        self._fresh, self._sent, self._slowest = True, 0.0, 0.0
+        self._fresh, self._waiting, self._sent, self._slowest = True, False, 0.0, 0.0
 
     def __enter__(self) -> Self:
         self._start()
@@ -74,6 +74,11 @@ class Worker:
         """A time limit for cases that need no verdict, and are no harder than those that it has answered."""
         return min(self.timeout, math.ceil(3 * self._slowest + 0.5))
 
+    @property
+    def is_slow(self) -> bool:
+        """Whether an answer took so long that a timeout need not mean a hang."""
+        return self._slowest > self.timeout / 5
+
     def require_time(self) -> None:
         if time.monotonic() >= self.deadline:
             raise OutOfTimeError
@@ -81,6 +86,7 @@ class Worker:
     def send(self, call: Call) -> None:
         self.require_time()
         if self._waiting:  # for an answer that is no longer wanted
+            self._sent = math.inf
             self.receive()
         self.signature()
         self._waiting = True

@@ -9,15 +9,16 @@ from itertools import islice, product
 
 import numpy as np
 
+from ..arrays import Array
 from ..errors import InputError
 from . import kernels, locating, matching, names
 from .arguments import fillings
 from .describing import Options, describe
 from .driving import Observation
 from .inputs import FORMS
-from .multipliers import UnreadableError
+from .multipliers import UnreadableError, signs_of
 from .probes import KERNELS, Prober, probe_problem
-from .reading import Probe, values_at
+from .reading import Probe
 from .signature import REQUIRED, Signature
 from .spec import Spec
 
@@ -57,14 +58,14 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
             break
     hung = any(seen.trouble == "timeout" for _, seen in troubles)
     # A poor result does not show that the call was right, if another hung or the data was turned to get it.
-    guessed = best is not None and (hung or best[1].input.form == "transposed")
+    guessed = best is not None and (hung or best[1].input.form.startswith("transposed"))
     if best is None or (troubles and best[0] < POOR) or (guessed and best[0] == POOR):
         raise InputError(_why_not([one for one in troubles if one[0].entrance not in idle], signature))
     return _with_least_rows(best[1], probe)
 
 
 def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober) -> Iterator[Spec]:
-    given, tabular = options.mapping, len(spec.entrance.data) == 1
+    given, tabular = options.mapping, len(spec.entrance.data) == 1 and spec.kind != "one-class"
     every = [(kind, use) for kind in KERNELS for use in kernels.uses(spec, signature, given, kind)]
     every.sort(key=lambda pair: not pair[1].named)
     distinct = {repr(use.choice): {kind: use} for kind, use in every[::-1]}
@@ -89,11 +90,13 @@ def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober)
     forms = [
         form
         for form in (
-            ["table", "arrays", "lists", "pairs", "by-label"] if tabular else [*list(FORMS)[:6], "classes"]
+            ["table", "arrays", "lists", "pairs", "by-label"] if tabular else [*list(FORMS)[:8], "classes"]
         )
         if form != "pandas" or find_spec("pandas")
     ]
-    labels = [(-1.0, 1.0), (0.0, 1.0), (-1, 1), (0, 1)]
+    labels = [(-1.0, 1.0), (0.0, 1.0), (-1, 1), (0, 1), (1, 2)][
+        : 1 if spec.kind in ("regression", "one-class") else 5
+    ]
     labels = [one for one in labels if one == spec.input.labels] if "labels" in given else labels
     for form in [spec.input.form] if "input" in given or spec.input.form == "gram" else forms:
         for filled, use in product(fillings(required, set(free) - set(required)), uses):
@@ -137,17 +140,15 @@ def _score(spec: Spec, probes: list[Probe], given: str | None) -> float | None:
 
     None if nothing shows that it trained. A method that is named for training is taken at its word.
     """
-    outputs = [
-        list(seen.outputs.values())[-1][: call.problem.n_rows] for call, seen in probes if seen.outputs
-    ]
-    functions = [outputs] if len(outputs) == len(probes) else []
-    for parameters in [] if functions else islice(matching.candidates(probes, {}, named=True), 12):
-        with suppress(UnreadableError):
-            functions.append(
-                [values_at(c.problem, parameters.solution(c, s), c.problem.X) for c, s in probes]
-            )
+    functions = functions_at_rows(probes)
+    if spec.kind in ("regression", "one-class"):  # any answer at all will do
+        return (
+            1.0 if functions else POOR if spec.entrance.method in (None, given, *names.FIT.split()) else None
+        )
     right = [
-        np.mean([np.mean((f > 0) == (call.problem.y > 0)) for f, (call, _) in zip(one, probes, strict=True)])
+        np.mean(
+            [np.mean((f > 0) == (signs_of(c.problem) > 0)) for f, (c, _) in zip(one, probes, strict=True)]
+        )
         for one in functions
     ]
     varies = any(len(set(f > 0)) > 1 for one in functions for f in one)
@@ -157,14 +158,25 @@ def _score(spec: Spec, probes: list[Probe], given: str | None) -> float | None:
     is_function = not spec.entrance.method and not spec.entrance.data_to_constructor
     if not (varies or named or is_function):
         return None
-    said = set(np.concatenate(outputs)) if outputs else set()
+    said = set(np.concatenate(functions[0])) if probes and all(seen.outputs for _, seen in probes) else set()
     other_labels = (
         said <= {-1, 0, 1} and (0 in said and -1 not in said) != (spec.input.labels[0] == 0) and len(said) > 0
     )
     accuracy = float(max(right, default=0)) if len(probes) == 2 else 0.0
     # Code for ±1 that is given 0 and 1 still says ±1, and may get most rows right by luck.
-    enough = 0.99 if other_labels and spec.input.labels[0] == 0 else 0.85
+    enough = 0.99 if spec.input.labels[0] == 1 or (other_labels and spec.input.labels[0] == 0) else 0.85
     return (accuracy if accuracy > enough else POOR) - 0.1 * other_labels  # all poor results are alike
+
+
+def functions_at_rows(probes: list[Probe]) -> list[list[Array]]:
+    """Its predictions on each probe; failing those, the values of each likely reading of its numbers."""
+    if all(seen.outputs for _, seen in probes):
+        return [[list(seen.outputs.values())[-1][: call.problem.n_rows] for call, seen in probes]]
+    found = []
+    for one in islice(matching.candidates(probes, {}, named=True), 12):
+        with suppress(UnreadableError):
+            found.append([c.problem.decision_function(one.solution(c, s), c.problem.X) for c, s in probes])
+    return found
 
 
 def _with_least_rows(spec: Spec, probe: Prober) -> Spec:
@@ -219,7 +231,8 @@ def _why_not(troubles: list[tuple[Spec, Observation]], signature: Signature) -> 
         )
     if spec.guesses:
         values = " ".join(f"--param {name}=VALUE" for name in spec.guesses)
-        return f"no value that was tried for {' and '.join(spec.guesses)} ran: {seen.error}{where}; pass {values}"
+        unknown = " and ".join(spec.guesses)
+        return f"it never trained, whatever was tried for {unknown}: {seen.error}{where}; pass {values}"
     return (
         f"it never trained, however it was called: {seen.error}{where}; fix that line, or if it needs its "
         "data in a form of its own, check a function fit(X, y, C) that calls it"

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..arrays import Array, dense
 from ..errors import InputError
-from ..problem import Problem
+from ..problem import AnyProblem, Problem
 
 PROTOCOL = 2  # we greet with 1, which every program knows, and it may answer with a later one
 FEATURES = (
@@ -40,7 +40,9 @@ class Command:
                 f"cannot talk to {command!r}: {error}; check the command and the protocol"
             ) from None
 
-    def __call__(self, problem: Problem) -> SimpleNamespace:
+    def __call__(self, problem: AnyProblem) -> SimpleNamespace:
+        if not isinstance(problem, Problem):
+            raise NotImplementedError("the protocol carries only two-class problems")
         needs = {"hard-margin" if problem.C is None else "soft-margin", problem.kernel.name}
         needs |= set() if problem.sample_weight is None else {"sample-weight"}
         if missing := needs - self._supports:

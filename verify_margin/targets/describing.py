@@ -3,14 +3,16 @@
 import math
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any, get_args
+from dataclasses import dataclass, field, replace
+from typing import Any, cast, get_args
 
 from ..cost_rules import C_RULES, LAMBDA_RULES, rule_named
 from ..errors import InputError
+from ..family.regression import RegressionLoss
 from ..problem import Intercept, Loss
 from ..scalings import SCALINGS
 from . import names
+from .classes import SCHEMES
 from .inputs import FORMS, Input
 from .signature import REQUIRED, Entrance, Signature
 from .spec import Cost, Kind, Spec
@@ -33,19 +35,23 @@ PARTS: dict[str, tuple[str, ...]] = {
             "sigma",
             "weights",
             "kernel",
+            "epsilon",
+            "nu",
         ),
         (),
     ),
     "lambda-rule": tuple(LAMBDA_RULES),
-    "loss": get_args(Loss),
+    "loss": (*get_args(Loss), *get_args(RegressionLoss)),
+    "classes": ("two", *SCHEMES),
     "intercept": get_args(Intercept),
     "features": tuple(SCALINGS),
     "labels": ("-1,1", "0,1"),
     "input": tuple(FORMS),
 }
 SKLEARN_SGD = "sklearn.linear_model._stochastic_gradient.BaseSGDClassifier"
-SKLEARN_SVC = "sklearn.svm._base.BaseSVC"
-_SKLEARN_COVERED = {"penalty": ["l2"], "multi_class": ["ovr"], "loss": get_args(Loss), "class_weight": [None]}
+LIBSVM = "sklearn.svm._base.BaseLibSVM"
+_SKLEARN_SVMS = {LIBSVM, SKLEARN_SGD, "sklearn.svm._classes.LinearSVC", "sklearn.svm._classes.LinearSVR"}
+_SKLEARN_COVERED = {"penalty": ("l2",), "loss": PARTS["loss"], "class_weight": (None,)}
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,7 @@ class Options:
 
     def __post_init__(self) -> None:
         if self.kind not in (None, *get_args(Kind)):
-            raise InputError(f"kind={self.kind!r} is not known; choose svm or perceptron")
+            raise InputError(f"kind={self.kind!r} is not known; choose from {', '.join(get_args(Kind))}")
         for key, value in self.mapping.items():
             if key not in PARTS:
                 raise InputError(f"the mapping has no part {key!r}; choose from {', '.join(PARTS)}")
@@ -79,7 +85,8 @@ def describe(
 ) -> Spec:
     """`attributes` are the numbers that a fitted object was seen to hold whatever the data."""
     given, parameters = options.mapping, entrance.parameters
-    kind = options.kind or kind_of(signature.lineage, parameters | signature.chosen)
+    kind = options.kind or kind_of(signature.lineage, parameters | signature.chosen, entrance.data)
+    kind = "svm" if kind == "multiclass" else kind  # until its behaviour shows one objective for all classes
     supplied: dict[str, bool] = {}
     for patterns, on in names.SWITCHES.items():  # with which it solves the problem as it is given
         switches = names.ranked(parameters, patterns) if on or "features" not in given else []
@@ -101,15 +108,17 @@ def describe(
 
     roles: dict[str, str | None] = {}
     named: dict[str, Any] = {"kind": kind, "entrance": entrance}
-    if kind == "svm":
-        _refuse_other_objectives(signature.lineage, values)
+    _refuse_other_objectives(signature.lineage, values, kind)
+    if kind in ("regression", "one-class"):
+        spec = _with_tube_or_nu(spec, given)
+    if kind != "perceptron":
         roles["weights"] = name_for(spec, given.get("weights"), names.SAMPLE_WEIGHT)
         cost = _cost(spec, given, "alpha" if SKLEARN_SGD in signature.lineage else None)
         named |= {"cost": cost} if cost.soft or cost.parameter else {}
         named |= (
             {"weighted": True} if cost.soft and (entrance.data == ("problem",) or roles["weights"]) else {}
         )
-        named |= {"loss": values["loss"]} if values.get("loss") in get_args(Loss) else {}
+        named |= {"loss": values["loss"]} if values.get("loss") in PARTS["loss"] else {}
         if isinstance(values.get("intercept_scaling"), int | float):
             named |= {"intercept": "penalised", "intercept_scaling": values["intercept_scaling"]}
     named |= {"intercept": "none"} if values.get("fit_intercept") is False else {}
@@ -122,9 +131,13 @@ def describe(
     )
     labels = (0.0, 1.0) if given.get("labels") == "0,1" else (-1.0, 1.0)
     usual = "gram" if names.first(entrance.data[:1], names.GRAM) else "arrays"
-    form = Input(given.get("input", usual), labels, stretched=given.get("features", "unit-rows") != "unit-rows")
+    form = Input(
+        given.get("input", usual), labels, stretched=given.get("features", "unit-rows") != "unit-rows"
+    )
     assumed: dict[str, Any] = (
-        {"loss": spec.loss, "intercept": spec.intercept, "cost": spec.cost} if kind == "svm" else {}
+        {"loss": spec.loss, "intercept": spec.intercept, "cost": spec.cost}
+        if kind in ("svm", "regression")
+        else {}
     )
     spec = spec.knowing("assumed", input=form, **assumed).knowing("named", **named).knowing("given", **stated)
     spec.roles.update({role: name for role, name in roles.items() if name})
@@ -146,13 +159,32 @@ def name_for(spec: Spec, given: str | None, patterns: str) -> str | None:
     ) or names.first(numeric, patterns)
 
 
-def kind_of(lineage: Sequence[str], arguments: dict[str, Any]) -> Kind:
-    """A target is taken for an SVM unless its names, or else its file's name, say otherwise."""
+def kind_of(lineage: Sequence[str], arguments: dict[str, Any], data: Sequence[str] = ()) -> Kind:
+    """A target is taken for a two-class SVM unless its names, or else its file's name, say otherwise."""
+    if len(data) == 1 and "nu" in arguments:
+        return "one-class"
     own = " ".join([*(name.rpartition(".")[2] for name in lineage), str(arguments.get("loss"))]).lower()
-    whole = " ".join(lineage[0].lower().split(".")[-2:])
-    svm = re.search("sv[mc]|smo|margin", whole) or names.first(arguments, names.COST)
-    by_file = not svm and re.search("percep|(?<![a-z])pla(?![a-z])", whole)
-    return "perceptron" if by_file or "percep" in own else "svm"
+    own += " svm" * bool(names.first(arguments, names.COST) and not names.first(arguments, "epsilon nu"))
+    for words in (own, " ".join(lineage[0].lower().split(".")[-2:])):
+        for kind, pattern in names.KINDS.items():
+            if re.search(pattern, words):
+                return cast(Kind, kind)
+    return "svm"
+
+
+def _with_tube_or_nu(spec: Spec, given: dict[str, str]) -> Spec:
+    spec = replace(spec, loss="epsilon_insensitive")
+    if spec.entrance.data == ("problem",):
+        return spec
+    by_nu = spec.kind == "one-class" or "nu" in given or "nu" in spec.entrance.parameters
+    ours, patterns = ("nu", names.NU) if by_nu and "epsilon" not in given else ("epsilon", names.EPSILON)
+    if (theirs := name_for(spec, given.get(ours), patterns)) is None:
+        raise InputError(f"it is not clear which is its {ours}; pass --map {ours}=NAME, or the number itself")
+    if theirs in spec.settable:
+        return replace(spec, roles={ours: theirs})
+    value = spec.values.get(theirs, theirs)
+    value = 0.0 if str(value) in ("0", "0.0") else _positive(ours, value)
+    return replace(spec, roles={f"fixed {ours}": theirs}, fixed={ours: value})
 
 
 def _cost(spec: Spec, given: dict[str, str], own_lambda: str | None) -> Cost:
@@ -161,13 +193,13 @@ def _cost(spec: Spec, given: dict[str, str], own_lambda: str | None) -> Cost:
         return Cost()
     if stated and not stated.isidentifier():
         return Cost(None, rule, _positive("C", stated), soft=True, hard=False)
-    if spec.entrance.data == ("problem",):
-        return Cost(soft=True)
+    if spec.entrance.data == ("problem",) or spec.kind == "one-class":
+        return Cost(soft=True, hard=spec.kind == "svm")
     name, lam = (
         name_for(spec, stated, names.COST),
         own_lambda or name_for(spec, given.get("lambda"), names.LAMBDA),
     )
-    if "nu" in parameters and not stated:
+    if "nu" in parameters and not stated and spec.kind == "svm":
         name, rule = "nu", "nu"
     elif (
         lam
@@ -178,6 +210,8 @@ def _cost(spec: Spec, given: dict[str, str], own_lambda: str | None) -> Cost:
         name, rule = lam, given.get("C-rule") or given.get("lambda-rule", "1/(Ln)")
     elif "lambda-rule" in given:
         rule = given["lambda-rule"]
+    if name is None and spec.kind == "regression":
+        raise InputError("it is not clear which is its C; pass --map C=NAME, --map lambda=NAME or --map C=1")
     if name is None:
         return Cost()
     value = spec.values.get(name, REQUIRED)
@@ -187,16 +221,23 @@ def _cost(spec: Spec, given: dict[str, str], own_lambda: str | None) -> Cost:
     return Cost() if hard else Cost(name, rule, _positive(name, value), soft=True, hard=False)
 
 
-def _refuse_other_objectives(lineage: tuple[str, ...], values: dict[str, Any]) -> None:
-    if {SKLEARN_SVC, SKLEARN_SGD, "sklearn.svm._classes.LinearSVC"} & set(lineage):
-        for name, allowed in _SKLEARN_COVERED.items():
-            if name in values and values[name] not in allowed:
+def _refuse_other_objectives(lineage: tuple[str, ...], values: dict[str, Any], kind: Kind) -> None:
+    name = lineage[0].rpartition(".")[2]
+    if _SKLEARN_SVMS & set(lineage):
+        for key, allowed in _SKLEARN_COVERED.items() if kind != "perceptron" else ():
+            if key in values and values[key] not in allowed:
                 raise InputError(
-                    f"{name}={values[name]!r} is not covered; use {' or '.join(map(repr, allowed))}"
+                    f"{key}={values[key]!r} is not covered; use {' or '.join(map(repr, allowed))}"
                 )
     elif lineage[0].startswith("sklearn."):
-        name = lineage[0].rpartition(".")[2]
-        raise InputError(f"{name} is not an SVM classifier; name the SVM itself, or use check-model")
+        raise InputError(f"{name} is not an SVM; name the SVM itself, or use check-model")
+    for pattern, words in names.NOT_COVERED.items():
+        if re.search(pattern, f"{name} {values.get('loss')}".lower()):
+            raise InputError(f"{name} is not checked: {words} is not covered; name an SVM or a perceptron")
+    if any(
+        str(values[key]).lower() in ("l1", "elasticnet") for key in names.ranked(values, r"penalty reg\w*")
+    ):
+        raise InputError(f"{name} is not checked: an L1 penalty is not covered; choose its L2 with --param")
 
 
 def _positive(name: str, value: Any) -> float:

@@ -16,11 +16,19 @@ import numpy as np
 from .. import tracing
 from ..arrays import Array, dense
 from ..errors import InputError
-from ..problem import Problem
+from ..problem import AnyProblem
 from ..results import Location
 from . import inputs, locating, names
 from .arguments import Derived
-from .signature import REQUIRED, Entrance, KernelFunction, kernels_beside, parameters_of, positional, returned_names
+from .signature import (
+    REQUIRED,
+    Entrance,
+    KernelFunction,
+    kernels_beside,
+    parameters_of,
+    positional,
+    returned_names,
+)
 
 STYLES = ("all rows at once", "one row at a time", "one 1 × d row at a time")
 MAX_FIELD = 1_000_000  # numbers
@@ -29,13 +37,13 @@ MAX_FIELD = 1_000_000  # numbers
 @dataclass(frozen=True)
 class Call:
     entrance: Entrance
-    problem: Problem
+    problem: AnyProblem
     arguments: dict[str, Any]
     points: Array  # where to ask for predictions
     seed: int
     input: inputs.Input
     methods: dict[str, str] | None = None  # with their styles; None: a probe, which tries all that it finds
-    other: Problem | None = None  # trained on too: by the same object first, or by a second one afterwards
+    other: AnyProblem | None = None  # trained on too: by the same object first, or by a second one afterwards
     refit: bool = False
     only_method: str | None = None
     watch: Literal["", "all", "start"] = ""  # how much of it runs, if it runs under the tracer
@@ -94,7 +102,7 @@ def _note(error: BaseException, seen: Observation) -> None:
 
 
 def _train(
-    target: Any, call: Call, problem: Problem, model: Any, seen: Observation
+    target: Any, call: Call, problem: AnyProblem, model: Any, seen: Observation
 ) -> tuple[Any, dict[str, Any], dict[str, Any]]:
     """The fitted object, if any; what fitting returned, whole and by its parts; and the arguments passed."""
     random.seed(call.seed)
@@ -149,7 +157,7 @@ def _train(
     return model, parts, defaults | arguments | dict(zip(entrance.data, data, strict=True))
 
 
-def _value(argument: Any, target: Any, problem: Problem, data: list[Any]) -> Any:
+def _value(argument: Any, target: Any, problem: AnyProblem, data: list[Any]) -> Any:
     if isinstance(argument, KernelFunction):
         return _kernel(target, argument)
     return copy.deepcopy(argument.of(problem, data) if isinstance(argument, Derived) else argument)
@@ -171,8 +179,21 @@ def _fields(model: Any, parts: dict[str, Any]) -> Iterator[tuple[str, Array]]:
     """Every number that the model, the result and the objects in them hold."""
     found = dict(_attributes(model)) | parts | dict(_attributes(parts["result"]))
     for name, value in list(found.items()):
+        found |= {name + part: inner for part, inner in _of_two_classes(value)}
+    for name, value in list(found.items()):
         found |= {f"{name}.{key}": inner for key, inner in _attributes(value)} if name != "result" else {}
     return ((name, array) for name, value in found.items() if (array := _numbers(value)) is not None)
+
+
+def _of_two_classes(value: Any) -> Iterator[tuple[str, Any]]:
+    """Where each class has a score, f is half their difference. Where each has a model, it is the last's."""
+    if (array := _numbers(value)) is None:
+        models = list(value.values()) if isinstance(value, Mapping) else value
+        if isinstance(models, list) and len(models) in (1, 2) and hasattr(models[-1], "__dict__"):
+            yield "[-1]", models[-1]
+    elif array.ndim <= 2:
+        for part, scores in (("[1 − 0]", array), ("[:, 1 − 0]", array.T))[: array.ndim]:
+            yield from [(part, (scores[1] - scores[0]) / 2)] if len(scores) == 2 else []
 
 
 def _attributes(holder: Any) -> Iterator[tuple[str, Any]]:
@@ -195,6 +216,8 @@ def _attributes(holder: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _numbers(value: Any) -> Array | None:
+    if isinstance(value, Mapping) and value and not any(isinstance(key, str) for key in value):
+        value = list(value.values())  # by class
     if value is None or isinstance(value, str | Mapping):
         return None
     try:
@@ -263,7 +286,9 @@ def _predict(methods: dict[str, Callable[[Any], Any]], call: Call, seen: Observa
     if seen.outputs and list(methods)[-1] not in seen.outputs:  # decision values excuse no broken predict
         seen.outputs, seen.styles = {}, {}
     if seen.outputs:
-        seen.error, seen.location, last = "", None, list(seen.outputs)[-1]
+        seen.error, seen.location = "", None
+    if seen.outputs and call.problem.kind in ("classification", "one-class"):
+        last = list(seen.outputs)[-1]
         ask = {name: partial(_ask, methods[name], style=style) for name, style in seen.styles.items()}
         positive = seen.outputs[last] > 0
         if count := min(12, int(positive.sum()), int((~positive).sum())):
@@ -287,7 +312,7 @@ def _ask(method: Callable[[Any], Any], call: Call, style: str) -> Array:
     def ask(rows: Array, count: int) -> Array:
         answer = method(call.input.points(rows, call.problem))
         answer = answer[0] if isinstance(answer, tuple) and len(answer) != count else answer
-        values = _numbers(call.input.decoded(answer))
+        values = _numbers(call.input.decoded(answer) if call.problem.kind == "classification" else answer)
         if values is None or values.size != count:
             raise ValueError(
                 f"it returned {type(answer).__name__} {getattr(values, 'shape', '')} for {count} rows"

@@ -1,15 +1,18 @@
 """From a target's signature and its behaviour on probes to its whole `Spec`."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
-from . import kernels, matching, names
-from .calling import working_call
+from . import kernels, locating, matching, names
+from .calling import functions_at_rows, working_call
+from .classes import SCHEMES, Classes, read_classes
 from .describing import Options, describe
-from .probes import KERNELS, Prober, probe_problem
+from .multipliers import signs_of
+from .probes import KERNELS, Prober, clouds, probe_problem
 from .reading import Parameters, Probe, Reading
 from .signature import KernelFunction, Signature
 from .spec import KernelUse, Spec
@@ -21,6 +24,9 @@ def find_spec(signature: Signature, options: Options, probe: Prober) -> Spec:
     kind: Any = declared.pop("kind", None)
     options = Options(options.params, declared | options.mapping, options.kind or kind)
     given, spec = options.mapping, working_call(signature, options, probe)
+    if not options.kind and _regresses(spec, signature, options, probe):
+        options = replace(options, kind="regression")
+        spec = working_call(signature, options, probe).knowing("observed", kind="regression")
     probes = [one for one in probe.ordinary(spec) if not one.seen.error]
     matching.require_fields(probes[0], given)
     if spec.entrance.data == ("problem",):
@@ -51,6 +57,67 @@ def find_spec(signature: Signature, options: Options, probe: Prober) -> Spec:
     return _with_count_of_updates(spec, probe) if spec.kind == "perceptron" else spec
 
 
+def _regresses(spec: Spec, signature: Signature, options: Options, probe: Prober) -> bool:
+    """It has an epsilon, gives no labels, and its values follow targets that are far from ±1."""
+    outputs = probe.ordinary(spec)[0].seen.outputs.values()
+    if spec.kind != "svm" or any(set(one) <= {-1, 0, 1} for one in outputs):
+        return False
+    try:
+        named = describe(signature, spec.entrance, replace(options, kind="regression"), {})
+    except InputError:
+        return False
+    if not (named.roles.keys() | named.fixed.keys()) & {"epsilon", "nu"}:
+        return False
+    probes = probe.ordinary(replace(named, input=spec.input, kernels=spec.kernels, filled=spec.filled))
+    return not any(seen.error for _, seen in probes) and any(
+        all(
+            np.std(f - vars(c.problem)["y"]) < np.std(vars(c.problem)["y"]) / 2
+            for f, (c, _) in zip(one, probes, strict=True)
+        )
+        for one in functions_at_rows(probes)
+    )
+
+
+def with_classes(spec: Spec, signature: Signature, options: Options, probe: Prober) -> Spec:
+    """A classifier takes more than two classes if it tells three apart, has weights for each, or says so."""
+    scheme = options.mapping.get("classes", "")
+    insists = options.kind == "multiclass" or scheme in SCHEMES
+    says = any(re.search(names.SEVERAL_CLASSES, name.lower()) for name in signature.lineage[:1])
+    hints = names.first(
+        signature.mentions, rf"unique\w* \w*classes\w* argmax \w*({names.SEVERAL_CLASSES})\w*"
+    )
+    takes = spec.kind in ("svm", "perceptron") and scheme != "two" and spec.input.form != "classes"
+    takes = takes and spec.cost.rule != "nu"  # each part would have a C of its own
+    if not takes or not (insists or ((says or hints) and spec.entrance.data != ("problem",))):
+        return spec
+    shapes = [
+        (spec.least_rows + 13, spec.n_features or 2, 3),
+        (spec.least_rows + 18, spec.n_features or 5, 4),
+    ]
+    problems, found = [clouds(*shape, 0.5) for shape in shapes], list[tuple[float, Classes]]()
+    for labels in ((0, 1), (1, 2), (0.0, 1.0)):
+        trying = replace(spec, classes=Classes(labels))
+        if (first := probe(trying, problems[0])).seen.trouble == "timeout":
+            break
+        if first.seen.trouble or not read_classes(labels, [first]):
+            continue
+        probes = [one for one in (first, probe(trying, problems[1])) if not one.seen.error]
+        if probes and (classes := read_classes(labels, probes)):
+            said = classes.said(*first)[: problems[0].n_rows]
+            if len(set(said)) > 2 or classes.weights or says or insists:
+                found.append((float(np.mean(said == problems[0].y)), replace(classes, scheme=scheme)))
+        if found and found[-1][0] == 1:
+            break
+    if found:
+        return spec.knowing("observed", classes=max(found, key=lambda pair: pair[0])[1])
+    if insists:
+        raise InputError(
+            f"it gives no answer on three classes: {first.seen.error or 'its labels are not theirs'}"
+            f"{locating.where(first.seen.location)}; fix that, or pass --kind svm --map classes=two"
+        )
+    return spec
+
+
 def _with_supported_costs(spec: Spec, probe: Prober) -> Spec:
     """A target that takes a `Problem` declines what it does not cover with NotImplementedError."""
 
@@ -58,7 +125,7 @@ def _with_supported_costs(spec: Spec, probe: Prober) -> Spec:
         return probe(spec, probe_problem(11, 2).replace(**changes)).seen.trouble != "unsupported"
 
     if spec.kind != "svm" or spec.cost.fixed or not spec.cost.soft:
-        return replace(spec, weighted=False)
+        return replace(spec, weighted=spec.weighted and spec.kind != "svm")
     return spec.knowing(
         "observed",
         cost=replace(spec.cost, hard=takes(C=None)),
@@ -94,7 +161,7 @@ def _with_kernels(spec: Spec, signature: Signature, given: dict[str, str], probe
     if ours := [kind for kind, use in found.items() if KernelFunction(None) in use.choice.values()]:
         own = "none of its own kernels was tested: " * (len(ours) == len(found))
         caveats.append(f"{own}our {', '.join(ours)} kernel stood in")
-    if spec.kind == "svm" and any(
+    if spec.kind != "perceptron" and any(
         not (use.reading.shown or use.reading.valued or use.reading.claimed) for use in found.values()
     ):
         caveats.append("judged by its labels, which do not show the scale of f")
@@ -146,6 +213,7 @@ def _kernel(
             named_only.reading.shown or named_only.reading.claimed or named_only.reading.valued
         )
         known_by_us = not reading.methods and KernelFunction(None) in use.choice.values()  # it calls ours
+        known_by_us |= not reading.methods and bool(reading.shown and reading.shown.w)  # so it is linear
         if (use.named or known_by_us) and stated and (reading.shown or reading.methods) and not readable:
             named_only = replace(use, reading=reading)
     return named_only
@@ -183,13 +251,13 @@ def _with_intercept(spec: Spec, given: dict[str, str], probe: Prober) -> Spec:
     """A target with no b at all is judged without one. If its α balance, it has only left b to its caller."""
     kind, use = next(iter(spec.kernels.items()))
     shown, probes = use.reading.shown, [one for one in probe.ordinary(spec) if not one.seen.error]
-    if "intercept" in given or not probes:
+    if "intercept" in given or not probes or spec.kind == "one-class":
         return spec
     if spec.intercept == "none":  # a fit_intercept=False may only mean that it adds no column of ones
         has_b = shown and any(shown.solution(*one).b for one in probes)
         return spec.knowing("observed", intercept="free") if has_b else spec
     if shown and not shown.b and shown.alpha and not use.reading.methods and spec.kind == "svm":
-        alphas = [(call.problem.y, shown.solution(call, seen).alpha) for call, seen in probes]
+        alphas = [(signs_of(call.problem), shown.solution(call, seen).alpha) for call, seen in probes]
         if all(alpha is not None and abs(alpha @ y) <= 1e-3 * alpha.sum() for y, alpha in alphas):
             return replace(spec, roles=spec.roles | {"b": "left out"}).knowing(
                 "observed", "it gives no b, so only α and w were judged"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array, dense
-from ..problem import Problem
+from ..problem import AnyProblem
 
 
 def _frame(X: Array) -> Any:
@@ -22,13 +22,19 @@ def _same(X: Array) -> Array:
     return X
 
 
-# name: (what is done to rows, and to labels). The first six are tried in turn.
+def _transposed(X: Array) -> Array:
+    return X.T.copy()
+
+
+# name: (what is done to rows, and to labels). Those before "gram" are tried in turn.
 FORMS: dict[str, tuple[Callable[[Array], Any], Callable[[Array], Any]]] = {
     "arrays": (_same, _same),
     "column": (_same, lambda y: y[:, None]),
     "matrix": (np.asmatrix, lambda y: np.asmatrix(y).T),
     "lists": (np.ndarray.tolist, np.ndarray.tolist),
-    "transposed": (lambda X: X.T.copy(), _same),
+    "transposed": (_transposed, _same),
+    "transposed-column": (_transposed, lambda y: y[:, None]),
+    "transposed-row": (_transposed, lambda y: y[None]),
     "pandas": (_frame, _frame),
     "gram": (_same, _same),  # kernel values against the training rows, in place of the rows
     "table": (_same, _same),  # one argument, whose rows end in a label, as those to predict at must too
@@ -49,34 +55,43 @@ STORAGES: dict[str, Callable[[Array], Any]] = {
 @dataclass(frozen=True)
 class Input:
     form: str = "arrays"
-    labels: tuple[Any, Any] = (-1.0, 1.0)  # what stands for −1 and for +1
+    labels: tuple[Any, Any] = (
+        -1.0,
+        1.0,
+    )  # what stands for −1 and for +1; more classes count on from the first
     storage: str = ""
     stretched: bool = False  # 2X + 1 is passed, to a target that rescales its features back to X
 
     def rows(self, X: Array) -> Any:
         return FORMS[self.form][0](STORAGES[self.storage](2 * X + 1 if self.stretched else X.copy()))
 
-    def points(self, X: Array, problem: Problem) -> Any:
+    def points(self, X: Array, problem: AnyProblem) -> Any:
         if self.form == "gram":
             return problem.kernel(np.atleast_2d(X), problem.X).reshape(*X.shape[:-1], -1)
         return self.rows(np.append(X, 0 * X[..., :1], axis=-1) if self.form == "table" else X)
 
-    def data(self, problem: Problem, names: tuple[str, ...]) -> list[Any]:
+    def data(self, problem: AnyProblem, names: tuple[str, ...]) -> list[Any]:
         """A value for each name. One table has the label in its last column."""
         if names == ("problem",):
             return [problem]
-        X, y = dense(problem.X), np.array(self.labels)[(problem.y > 0).astype(int)]
+        X, y = dense(problem.X), self._targets(problem)
         if len(names) == 2 and self.form == "classes":
-            return [self.rows(X[problem.y == sign]) for sign in (1, -1)]
-        if len(names) == 2:
-            return [self.points(X, problem), FORMS[self.form][1](y)]
+            return [self.rows(X[y == label]) for label in self.labels[::-1]]
+        if len(names) == 2 or problem.kind == "one-class":
+            return [self.points(X, problem), FORMS[self.form][1](y)][: len(names)]
         if self.form == "pairs":
             return [list(zip(self.rows(X), y.tolist(), strict=True))]
         if self.form == "by-label":
-            return [{label: self.rows(X[y == label]) for label in self.labels}]
+            return [{label: self.rows(X[y == label]) for label in np.unique(y).tolist()}]
         return [FORMS[self.form][0](np.column_stack([2 * X + 1 if self.stretched else X, y]))]
 
-    def is_intact(self, data: list[Any], problem: Problem, names: tuple[str, ...]) -> bool:
+    def _targets(self, problem: AnyProblem) -> Any:
+        y = vars(problem).get("y", np.ones(problem.n_rows))
+        if problem.kind == "classification":
+            return np.array(self.labels)[(y > 0).astype(int)]
+        return y + self.labels[0] if problem.kind == "multiclass" else y.copy()
+
+    def is_intact(self, data: list[Any], problem: AnyProblem, names: tuple[str, ...]) -> bool:
         fresh = self.data(problem, names) if len(names) == 2 and self.form != "lists" else []
         return all(np.array_equal(dense(one), dense(other)) for one, other in zip(fresh, data, strict=False))
 

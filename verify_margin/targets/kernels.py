@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any
 
 from . import names
-from .describing import SKLEARN_SVC, name_for
+from .describing import LIBSVM, name_for
 from .signature import OBJECT, REQUIRED, KernelFunction, Signature
 from .spec import WIDTH_RULES, KernelUse, Spec, gamma_of
 
@@ -101,9 +101,7 @@ def _choices(
             yield {}, spec, own == kind or "kernel" in given
         return
     if isinstance(value, str | None) and value != OBJECT:
-        words = signature.literals | (
-            {"linear", "rbf", "poly"} if SKLEARN_SVC in signature.lineage else set()
-        )
+        words = signature.literals | ({"linear", "rbf", "poly"} if LIBSVM in signature.lineage else set())
         known = sorted(
             {
                 word
@@ -116,6 +114,8 @@ def _choices(
             or _USUAL_WORDS[kind]
         ):
             yield {selector: word}, spec, bool(known)
+    if kind == "linear" and value != REQUIRED:
+        yield {}, spec, False  # its default may be linear under another name
     if not isinstance(value, str) or value in (OBJECT, REQUIRED):
         own_functions = [one for one in signature.kernels if names.kernel_kind(str(one.name)) == kind]
         for function in own_functions:
@@ -136,8 +136,6 @@ def _choices(
                 ),
                 False,
             )
-    if kind == "linear" and value != REQUIRED:
-        yield {}, spec, False  # its default may be linear under another name
 
 
 def _formulas(holder: Spec, given: dict[str, str], kind: str, numbers: list[float]) -> Iterator[KernelUse]:

@@ -1,5 +1,6 @@
 """Attributes count as w, b or α if they reproduce the target's behaviour on the probes."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import product
@@ -11,8 +12,8 @@ from ..errors import InputError
 from ..scalings import SCALINGS
 from ..solution import Solution
 from . import names
-from .multipliers import AlphaField, UnreadableError, layouts
-from .reading import Parameters, Probe, Reading, values_at
+from .multipliers import AlphaField, UnreadableError, layouts, signs_of
+from .reading import Parameters, Probe, Reading
 
 ENDS = ("last", "first")
 
@@ -26,11 +27,11 @@ def read(probes: list[Probe], given: dict[str, str], known: Parameters | None, *
     named = [one for one in candidates(probes, given, named=True) if _solutions(one, probes)]
     if not reading.methods:
         return _with_alpha(replace(reading, shown=named[0]), probes, given) if named else reading
-    # Labels do not show the scale of f, so with those alone a named b must vouch for a nameless vector.
+    # Labels do not show the scale of f, so with those alone one part must have a name that vouches for it.
     nameless = (
         one
         for one in candidates(probes, given, named=False)
-        if reading.valued or any_scale or names.first([one.b or ""], names.PLAINLY)
+        if reading.valued or any_scale or names.first(one.fields, names.PLAINLY)
     )
     units = ["", "raw"] if probes[0].call.input.stretched else ["", "centred", *list(SCALINGS)[:-1]]
     variants = [
@@ -50,8 +51,9 @@ def read(probes: list[Probe], given: dict[str, str], known: Parameters | None, *
     for one in variants if reading.valued and by_labels.methods else ():  # then it is its f that strays
         if not _disagreement(one, by_labels, probes):
             return _with_alpha(replace(reading, shown=one), probes, given)
-    plain = [one for one in named if names.first([one.w or str(one.alpha and one.alpha.name)], names.PLAINLY)]
+    plain = [one for one in named if names.is_claim(one.fields[0])]
     plain = [one for one in plain if any(normal.any() for normal in _normals(one, probes))]  # else never set
+    plain = [one for one in plain if one.w or probes[0].call.problem.kind != "regression"]
     if not plain:
         return reading
     nearest = next(
@@ -78,7 +80,11 @@ def candidates(probes: list[Probe], given: dict[str, str], *, named: bool) -> It
 
     b = given.get("b", "").lstrip("-")
     signs = [-1 if given["b"].startswith("-") else 1] if b else [1, -1]
-    scalars = options("b", names.B, sized(1, 0))
+    settings = probes[0].call.entrance.parameters  # one that training never changes is no b
+    trained = [
+        name for name in sized(1, 0) if b or any(s.fields[name] != settings.get(name) for _, s in probes)
+    ]
+    scalars = options("b", names.B, trained)
     has_b = b not in ("", "none") or names.first(scalars, names.PLAINLY)
     intercepts = [*product(scalars, signs), *[(None, 1)] * (not has_b)]
     if problem.is_linear:
@@ -131,7 +137,7 @@ def follows_kernel(reading: Reading, probes: list[Probe]) -> bool:
 def _options(given: str | None, patterns: str, fitting: list[str], named: bool) -> list[str]:
     if given:
         return [name for name in fitting if name == given.lstrip("-")]
-    placed = [name for name in fitting if name.startswith("result") and "." not in name]
+    placed = [name for name in fitting if re.fullmatch(r"result(\[\d\])?|result\[.*−.*", name)]
     return list(dict.fromkeys([*names.ranked(fitting, patterns), *placed, *([] if named else fitting)]))
 
 
@@ -164,12 +170,16 @@ def _behaviour(probes: list[Probe]) -> Reading:
         if all(name in seen.outputs for _, seen in probes)
     }
     outputs = {name: [seen.outputs[name] for _, seen in probes] for name in methods}
-    valued = [name for name in methods if not set(np.concatenate(outputs[name])) <= {-1, 0, 1}]
+    labels = set() if probes[0].call.problem.kind == "regression" else {-1, 0, 1}
+    valued = [name for name in methods if not set(np.concatenate(outputs[name])) <= labels]
     turned = [
         name
-        for name, labels in product(valued, methods.keys() - set(valued))
-        if len({call.problem.y[0] for call, _ in probes}) == 2
-        and all(((c.problem.y[0] * s.outputs[name] > 0) == (s.outputs[labels] > 0)).all() for c, s in probes)
+        for name, other in product(valued, methods.keys() - set(valued))
+        if len({signs_of(call.problem)[0] for call, _ in probes}) == 2
+        and all(
+            ((signs_of(c.problem)[0] * s.outputs[name] > 0) == (s.outputs[other] > 0)).all()
+            for c, s in probes
+        )
     ]
     return Reading(methods, tuple(valued), tuple(turned))
 
@@ -186,7 +196,7 @@ def _disagreement(parameters: Parameters, reading: Reading, probes: list[Probe])
     errors = []
     for (call, seen), solution in zip(probes, _solutions(parameters, probes), strict=False):
         ours, (theirs, signs_only) = (
-            values_at(call.problem, solution, seen.points),
+            call.problem.decision_function(solution, seen.points),
             reading.outputs(call, seen)[next(iter(reading.methods))],
         )
         if signs_only:
@@ -206,7 +216,9 @@ def _reproducing(parameters: Parameters, reading: Reading, probes: list[Probe]) 
     if reading.valued and parameters.w and disagreement < np.inf:
         pairs = zip(probes, _solutions(parameters, probes), strict=True)
         if all(
-            _alike(values_at(c.problem, one, s.points), s.outputs[reading.valued[0]] * _norm(one), 1e-4)
+            _alike(
+                c.problem.decision_function(one, s.points), s.outputs[reading.valued[0]] * _norm(one), 1e-4
+            )
             for (c, s), one in pairs
         ):
             return replace(reading, shown=parameters, valued=reading.valued[1:])
@@ -218,7 +230,7 @@ def _with_w(reading: Reading, named: list[Parameters], probes: list[Probe]) -> R
     shown = reading.shown
     assert shown
     for one in named:
-        if one.w and one.w != shown.w and names.first([one.w], names.PLAINLY):
+        if one.w and one.w != shown.w and names.is_claim(one.w):
             pairs = list(zip(_normals(shown, probes), _normals(one, probes), strict=True))
             if any(theirs.any() for _, theirs in pairs) and not all(_alike(*pair, 1e-3) for pair in pairs):
                 return replace(reading, claimed=one if shown.w else replace(shown, w=one.w))
@@ -236,12 +248,10 @@ def _with_alpha(reading: Reading, probes: list[Probe], given: dict[str, str]) ->
         ours = _normals(Parameters(alpha=alpha, sign=shown.sign), probes)
         if all(_alike(*pair, 0.02) for pair in zip(ours, normals, strict=True)):
             return replace(reading, shown=replace(shown, alpha=alpha))
+    if probes[0].call.problem.kind == "regression":  # there an `alpha` is as often one of α and α*
+        return reading
     claim = next(
-        (
-            replace(shown, alpha=one)
-            for one in alphas
-            if "alpha" in given or names.first([one.name], names.PLAINLY)
-        ),
+        (replace(shown, alpha=one) for one in alphas if "alpha" in given or names.is_claim(one.name)),
         None,
     )
     is_all_it_has = not reading.methods and any(name.startswith("result") for name in probes[0].seen.fields)
@@ -254,7 +264,7 @@ def _normals(parameters: Parameters, probes: list[Probe]) -> list[Array]:
     """w, or else Σαyx."""
     pairs = zip(probes, _solutions(parameters, probes), strict=True)
     return [
-        one.w if one.w is not None else call.problem.X.T @ (np.asarray(one.alpha) * call.problem.y)
+        one.w if one.w is not None else call.problem.X.T @ (np.asarray(one.alpha) * signs_of(call.problem))
         for (call, _), one in pairs
     ]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Array, Indices, dense
-from ..problem import Problem
+from ..problem import AnyProblem
 from . import names
 
 
@@ -25,7 +25,7 @@ class AlphaField:
     support: str | None = None  # the rows that it is kept for: themselves, their indices or a mask
     labels: str | None = None  # and anything with the signs of their labels
 
-    def read(self, problem: Problem, fields: dict[str, Array], X: Array) -> Array:
+    def read(self, problem: AnyProblem, fields: dict[str, Array], X: Array) -> Array:
         """α for every row. `X` is the rows as the target got them."""
         values, n = sized(fields, self.name, None if self.support else problem.n_rows), problem.n_rows
         support, rows = fields.get(self.support or "", np.zeros(0)), np.arange(len(values))
@@ -37,8 +37,8 @@ class AlphaField:
             )
             rows = _locate(problem, X, support, values, signs)
         alpha = np.zeros(n)
-        alpha[rows] = values * problem.y[rows] if self.signed else values
-        return alpha if in_order else _shared(problem, alpha, rows)
+        alpha[rows] = values * signs_of(problem)[rows] if self.signed else values
+        return alpha if in_order or problem.kind == "regression" else _shared(problem, alpha, rows)
 
     def __str__(self) -> str:
         return (
@@ -48,7 +48,12 @@ class AlphaField:
         )
 
 
-def layouts(name: str, problem: Problem, fields: dict[str, Array]) -> Iterator[AlphaField]:
+def signs_of(problem: AnyProblem) -> Array:
+    """What α is multiplied by in f: the labels of two classes, and otherwise 1."""
+    return problem.dual.sign if problem.kind == "classification" else np.ones(problem.n_rows)
+
+
+def layouts(name: str, problem: AnyProblem, fields: dict[str, Array]) -> Iterator[AlphaField]:
     """The ways in which this field could hold α, the likeliest first."""
     values = fields[name].ravel()
     alike = [other for other in fields if other != name and fields[other].size == values.size]
@@ -60,7 +65,9 @@ def layouts(name: str, problem: Problem, fields: dict[str, Array]) -> Iterator[A
     vectors = [
         other
         for other in fields
-        if fields[other].size == values.size * problem.n_features and other not in alike
+        if fields[other].size == values.size * problem.n_features
+        and other not in alike
+        and problem.kind != "regression"  # where equal rows may have any targets
     ]
     places = [other for other in fields if other != name and fields[other].ndim == 1 and other not in vectors]
     for signed in (
@@ -86,7 +93,7 @@ def sized(fields: dict[str, Array], name: str, size: int | None) -> Array:
     return fields[name].ravel()
 
 
-def _locate(problem: Problem, X: Array, support: Array, values: Array, signs: Array | None) -> Indices:
+def _locate(problem: AnyProblem, X: Array, support: Array, values: Array, signs: Array | None) -> Indices:
     """The row of each support vector, from a mask, from indices or from the vectors themselves."""
     count, n, flat = len(values), problem.n_rows, support.ravel()
     if support.ndim == 1 and support.size == n and set(flat) <= {0, 1} and flat.sum() == count:
@@ -103,9 +110,9 @@ def _locate(problem: Problem, X: Array, support: Array, values: Array, signs: Ar
     for index in np.argsort(-np.abs(values), kind="stable").tolist():  # the largest α takes the largest cost
         equal = fitting = places.get((vectors[index].astype(np.float32) + 0).tobytes(), [])
         if matters[index] and signs is not None:
-            fitting = [row for row in equal if (problem.y[row] > 0) == (signs[index] > 0)]
+            fitting = [row for row in equal if (signs_of(problem)[row] > 0) == (signs[index] > 0)]
             fitting = fitting or (equal if signs is values else [])  # a negative α is for the judge to find
-        elif matters[index] and len({problem.y[row] for row in equal}) > 1:
+        elif matters[index] and len({signs_of(problem)[row] for row in equal}) > 1:
             raise AmbiguousRowError("a point is in both classes; show the support vectors' labels or indices")
         if not fitting:
             raise UnreadableError("a support vector is not one of the training rows of its class")
@@ -114,11 +121,11 @@ def _locate(problem: Problem, X: Array, support: Array, values: Array, signs: Ar
     return rows
 
 
-def _shared(problem: Problem, alpha: Array, kept: Indices) -> Array:
+def _shared(problem: AnyProblem, alpha: Array, kept: Indices) -> Array:
     """A target may merge equal rows of one class. An α past its bound is then that of them all."""
     for row in np.flatnonzero(alpha > 1.001 * problem.dual.upper).tolist():
         X = dense(problem.X)
-        merged = (X[row] == X).all(axis=1) & (problem.y == problem.y[row])
+        merged = (X[row] == X).all(axis=1) & (signs_of(problem) == signs_of(problem)[row])
         merged[kept[kept != row]] = False
         if total := problem.costs[merged].sum():
             alpha[merged] = alpha[row] * problem.costs[merged] / total

@@ -12,6 +12,8 @@ SIGMA = "(rbf|kernel|gaussian)?sigma bandwidth"
 WIDTH = "kernelparam(eter)? (kernel)?width lengthscale var(iance)? sigma(2|sq|squared) std"  # a gamma or a σ
 DEGREE = "(poly|kernel)?deg(ree)? power p order d q"
 COEF0 = "coef0 coeff? const(ant)? polyc(onst)? c r offset zeta"
+EPSILON = r"epsilon eps\w* tube\w* e"
+NU = "nu v"
 SAMPLE_WEIGHT = "sampleweights?"
 ROWS = (
     r"xs? (x|data)(train|mat|in|data)\w* train(ing)?(x|data|inputs|set|features) data(set)? features? "
@@ -51,12 +53,26 @@ W = "w weights? coef weightvector theta coefficients normal beta ws wvec \\w*wei
 B = "b bias intercept offset rho w0 theta0 threshold b0 beta0 \\w*(bias|intercept)\\w*"
 ALPHA = r"alphas? dualcoef \w*multipliers a lambdas duals? (sv|support)coef \w*(alpha|lagr|multiplier)\w*"
 SUPPORT = "(support|sv)(vectors?|s|x)? x(sv|support) (support|sv)(vector)?(indices|idx|index|mask)"
-PLAINLY = (
-    "w weights? coef theta b bias intercept alphas? dualcoef \\w*multipliers"  # these cannot mean much else
-)
+# These cannot mean much else.
+PLAINLY = r"w weights? coef theta b bias intercept alphas? dualcoef \w*multipliers (sv|supp\w*)alphas?"
 BOOKKEEPING = r"\w*(loss|cost|err|acc|obj|time|count|mistake|update|iter|epoch|converged|margin|hist)\w*"
 CONVERGED = "(is|has)?converged separated"
 UPDATES = "(n|num)?(updates|mistakes)"
+
+# These are searched for in a target's own name.
+KINDS = {
+    "regression": "svr|regress",
+    "one-class": "one.?class|oc.?svm|novelty|outlier|anomal",
+    "perceptron": "percep|(?<![a-z])pla(?![a-z])",
+    "svm": "sv[mc]|smo|margin",
+}
+SEVERAL_CLASSES = "multi(?!pli|ply|vari|proc)|ov[roa](?![a-z])|one.?(vs|against)"
+NOT_COVERED = {
+    "(?<![a-z])mira|passive.?aggress": "a passive-aggressive learner such as MIRA",
+    "logistic|softmax": "the logistic loss",
+    "svdd": "SVDD",
+    "(?<![a-z])ls.?sv[mcr]|least.?square": "a least-squares SVM",
+}
 
 KERNEL_NAMES = {
     "linear": "linear lin dot",
@@ -67,7 +83,7 @@ OTHER_KERNELS = "sigmoid tanh laplac(e|ian) cosine exponential chi2"
 
 
 def plain(name: str) -> str:
-    return name.rpartition(".")[2].replace("_", "").lower()
+    return name.rpartition(".")[2].partition("[")[0].replace("_", "").lower()
 
 
 def ranked(names: Iterable[str], patterns: str) -> list[str]:
@@ -81,6 +97,11 @@ def ranked(names: Iterable[str], patterns: str) -> list[str]:
 
 def first(names: Iterable[str], patterns: str) -> str | None:
     return next(iter(ranked(names, patterns)), None)
+
+
+def is_claim(name: str) -> bool:
+    """Whether a field says plainly that it is the whole answer's w, b or α, and not one class's."""
+    return "[" not in name and bool(first([name], PLAINLY))
 
 
 def kernel_kind(name: str) -> str | None:

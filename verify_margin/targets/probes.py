@@ -3,18 +3,21 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import Any, TypeVar
 
 import numpy as np
 
 from .. import kernels
 from ..arrays import Array, Indices, dense
 from ..errors import InputError
-from ..problem import Problem
+from ..family import MulticlassProblem, OneClassProblem, RegressionProblem
+from ..problem import AnyProblem, Problem
 from ..scalings import SCALINGS
 from .driving import Call, Observation
 from .reading import Probe
 from .spec import Spec
 
+P = TypeVar("P", bound=AnyProblem)
 KERNELS: dict[str, kernels.Kernel] = {
     "linear": kernels.Linear(),
     "rbf": kernels.RBF(0.3),
@@ -34,11 +37,38 @@ def probe_problem(rows: int, features: int, *, gap: float = 1.0, offset: float =
     return Problem(X, y, 0.5)
 
 
-def as_asked(spec: Spec, problem: Problem) -> Problem:
+def clouds(rows: int, features: int, classes: int, spread: float) -> MulticlassProblem:
+    """Around the origin. Up to a spread of 0.5, a line parts each cloud from the rest."""
+    random, y = np.random.default_rng([rows, classes]), np.resize(np.arange(classes), rows + 1)[1:]
+    X, angles = random.integers(-16, 17, (rows, features)) / 16 * spread, (y + 0.3) * 2 * np.pi / classes
+    X[:, :2] += np.round(2 * classes * np.column_stack([np.cos(angles), np.sin(angles)])) / 3
+    return MulticlassProblem(X, y, 0.5)
+
+
+def of_kind(spec: Spec, problem: AnyProblem) -> AnyProblem:
+    """A two-class problem's rows, as a problem that the target solves."""
+    if not isinstance(problem, Problem):
+        return problem
+    X, C = dense(problem.X), problem.C or 1.0
+    common: dict[str, Any] = {"kernel": problem.kernel, "sample_weight": problem.sample_weight}
+    if spec.kind == "regression":
+        y = X @ np.resize([1.5, -1.0, 0.5], problem.n_features) + problem.y + 1 + np.arange(len(X)) % 3 / 2
+        tube: dict[str, Any] = {"nu": 0.4} if "nu" in spec.roles | spec.fixed else {"epsilon": min(C, 1) / 2}
+        return RegressionProblem(X, y, C, **tube, **common)
+    if spec.kind == "one-class":
+        return OneClassProblem(X + 1, 0.45 if C < 1 else 0.3, **common)
+    if spec.kind == "multiclass":
+        y = np.where(problem.y > 0, 2, X[:, -1] > np.median(X[problem.y < 0, -1]))
+        return MulticlassProblem(X, np.unique(y, return_inverse=True)[1], C, **common)
+    return problem
+
+
+def as_asked(spec: Spec, problem: P) -> P:
     """The problem with all that the target does not let us choose: its objective, kernel and features."""
-    changes: dict[str, object] = {
-        name: getattr(spec, name) for name in ("loss", "intercept", "intercept_scaling")
-    }
+    in_parts = problem.kind == "multiclass" != spec.kind  # then the objective is that of each part
+    objective = () if in_parts else ("loss", "intercept", "intercept_scaling")
+    changes: dict[str, object] = {name: getattr(spec, name) for name in objective if hasattr(problem, name)}
+    changes |= spec.fixed
     X = SCALINGS[spec.features].of(dense(problem.X))(dense(problem.X)) if spec.features else problem.X
     if fixed := spec.kernels[problem.kernel.name].fixed:
         settings = (
@@ -49,13 +79,13 @@ def as_asked(spec: Spec, problem: Problem) -> Problem:
         changes["kernel"] = kernels.named(
             problem.kernel.name, X, **{k: v for k, v in settings.items() if v != "scale"}
         )
-    if (C := spec.cost.fixed_C(problem.n_rows)) or not spec.cost.soft:
+    if (C := spec.cost.fixed_C(problem.n_rows)) or not (spec.cost.soft or in_parts):
         changes["C"] = C
     same = X is problem.X and all(getattr(problem, name) == value for name, value in changes.items())
     return problem if same else problem.replace(X=X, **changes)
 
 
-def scattered(spec: Spec, problem: Problem, count: int) -> Array:
+def scattered(spec: Spec, problem: AnyProblem, count: int) -> Array:
     """Points between and around the rows."""
     X = dense(problem.X)
     picks, share, noise = _scatter(count, X.shape[1])
@@ -79,9 +109,9 @@ class Prober:
     seed: int
     done: dict[object, Probe] = field(default_factory=dict)
 
-    def __call__(self, spec: Spec, problem: Problem) -> Probe:
-        """Under the first of the spec's kernels."""
-        kernel = KERNELS[next(iter(spec.kernels))]
+    def __call__(self, spec: Spec, problem: AnyProblem) -> Probe:
+        """As a problem of the spec's kind, under the first of its kernels."""
+        kernel, problem = KERNELS[next(iter(spec.kernels))], of_kind(spec, problem)
         problem = as_asked(
             spec, problem.replace(X=problem.X / (1 + (kernel.name == "polynomial")), kernel=kernel)
         )
@@ -91,6 +121,7 @@ class Prober:
         told = problem if spec.takes_any_kernel else None
         key = (
             repr((call.entrance, call.arguments, call.input, told)),
+            problem.kind,
             problem.X.tobytes(),
             told and told.describe(),
         )

@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Array, dense
-from ..problem import Problem
 from ..scalings import SCALINGS
 from ..solution import Solution
 from .driving import Call, Observation
-from .multipliers import AlphaField, AmbiguousRowError, sized
+from .multipliers import AlphaField, AmbiguousRowError, signs_of, sized
 
 
 class Probe(NamedTuple):
@@ -29,9 +28,14 @@ class Parameters:
     sign: int = 1  # of the whole function; 0 if the first row's label is the positive one, as in LIBSVM
     units: str = ""  # of the rows that w is for: "centred", a scaling, or "raw" as they were passed
 
+    @property
+    def fields(self) -> list[str]:
+        """Its vector's name, and b's."""
+        return [self.w or (self.alpha.name if self.alpha else ""), self.b or ""]
+
     def solution(self, call: Call, seen: Observation) -> Solution:
         problem, fields, X = call.problem, seen.fields, dense(call.problem.X)
-        sign, folded = self.sign or problem.y[0], self.b in ("first", "last")
+        sign, folded = self.sign or signs_of(problem)[0], self.b in ("first", "last")
         w, b = None, float(sized(fields, self.b, 1)[0]) if self.b and self.b != "Σαy" and not folded else 0.0
         if self.w:
             w = sized(fields, self.w, problem.n_features + folded)
@@ -42,7 +46,11 @@ class Parameters:
             if w is None:
                 raise
             alpha = None
-        b = float(alpha @ problem.y) if self.b == "Σαy" and alpha is not None else sign * self.b_sign * b
+        b = (
+            float(alpha @ signs_of(problem))
+            if self.b == "Σαy" and alpha is not None
+            else sign * self.b_sign * b
+        )
         alpha = sign * alpha if self.alpha and self.alpha.signed and alpha is not None else alpha
         if w is not None:
             origin, *axes = (
@@ -83,7 +91,10 @@ class Reading:
     def outputs(self, call: Call, seen: Observation) -> dict[str, tuple[Array, bool]]:
         """Each method's results, and whether they show only the sign of f."""
         return {
-            name: (values * (call.problem.y[0] if name in self.turned else 1), name not in self.valued)
+            name: (
+                values * (signs_of(call.problem)[0] if name in self.turned else 1),
+                name not in self.valued,
+            )
             for name, values in seen.outputs.items()
         }
 
@@ -105,12 +116,3 @@ class Reading:
         return str(self.shown or behaviour) + (
             f" (what does not fit: {self.claimed})" if self.claimed else ""
         )
-
-
-def values_at(problem: Problem, solution: Solution, points: Array) -> Array:
-    if solution.w is not None and problem.is_linear:
-        return np.asarray(points @ solution.w + solution.b)
-    assert solution.alpha is not None
-    used = np.flatnonzero(solution.alpha)
-    sums = problem.kernel(points, problem.X[used]) @ (solution.alpha * problem.y)[used]
-    return np.asarray(sums + solution.b)

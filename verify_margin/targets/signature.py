@@ -131,7 +131,8 @@ def _entrances(target: Any, method: str | None, declared: dict[str, Any]) -> lis
 def _data_in(parameters: dict[str, Any]) -> tuple[str, ...]:
     if list(parameters)[:1] == ["problem"]:
         return ("problem",)
-    rows, labels = names.first(parameters, names.ROWS), names.first(parameters, names.LABELS)
+    rows = names.first(parameters, names.ROWS)
+    labels = names.first((name for name in parameters if name != "T"), names.LABELS)  # T counts steps
     if rows and labels and (parameters[labels] in (REQUIRED, None)):
         return rows, labels
     required = [name for name, value in list(parameters.items())[:2] if value == REQUIRED]
@@ -161,7 +162,9 @@ def parameters_of(function: Callable[..., Any]) -> dict[str, Any]:
 
 def positional(function: Callable[..., Any]) -> tuple[str, ...]:
     with suppress(TypeError, ValueError):
-        return tuple(p.name for p in inspect.signature(function).parameters.values() if p.kind < p.VAR_POSITIONAL)
+        return tuple(
+            p.name for p in inspect.signature(function).parameters.values() if p.kind < p.VAR_POSITIONAL
+        )
     return ()
 
 

@@ -7,14 +7,15 @@ from typing import Any, Literal
 from ..arrays import Array
 from ..cost_rules import CostRule, rule_named
 from ..kernels import Kernel
-from ..problem import Intercept, Loss, Problem
+from ..problem import AnyProblem, Intercept
 from .arguments import is_known
+from .classes import Classes
 from .driving import Call
 from .inputs import Input
 from .reading import Reading
 from .signature import Entrance, KernelFunction
 
-Kind = Literal["svm", "perceptron"]
+Kind = Literal["svm", "perceptron", "regression", "one-class", "multiclass"]
 Origin = Literal["given", "named", "observed", "assumed"]
 WIDTH_RULES = {
     "gamma": CostRule(),
@@ -41,15 +42,11 @@ class Cost:
     def C(self, value: float, n_rows: int) -> float:
         return (rule_named(self.rule) or CostRule()).C(value, n_rows)
 
-    def value(self, problem: Problem) -> float | None:
+    def value(self, problem: AnyProblem) -> float | None:
         """What the parameter is set to."""
-        if problem.C is None or self.fixed:
+        if (C := vars(problem).get("C")) is None or self.fixed:
             return self.fixed or self.hard_value
-        return (
-            0.5
-            if self.rule == "nu"
-            else (rule_named(self.rule) or CostRule()).value(problem.C, problem.n_rows)
-        )
+        return 0.5 if self.rule == "nu" else (rule_named(self.rule) or CostRule()).value(C, problem.n_rows)
 
     def fixed_C(self, n_rows: int) -> float | None:
         return None if self.fixed is None or self.rule == "nu" else self.C(self.fixed, n_rows)
@@ -119,12 +116,15 @@ class Spec:
     input: Input = field(default_factory=Input)
     predict_method: str | None = None  # only if the user named it
     cost: Cost = field(default_factory=Cost)
-    loss: Loss = "hinge"
+    loss: str = "hinge"
     intercept: Intercept = "free"
     intercept_scaling: float = 1.0
     features: str | None = None  # the scaling that it trains on
     weighted: bool = False
     roles: dict[str, str] = field(default_factory=dict)  # the names of its "weights", "updates" and so on
+    fixed: dict[str, float] = field(default_factory=dict)  # an epsilon or a nu that is not ours to set
+    unit_sum: bool = False  # for one class: its α sum to 1, and not to νn
+    classes: Classes | None = None  # if it takes more than two
     kernels: dict[str, KernelUse] = field(default_factory=dict)
     least_rows: int = 2
     n_features: int | None = None  # if it takes only one number of them
@@ -149,33 +149,41 @@ class Spec:
             if name != self.cost.parameter and not is_known(name)
         }
 
-    def call(self, problem: Problem, points: Array, seed: int, *, probing: bool = False) -> Call:
+    def call(self, problem: AnyProblem, points: Array, seed: int, *, probing: bool = False) -> Call:
         use = self.kernels[problem.kernel.name]
         arguments = dict(self.filled)
         if "weights" in self.roles and problem.sample_weight is not None:
             arguments[self.roles["weights"]] = problem.sample_weight
+        arguments |= {
+            self.roles[name]: vars(problem)[name] for name in ("epsilon", "nu") if name in self.roles
+        }
         if self.cost.parameter and self.cost.fixed is None:
             arguments[self.cost.parameter] = self.cost.value(problem)
         arguments |= use.arguments(problem.kernel) | self.arguments
-        methods = None if probing else use.reading.methods
+        form, methods = self.input, use.reading.methods
+        if self.classes and problem.kind == "multiclass":
+            form, methods = replace(form, labels=self.classes.labels), self.classes.methods
         return Call(
             self.entrance,
             problem,
             arguments,
             points,
             seed,
-            self.input,
-            methods,
+            form,
+            None if probing else methods,
             only_method=self.predict_method,
         )
 
     def understood(self) -> dict[str, str]:
         """In words."""
         words: dict[str, str] = {"kind": self.kind}
-        if self.kind == "svm":
+        if self.kind not in ("perceptron", "one-class"):
             words["objective"] = f"{self.loss.replace('_', ' ')} loss, intercept: {self.intercept}"
             words["objective"] += f", features: {self.features}" if self.features else ""
             words["C"] = str(self.cost)
+        words |= {name: f"fixed at {value:g}" for name, value in self.fixed.items()}
+        words |= {name: self.roles[name] for name in ("epsilon", "nu") if name in self.roles}
+        words["classes"] = str(self.classes or "")
         words |= {f"{name} kernel": str(use) for name, use in self.kernels.items()}
         methods = next(iter(self.kernels.values())).reading.methods
         words["predictions"] = "; ".join(f"{name}, {style}" for name, style in methods.items())
