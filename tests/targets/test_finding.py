@@ -142,14 +142,30 @@ def test_required_arguments_get_values_unless_they_change_the_problem():
         assert n_features == rows.shape[1]
         return means(rows, labels)
 
-    assert mapped(smo).arguments == {"toler": 1e-5, "maxIter": 1000}
+    assert mapped(smo).understood()["fixed"] == "toler=1e-05, maxIter=1000, n_features=d"
     with pytest.raises(vm.InputError, match="--param u=VALUE --param v=VALUE"):
-        mapped(lambda X, y, u, v: None)
+        mapped(lambda X, y, u, v: u["key"])
     with pytest.raises(vm.InputError, match="where the target takes X and y"):
         mapped(lambda l_rate, n_epoch: None)
 
 
+def test_a_start_and_held_out_data_are_filled_in():
+    def fit(X, y, w, b, X_test, y_test):
+        assert (len(w), b, len(X_test)) == (X.shape[1], 0, len(y_test))
+        return means(X, y)
+
+    assert mapped(fit).understood()["fixed"] == "w=zeros(d), b=0.0, X_test=X, y_test=y"
+    assert not mapped(fit).guesses
+
+
+def test_data_that_is_keyword_only_or_a_gram_matrix():
+    assert reading(lambda *, X, y: means(X, y))
+    spec = mapped(lambda K, y: (np.linalg.solve(K + np.eye(len(y)), y) * y, 0.0))
+    assert (spec.input.form, list(spec.kernels)) == ("gram", ["linear", "rbf", "polynomial"])
+
+
 def test_points_as_columns():
+    assert mapped(lambda X, y: means(X.T, y[0, :])).input.form == "transposed-row"
     assert mapped(lambda X, y: means(X.T, y)).input.form == "transposed"
 
 

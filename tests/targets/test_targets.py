@@ -148,11 +148,22 @@ def test_an_unclear_mapping_gets_the_option_that_settles_it():
             inner = TextbookSVM(self.k).fit(rows, labels)
             self.p, self.q = inner.w, -inner.b
 
-    with pytest.raises(vm.InputError, match="--param k=VALUE, or --map C=k"):
-        check(Obscure)
     with pytest.raises(vm.InputError, match="--map w=p --map b=q"):
-        check(Obscure, mapping={"C": "k"})
-    check(Obscure, mapping={"fit": "go", "C": "k", "w": "p", "b": "-q"}).assert_passed()
+        check(Obscure)
+    report = check(Obscure, mapping={"w": "p", "b": "-q"})
+    report.assert_passed()
+    assert "judged with C = k" in report.summary
+
+
+def test_a_failure_under_a_guessed_argument_is_no_verdict():
+    def fit(X, y, C, stretch):
+        inner = TextbookSVM(C).fit(X, y)
+        return inner.w * stretch, inner.b
+
+    report = check(fit)
+    assert report.status == "inconclusive"
+    assert "stretch=0.01 was a guess; pass --param stretch=VALUE" in report.summary
+    check(fit, params={"stretch": 1}).assert_passed()
 
 
 def test_without_predict_the_sign_of_b_is_not_guessed():

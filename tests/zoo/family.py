@@ -113,7 +113,7 @@ class JointDescent:
 
     own_share = 1.0
 
-    def __init__(self, reg=0.1, n_iters=200):
+    def __init__(self, reg=0.1, n_iters=60):
         self.reg, self.n_iters = reg, n_iters
 
     def fit(self, X, y):

@@ -85,7 +85,9 @@ class _Miss:
             yield why, self.problem, solution
         for why, changes in self._other_problems():
             with suppress(InputError):  # no such problem
-                yield why, self.problem.replace(**changes), self.solution
+                yield why, (other := self.problem.replace(**changes)), self.solution
+                if other.kind == "one-class" and "nu" in changes:  # it may have been scaled by the ν asked
+                    yield why, other, self.solution.times(changes["nu"] / self.problem.arguments["nu"])
 
     def _other_answers(self) -> Iterator[tuple[Cause, Solution]]:
         solution, dual, optimum = self.solution, self.problem.dual, self.verdict.optimum
@@ -154,7 +156,7 @@ class _Miss:
         near = 1.001 if name != "epsilon" else DISTINCT
         if shown is not None and not asked / near <= shown <= asked * near:
             yield from (float(f"{shown:.2g}"), shown) if name == "epsilon" else (shown,)
-        yield from {"C": (asked / n, asked * n), "epsilon": (0.0, 0.1)}.get(name, ())
+        yield from {"C": (asked / n, asked * n), "epsilon": (0.0, 0.1), "nu": (1 - asked,)}[name]
         yield from (2 * asked, asked / 2)
 
     def _shown_by_alpha(self, name: str) -> float | None:

@@ -17,7 +17,8 @@ from ..problem import AnyProblem, Problem
 from ..reference.solving import optimum_of
 from ..results import Reach
 from ..targets.describing import Options
-from ..targets.finding import find_spec, with_classes
+from ..targets.finding import find_spec
+from ..targets.kinds import with_classes
 from ..targets.probes import Prober
 from ..targets.spec import Spec
 from . import envelope

@@ -156,7 +156,7 @@ def _score(spec: Spec, probes: list[Probe], given: str | None) -> float | None:
         spec.entrance.method == given or names.first([spec.entrance.method], names.FIT)
     )
     is_function = not spec.entrance.method and not spec.entrance.data_to_constructor
-    if not (varies or named or is_function):
+    if (functions or not spec.entrance.method) and not (varies or named or is_function):
         return None
     said = set(np.concatenate(functions[0])) if probes and all(seen.outputs for _, seen in probes) else set()
     other_labels = (

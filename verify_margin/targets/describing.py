@@ -165,11 +165,11 @@ def kind_of(lineage: Sequence[str], arguments: dict[str, Any], data: Sequence[st
         return "one-class"
     own = " ".join([*(name.rpartition(".")[2] for name in lineage), str(arguments.get("loss"))]).lower()
     own += " svm" * bool(names.first(arguments, names.COST) and not names.first(arguments, "epsilon nu"))
-    for words in (own, " ".join(lineage[0].lower().split(".")[-2:])):
-        for kind, pattern in names.KINDS.items():
-            if re.search(pattern, words):
-                return cast(Kind, kind)
-    return "svm"
+    by_name, by_file = (
+        [cast(Kind, kind) for kind, pattern in names.KINDS.items() if re.search(pattern, words)]
+        for words in (own, " ".join(lineage[0].lower().split(".")[-2:]))
+    )
+    return by_name[0] if by_name else by_file[0] if by_file and by_file != ["perceptron", "svm"] else "svm"
 
 
 def _with_tube_or_nu(spec: Spec, given: dict[str, str]) -> Spec:

@@ -31,6 +31,7 @@ from .signature import (
 )
 
 STYLES = ("all rows at once", "one row at a time", "one 1 × d row at a time")
+COUNT = ".count"  # ends the name of the field that counts a list of models
 MAX_FIELD = 1_000_000  # numbers
 
 
@@ -189,8 +190,8 @@ def _of_two_classes(value: Any) -> Iterator[tuple[str, Any]]:
     """Where each class has a score, f is half their difference. Where each has a model, it is the last's."""
     if (array := _numbers(value)) is None:
         models = list(value.values()) if isinstance(value, Mapping) else value
-        if isinstance(models, list) and len(models) in (1, 2) and hasattr(models[-1], "__dict__"):
-            yield "[-1]", models[-1]
+        if isinstance(models, list) and models:
+            yield ("[-1]", models[-1]) if len(models) <= 2 else (COUNT, len(models))
     elif array.ndim <= 2:
         for part, scores in (("[1 − 0]", array), ("[:, 1 − 0]", array.T))[: array.ndim]:
             yield from [(part, (scores[1] - scores[0]) / 2)] if len(scores) == 2 else []

@@ -1,18 +1,17 @@
 """From a target's signature and its behaviour on probes to its whole `Spec`."""
 
-import re
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..errors import InputError
-from . import kernels, locating, matching, names
-from .calling import functions_at_rows, working_call
-from .classes import SCHEMES, Classes, read_classes
+from . import kernels, matching, names
+from .calling import working_call
 from .describing import Options, describe
+from .kinds import regresses
 from .multipliers import signs_of
-from .probes import KERNELS, Prober, clouds, probe_problem
+from .probes import KERNELS, Prober, probe_problem
 from .reading import Parameters, Probe, Reading
 from .signature import KernelFunction, Signature
 from .spec import KernelUse, Spec
@@ -24,7 +23,7 @@ def find_spec(signature: Signature, options: Options, probe: Prober) -> Spec:
     kind: Any = declared.pop("kind", None)
     options = Options(options.params, declared | options.mapping, options.kind or kind)
     given, spec = options.mapping, working_call(signature, options, probe)
-    if not options.kind and _regresses(spec, signature, options, probe):
+    if not options.kind and regresses(spec, signature, options, probe):
         options = replace(options, kind="regression")
         spec = working_call(signature, options, probe).knowing("observed", kind="regression")
     probes = [one for one in probe.ordinary(spec) if not one.seen.error]
@@ -55,67 +54,6 @@ def find_spec(signature: Signature, options: Options, probe: Prober) -> Spec:
     spec = _with_kernels(spec, signature, given, probe)
     spec = _with_intercept(spec, given, probe)
     return _with_count_of_updates(spec, probe) if spec.kind == "perceptron" else spec
-
-
-def _regresses(spec: Spec, signature: Signature, options: Options, probe: Prober) -> bool:
-    """It has an epsilon, gives no labels, and its values follow targets that are far from ±1."""
-    outputs = probe.ordinary(spec)[0].seen.outputs.values()
-    if spec.kind != "svm" or any(set(one) <= {-1, 0, 1} for one in outputs):
-        return False
-    try:
-        named = describe(signature, spec.entrance, replace(options, kind="regression"), {})
-    except InputError:
-        return False
-    if not (named.roles.keys() | named.fixed.keys()) & {"epsilon", "nu"}:
-        return False
-    probes = probe.ordinary(replace(named, input=spec.input, kernels=spec.kernels, filled=spec.filled))
-    return not any(seen.error for _, seen in probes) and any(
-        all(
-            np.std(f - vars(c.problem)["y"]) < np.std(vars(c.problem)["y"]) / 2
-            for f, (c, _) in zip(one, probes, strict=True)
-        )
-        for one in functions_at_rows(probes)
-    )
-
-
-def with_classes(spec: Spec, signature: Signature, options: Options, probe: Prober) -> Spec:
-    """A classifier takes more than two classes if it tells three apart, has weights for each, or says so."""
-    scheme = options.mapping.get("classes", "")
-    insists = options.kind == "multiclass" or scheme in SCHEMES
-    says = any(re.search(names.SEVERAL_CLASSES, name.lower()) for name in signature.lineage[:1])
-    hints = names.first(
-        signature.mentions, rf"unique\w* \w*classes\w* argmax \w*({names.SEVERAL_CLASSES})\w*"
-    )
-    takes = spec.kind in ("svm", "perceptron") and scheme != "two" and spec.input.form != "classes"
-    takes = takes and spec.cost.rule != "nu"  # each part would have a C of its own
-    if not takes or not (insists or ((says or hints) and spec.entrance.data != ("problem",))):
-        return spec
-    shapes = [
-        (spec.least_rows + 13, spec.n_features or 2, 3),
-        (spec.least_rows + 18, spec.n_features or 5, 4),
-    ]
-    problems, found = [clouds(*shape, 0.5) for shape in shapes], list[tuple[float, Classes]]()
-    for labels in ((0, 1), (1, 2), (0.0, 1.0)):
-        trying = replace(spec, classes=Classes(labels))
-        if (first := probe(trying, problems[0])).seen.trouble == "timeout":
-            break
-        if first.seen.trouble or not read_classes(labels, [first]):
-            continue
-        probes = [one for one in (first, probe(trying, problems[1])) if not one.seen.error]
-        if probes and (classes := read_classes(labels, probes)):
-            said = classes.said(*first)[: problems[0].n_rows]
-            if len(set(said)) > 2 or classes.weights or says or insists:
-                found.append((float(np.mean(said == problems[0].y)), replace(classes, scheme=scheme)))
-        if found and found[-1][0] == 1:
-            break
-    if found:
-        return spec.knowing("observed", classes=max(found, key=lambda pair: pair[0])[1])
-    if insists:
-        raise InputError(
-            f"it gives no answer on three classes: {first.seen.error or 'its labels are not theirs'}"
-            f"{locating.where(first.seen.location)}; fix that, or pass --kind svm --map classes=two"
-        )
-    return spec
 
 
 def _with_supported_costs(spec: Spec, probe: Prober) -> Spec:
@@ -240,10 +178,11 @@ def _why_none(spec: Spec, probe: Prober) -> str:
             "its predictions are not those of a plane, and nothing says which kernel it uses; "
             "pass --map kernel=rbf --map gamma=VALUE"
         )
-    vectors = [name for name, value in seen.fields.items() if value.size > 1]
-    scalars = [name for name, value in seen.fields.items() if value.size == 1 and name not in spec.values]
+    fields = {name: value for name, value in seen.fields.items() if "−" not in name}  # not our differences
+    vectors = [name for name, value in fields.items() if value.size > 1]
+    scalars = [name for name, value in fields.items() if value.size == 1 and name not in spec.values]
     option = f"--map w={vectors[0]} --map b={(scalars or ['none'])[0]}" if vectors else "--map predict=NAME"
-    shown = ", ".join(list(seen.fields)[:12])
+    shown = ", ".join(list(fields)[:12])
     return f"it has no predict, and none of its numbers ({shown}) can be read as w or α; try {option}"
 
 

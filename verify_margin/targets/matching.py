@@ -111,7 +111,7 @@ def candidates(probes: list[Probe], given: dict[str, str], *, named: bool) -> It
 def require_fields(probe: Probe, given: dict[str, str]) -> None:
     for key in ("w", "b", "alpha"):
         if (name := given.get(key, "none").lstrip("-")) not in (*probe.seen.fields, "none", *ENDS):
-            shown = ", ".join(list(probe.seen.fields)[:20]) or "none"
+            shown = ", ".join([name for name in probe.seen.fields if "−" not in name][:20]) or "none"
             raise InputError(f"the target shows no {name!r} for {key}; choose from its numbers: {shown}")
 
 

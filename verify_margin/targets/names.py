@@ -100,8 +100,8 @@ def first(names: Iterable[str], patterns: str) -> str | None:
 
 
 def is_claim(name: str) -> bool:
-    """Whether a field says plainly that it is the whole answer's w, b or α, and not one class's."""
-    return "[" not in name and bool(first([name], PLAINLY))
+    """Whether a field says plainly that it is the whole answer's w, b or α, and not a private part's."""
+    return not re.search(r"\[|^_.*\.", name) and bool(first([name], PLAINLY))
 
 
 def kernel_kind(name: str) -> str | None:
