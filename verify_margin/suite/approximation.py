@@ -19,6 +19,7 @@ from ..diagnosis.sightings import Sighting, objective_of_steps, stopping_point
 from ..problem import Problem
 from ..results import Cause
 from ..targets import names
+from ..targets.multipliers import signs_of
 from ..targets.probes import KERNELS
 from ..targets.spec import Spec
 from .patience import error_left, longer_runs, settings_in_words
@@ -137,7 +138,7 @@ def is_a_miss(outcome: Outcome, slips: bool) -> bool:
     failed = {check.name: check.residual or 0 for check in outcome.verdict.checks if check.status == "fail"}
     broken = {"finite", "predict", "novikoff", "stops"}
     if outcome.solution and outcome.solution.alpha is not None:
-        drift = abs(outcome.solution.alpha @ outcome.problem.y) * slips
+        drift = abs(outcome.solution.alpha @ signs_of(outcome.problem)) * slips
         broken |= set(STRUCTURAL[:1] if slips and "alpha-balance" in failed else STRUCTURAL)
         broken -= {"predict"} if drift > 1e-9 and failed.get("predict", 0) < 1.01 * drift else set()
     return not outcome.trouble and broken.isdisjoint(failed)
