@@ -35,10 +35,13 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
     for entrance in signature.entrances:
         spec = describe(signature, entrance, options, {})
         for attempt in _attempts(spec, signature, options, probe):
+            ran = (
+                best[1].input.form
+                if best and best[1].entrance is entrance and not _is_turned(best[1])
+                else ""
+            )
             if probe.timeouts >= MAX_TIMEOUTS or (
-                best
-                and best[1].entrance is entrance
-                and attempt.input.form not in ("arrays", "column", best[1].input.form)
+                ran and attempt.input.form not in ("arrays", "column", ran)
             ):
                 break
             attempt, probes = _on_its_own_sizes(attempt, probe)
@@ -58,10 +61,14 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
             break
     hung = any(seen.trouble == "timeout" for _, seen in troubles)
     # A poor result does not show that the call was right, if another hung or the data was turned to get it.
-    guessed = best is not None and (hung or best[1].input.form.startswith("transposed"))
+    guessed = best is not None and (hung or _is_turned(best[1]))
     if best is None or (troubles and best[0] < POOR) or (guessed and best[0] == POOR):
         raise InputError(_why_not([one for one in troubles if one[0].entrance not in idle], signature))
     return _with_least_rows(best[1], probe)
+
+
+def _is_turned(spec: Spec) -> bool:
+    return spec.input.form.startswith("transposed")
 
 
 def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober) -> Iterator[Spec]:
@@ -100,14 +107,14 @@ def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober)
     labels = [one for one in labels if one == spec.input.labels] if "labels" in given else labels
     for form in [spec.input.form] if "input" in given or spec.input.form == "gram" else forms:
         for filled, use in product(fillings(required, set(free) - set(required)), uses):
-            ran = False
+            ran = []
             for pair in labels:
                 attempt = replace(spec, kernels=use, filled=filled, values=spec.values | filled).knowing(
                     "observed", input=replace(spec.input, form=form, labels=pair)
                 )
                 yield attempt
-                ran = ran or not _on_its_own_sizes(attempt, probe)[1][0].seen.error
-            if ran:
+                ran.append(not _on_its_own_sizes(attempt, probe)[1][0].seen.error)
+            if ran[0] or (any(ran) and all(one.named for one in use.values())):
                 break
 
 

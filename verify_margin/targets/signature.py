@@ -15,7 +15,7 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 from ..errors import InputError
-from . import names
+from . import locating, names
 from .arguments import is_known
 
 REQUIRED, OBJECT = "<required>", "<object>"  # stand-ins for values that are not plain
@@ -255,7 +255,11 @@ def _parts(value: Any, seen: set[int], depth: int) -> Iterator[Any]:
                 for node in nodes
                 if isinstance(node, ast.Constant) and names.kernel_kind(str(node.value))
             )
-        nearby = [p for p in used.values() if getattr(p, "__module__", value.__module__) == value.__module__]
+        nearby = [
+            p
+            for p in used.values()
+            if getattr(p, "__module__", value.__module__) == value.__module__ or _is_users(p)
+        ]
         inner = [
             value.__code__,
             *(value.__defaults__ or ()),
@@ -276,6 +280,11 @@ def _parts(value: Any, seen: set[int], depth: int) -> Iterator[Any]:
         inner = list(value)
     for part in inner:
         yield from _parts(part, seen, depth - 1)
+
+
+def _is_users(value: Any) -> bool:
+    file = getattr(sys.modules.get(str(getattr(value, "__module__", ""))), "__file__", None)
+    return bool(file and locating.is_users(file))
 
 
 def globals_read(code: CodeType) -> Iterator[str]:
