@@ -16,7 +16,7 @@ class CostRule:
         return float(self.factor * value**self.power * n_rows**self.rows_power)
 
     def value(self, C: float, n_rows: int) -> float:
-        return float((C / self.C(1, n_rows)) ** self.power)
+        return float((C / self.C(1, n_rows)) ** (1 / self.power))
 
 
 C_RULES = {

@@ -20,7 +20,10 @@ FIXES = {
         "Use the loss that is claimed: the hinge bounds α by C, the squared hinge does not. If a squared "
         "hinge is meant, pass --map loss=squared_hinge."
     ),
-    "wrong-kernel": "Use exp(−gamma‖x − z‖²) or (gamma x·z + coef0)^degree, with the parameters passed in.",
+    "wrong-kernel": (
+        "Use exp(−gamma‖x − z‖²) or (gamma x·z + coef0)^degree, with the parameters passed in. If its gamma "
+        "is meant as a width, pass --map sigma=gamma."
+    ),
     "penalised-intercept": (
         "Keep b out of the penalty: no constant feature, and Σαy = 0 in the dual. If it is meant, pass "
         "--map intercept=penalised."

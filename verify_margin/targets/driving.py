@@ -18,7 +18,7 @@ from ..arrays import Array, dense
 from ..errors import InputError
 from ..problem import AnyProblem
 from ..results import Location
-from . import inputs, locating, names
+from . import inputs, loading, locating, names
 from .arguments import Derived
 from .signature import (
     REQUIRED,
@@ -98,6 +98,7 @@ class _ArgumentError(InputError):
 
 
 def _note(error: BaseException, seen: Observation) -> None:
+    error = loading.first_cause(error)
     seen.error = f"{type(error).__name__}: {str(error)[:500]}".encode(errors="backslashreplace").decode()
     seen.location = locating.of_error(error)
 

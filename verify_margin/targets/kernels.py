@@ -8,7 +8,7 @@ from typing import Any
 from . import names
 from .describing import LIBSVM, name_for
 from .signature import OBJECT, REQUIRED, KernelFunction, Signature
-from .spec import WIDTH_RULES, KernelUse, Spec, gamma_of
+from .spec import WIDTH_RULES, KernelUse, Spec
 
 _USUAL_WORDS = {"linear": ("linear",), "rbf": ("rbf", "gaussian"), "polynomial": ("poly", "polynomial")}
 
@@ -158,7 +158,9 @@ def _formulas(holder: Spec, given: dict[str, str], kind: str, numbers: list[floa
                 ours: value if value in ("scale", "auto") else float(value) for ours, value in fixed.items()
             }
             fixed |= (
-                {"gamma": gamma_of(fixed["gamma"], rule)} if isinstance(fixed.get("gamma"), float) else {}
+                {"gamma": WIDTH_RULES[rule].C(fixed["gamma"], 1)}
+                if isinstance(fixed.get("gamma"), float)
+                else {}
             )
         except (TypeError, ValueError, ZeroDivisionError):
             return
@@ -172,16 +174,15 @@ def _formulas(holder: Spec, given: dict[str, str], kind: str, numbers: list[floa
         yield KernelUse()
     elif kind == "rbf":
         ways = [(gamma, "gamma"), (sigma, "1/(2σ²)"), (sigma, "1/σ²")]
-        for name, rule in ways[1:] if "sigma" in given else ways:
+        for name, rule in [(sigma, rule) for rule in WIDTH_RULES][1:] if "sigma" in given else ways:
             yield from use({"gamma": name}, rule) if name else ()
-        widths = (
-            []
-            if {gamma, sigma} & arguments
-            else [*filter(None, [name_for(holder, None, names.WIDTH)]), *numbers]
-        )
-        yield from (
-            one for width, rule in product(widths, WIDTH_RULES) for one in use({"gamma": width}, rule, False)
-        )
+        if not {gamma, sigma} & arguments:
+            width = name_for(holder, None, names.WIDTH)
+            guesses = [
+                *product([width] if width else [], WIDTH_RULES),
+                *product(numbers, list(WIDTH_RULES)[:3]),
+            ]
+            yield from (one for value, rule in guesses for one in use({"gamma": value}, rule, False))
     else:
         degree, coef0 = (
             name_for(holder, given.get("degree"), names.DEGREE),

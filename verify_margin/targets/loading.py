@@ -20,6 +20,14 @@ BUILT_IN = {"smo": "verify_margin.solvers:smo", "perceptron": "verify_margin.sol
 FORMS = "smo, perceptron, package.module:Name, path/file.py:Name or notebook.ipynb:Name"
 
 
+UNDEFINED: dict[str, BaseException] = {}  # the names that a statement was to define, and what it raised
+
+
+def first_cause(error: BaseException) -> BaseException:
+    """A name may be missing because the statement that defines it failed when the file was loaded."""
+    return UNDEFINED.get(str(error.name), error) if isinstance(error, NameError) else error
+
+
 def split(target: str) -> tuple[str, str]:
     """The module or file, and the name in it. A file with one solver needs no name."""
     target = BUILT_IN.get(target, target)
@@ -148,8 +156,13 @@ def _run_definitions(located: list[tuple[str, ast.stmt]], module: ModuleType, na
             or isinstance(node, ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef)
             or "sys.path" in ast.unparse(node)
         ):
-            with suppress(Exception, SystemExit):  # if the target needs it after all, its first call says so
+            try:
                 exec(code, vars(module))
+            except (
+                Exception,
+                SystemExit,
+            ) as error:  # if the target needs it after all, its first call says so
+                UNDEFINED.update(dict.fromkeys(_defines(node), first_cause(error)))
 
 
 def _defines(node: ast.AST) -> set[str]:

@@ -1,6 +1,5 @@
 """All that is known of one target: how to call it, its objective, its kernels, and where its answer is."""
 
-import math
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -17,15 +16,13 @@ from .signature import Entrance, KernelFunction
 
 Kind = Literal["svm", "perceptron", "regression", "one-class", "multiclass"]
 Origin = Literal["given", "named", "observed", "assumed"]
-WIDTH_RULES = {
+WIDTH_RULES = {  # gamma, from the target's own parameter
     "gamma": CostRule(),
-    "1/(2σ²)": CostRule(0.5, -1),
-    "1/σ²": CostRule(1, -1),
-}  # of gamma, or of σ²
-
-
-def gamma_of(width: float, rule: str) -> float:
-    return WIDTH_RULES[rule].C(width if rule == "gamma" else width**2, 1)
+    "1/(2σ²)": CostRule(0.5, -2),
+    "1/σ²": CostRule(1, -2),
+    "1/σ": CostRule(1, -1),
+    "1/(2σ)": CostRule(0.5, -1),
+}
 
 
 @dataclass(frozen=True)
@@ -77,10 +74,8 @@ class KernelUse:
 
     def arguments(self, kernel: Kernel) -> dict[str, Any]:
         values = {theirs: getattr(kernel, ours) for ours, theirs in self.parameters.items()}
-        if "gamma" in self.parameters and self.width_rule != "gamma":
-            values[self.parameters["gamma"]] = math.sqrt(
-                WIDTH_RULES[self.width_rule].value(vars(kernel)["gamma"], 1)
-            )
+        if "gamma" in self.parameters:
+            values[self.parameters["gamma"]] = WIDTH_RULES[self.width_rule].value(vars(kernel)["gamma"], 1)
         for name, choice in self.choice.items():
             if isinstance(choice, KernelFunction) and (choice.use != "as it is" or choice.name is None):
                 return self.choice | {name: replace(choice, parameters=values, ours=kernel)}
