@@ -1,20 +1,20 @@
 """More than two classes: how a target chooses among them, and the cases that try it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from ..arrays import Array, Mask, dense
+from ..arrays import Array, Mask
 from ..checks.boundary import CLEAR
 from ..checks.classes import NAME, Contest
 from ..diagnosis.outcome import Exercise
 from ..family import MulticlassProblem
 from ..problem import Problem
 from ..reference.solving import optimum_of
-from ..targets.classes import JOINT, PAIRS, REST, REST_BY_DISTANCE, SCHEMES
+from ..targets.classes import IN_PARTS, JOINT, PAIRS, REST, REST_BY_DISTANCE, SCHEMES
 from ..targets.driving import astride
 from ..targets.probes import KERNELS, Prober, as_asked, clouds
 from ..targets.reading import Probe
@@ -79,8 +79,7 @@ def with_joint_objective(spec: Spec, probe: Prober, tol: float) -> Spec:
         return spec
     if not (scheme := spec.classes.scheme):
         probes = _overlapping(spec, probe)
-        errors = {scheme: _error(spec, scheme, probes) for scheme in SCHEMES}
-        scheme = next((scheme for scheme in SCHEMES if errors[scheme] < CLEAR * tol), "")
+        scheme = _exact_scheme(spec, probes, tol, SCHEMES)
         scheme = scheme or (JOINT[0] if _is_balanced(spec, probes) else "")
     if scheme not in JOINT:
         return spec
@@ -95,7 +94,9 @@ def with_scheme(spec: Spec, probe: Prober, tol: float) -> Spec:
     if not spec.classes or spec.kind != "svm" or spec.classes.scheme:
         return spec
     probes = _overlapping(spec, probe)
-    scheme = min((REST, PAIRS, REST_BY_DISTANCE), key=lambda one: max(_error(spec, one, probes), CLEAR * tol))
+    scheme = _exact_scheme(spec, probes, tol, IN_PARTS) or min(
+        (REST, PAIRS), key=lambda one: sum(_errors(spec, one, probes))
+    )
     return replace(spec, classes=replace(spec.classes, scheme=scheme))
 
 
@@ -104,14 +105,17 @@ def _overlapping(spec: Spec, probe: Prober) -> list[Probe]:
     return [found for one in list(cases)[1:4] if not (found := probe(spec, one.problem)).seen.error]
 
 
-def _error(spec: Spec, scheme: str, probes: list[Probe]) -> float:
+def _exact_scheme(spec: Spec, probes: list[Probe], tol: float, schemes: Sequence[str]) -> str:
+    fitting = (one for one in schemes if all(error < CLEAR * tol for error in _errors(spec, one, probes)))
+    return next(fitting, "") if probes else ""
+
+
+def _errors(spec: Spec, scheme: str, probes: list[Probe]) -> Iterator[float]:
     assert spec.classes
-    errors = [np.inf] * (not probes)
     for call, seen in probes:
         assert isinstance(call.problem, MulticlassProblem)
         contest = contest_of(spec, scheme, call.problem)
-        errors.append(contest.error(dense(call.points), spec.classes.said(call, seen)) if contest else np.inf)
-    return max(errors)
+        yield contest.error(call.points, spec.classes.said(call, seen)) if contest else np.inf
 
 
 def _is_balanced(spec: Spec, probes: list[Probe]) -> bool:

@@ -17,7 +17,8 @@ from .reading import Probe
 # The ways to train on several classes: by two-class problems, or by one objective for all.
 REST, REST_BY_DISTANCE, PAIRS = "one-against-rest", "one-against-rest-by-distance", "one-against-one"
 JOINT = ("weston_watkins", "crammer_singer")
-SCHEMES = (REST, PAIRS, REST_BY_DISTANCE, *JOINT)
+IN_PARTS = (REST, PAIRS, REST_BY_DISTANCE)
+SCHEMES = (*IN_PARTS, *JOINT)
 
 
 @dataclass(frozen=True)
