@@ -3,15 +3,19 @@
 from typing import Any
 
 
-class InputError(ValueError):
+class VerifyMarginError(Exception):
+    """The base of every error that verify_margin raises on purpose."""
+
+
+class InputError(VerifyMarginError, ValueError):
     """Bad input or set-up. The command line exits with code 2."""
 
 
-class UndecidedError(ArithmeticError):
+class UndecidedError(VerifyMarginError, ArithmeticError):
     """Nothing could be proved either way. The command line exits with code 3."""
 
 
-class NotSeparableError(ValueError):
+class NotSeparableError(VerifyMarginError, ValueError):
     """A hard margin has no solution. `certificate` proves it.
 
     `point` lies in both classes' convex hulls; it is None unless the kernel is linear and the intercept

@@ -12,6 +12,8 @@ from .dual import Bias
 from .errors import InputError
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
     from .problem import AnyProblem
 
 
@@ -61,6 +63,21 @@ class Solution:
     message: str = ""  # why it stopped, if it did not converge
     history: History | None = None
 
+    if TYPE_CHECKING:  # it takes more than it stores
+
+        def __init__(
+            self,
+            w: ArrayLike | None = None,
+            b: ArrayLike = 0.0,
+            alpha: ArrayLike | None = None,
+            *,
+            decision: ArrayLike | None = None,
+            converged: bool | None = None,
+            iterations: int | None = None,
+            message: str = "",
+            history: History | None = None,
+        ) -> None: ...
+
     def __post_init__(self) -> None:
         for name in ("w", "alpha", "decision"):
             if getattr(self, name) is not None:
@@ -81,6 +98,8 @@ class Solution:
 class Trained(Solution):
     """A solution that knows its problem, and so can predict."""
 
+    # None under a kernel. With Any, a type checker does not make a linear problem's caller test for that.
+    w: Array | Any = field(default=None, kw_only=False)
     problem: "AnyProblem" = field(repr=False)
 
     def decision_function(self, X: Any) -> Array:

@@ -1,11 +1,12 @@
 """Checking a certificate. Nothing here imports an optimiser."""
 
-from typing import Any
+from typing import Any, Self
 
 from ..errors import UndecidedError
 from ..files import PathLike
-from ..formats.certificate import read_certificate
-from ..proof.certificate import Bounded, Certificate, Exact
+from ..formats.certificate import read_certificate, write_certificate
+from ..proof import certificate as proved
+from ..proof.certificate import Bounded, Exact
 from ..proof.definite import definite_by_form
 from ..rendering import words
 from ..report import Report
@@ -13,9 +14,22 @@ from ..results import Check, Proof
 from .provenance import versions
 
 
-def check_certificate(path: PathLike | Certificate) -> Report:
+class Certificate(proved.Certificate):
+    """A problem, a claim about it, and the witness that proves the claim."""
+
+    def save(self, path: PathLike) -> None:
+        """Write it as JSON, with the whole training data."""
+        write_certificate(self, path)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """A saved certificate, which nothing has checked yet."""
+        return cls(**vars(read_certificate(path)))
+
+
+def check_certificate(path: PathLike | proved.Certificate) -> Report:
     """Prove a certificate's claim again from its witness. It fails if the witness does not prove it."""
-    certificate = path if isinstance(path, Certificate) else read_certificate(path)
+    certificate = path if isinstance(path, proved.Certificate) else read_certificate(path)
     problem, flaw = certificate.problem, ""
     try:
         certificate.verify()
@@ -27,7 +41,7 @@ def check_certificate(path: PathLike | Certificate) -> Report:
     )
     return Report(
         kind="certificate",
-        subject="certificate" if isinstance(path, Certificate) else str(path),
+        subject="certificate" if isinstance(path, proved.Certificate) else str(path),
         status="fail" if flaw else "pass",
         summary=f"the claim is not proved: {flaw}" if flaw else "the claim is proved",
         understood={
@@ -42,7 +56,7 @@ def check_certificate(path: PathLike | Certificate) -> Report:
     )
 
 
-def _claimed(certificate: Certificate) -> dict[str, str]:
+def _claimed(certificate: proved.Certificate) -> dict[str, str]:
     claim, facts = certificate.claim, {}
     if isinstance(claim, Exact):
         if claim.w is not None:
@@ -57,7 +71,7 @@ def _between(ends: tuple[Any, Any]) -> str:
     return " to ".join(map(repr, dict.fromkeys(ends)))
 
 
-def describe_proof(certificate: Certificate) -> Proof:
+def describe_proof(certificate: proved.Certificate) -> Proof:
     claim = certificate.claim
     if isinstance(claim, Exact):
         statement = "the KKT conditions hold in rational arithmetic on the data as given"

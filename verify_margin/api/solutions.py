@@ -118,8 +118,10 @@ def size_of(problem: AnyProblem) -> str:
     return f"{problem.n_rows:,} rows, {problem.n_features:,} feature{'s' * (problem.n_features > 1)}"
 
 
-def report_optimum(problem: AnyProblem, subject: str) -> tuple[Report, Certificate | None]:
-    """`solve`, with every way that it can end as a report."""
+def report_optimum(
+    problem: AnyProblem, subject: str, known: Optimum | None = None
+) -> tuple[Report, Certificate | None]:
+    """`solve`, unless the optimum is `known`, with every way that it can end as a report."""
     common: dict[str, Any] = {
         "kind": "solve",
         "subject": subject,
@@ -127,7 +129,7 @@ def report_optimum(problem: AnyProblem, subject: str) -> tuple[Report, Certifica
         "versions": versions(),
     }
     try:
-        optimum = solve(problem)
+        optimum = known or solve(problem)
     except UndecidedError as error:
         return Report(status="inconclusive", summary=str(error), **common), None
     except NotSeparableError as error:

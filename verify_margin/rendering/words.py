@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 
 from ..results import ByClass, Interval
 
 # Control characters, lone surrogates, direction overrides and the two code points that XML forbids
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+MAX_DENOMINATOR = 1000
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
@@ -33,6 +35,14 @@ def exact(value: ByClass) -> str:
     if isinstance(value, list):
         return f"({listing([exact(one) for one in value[:12]], len(value))})"
     return number(value) if value is None or not math.isfinite(value) else repr(float(value) + 0.0)
+
+
+def fraction(value: float) -> str:
+    """The small fraction, such as 2/3, that rounds to exactly this float; empty if there is none."""
+    if not abs(value) < 1e6:  # far from 0, floats are so coarse that some fraction would fit by chance
+        return ""
+    nearest = Fraction(value).limit_denominator(MAX_DENOMINATOR)
+    return str(nearest) if float(nearest) == value else ""
 
 
 def on_margin_scale(value: ByClass) -> str:
