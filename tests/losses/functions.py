@@ -76,6 +76,11 @@ def one_row_loss(w, x, y, lam):
     return short + lam / 2 * np.dot(w, w), lam * w - (short > 0) * y * x
 
 
+def plane_cost(X, y, w, alpha):
+    scores = w[0] * X[:, 0] + w[1] * X[:, 1] + w[2]
+    return np.maximum(0, 1 - y * scores).sum() + alpha * (w[0] ** 2 + w[1] ** 2)
+
+
 def unnamed_loss(p, q, r, s):
     loss, slope = vectorised(r.astype(np.float32), p.astype(np.float32), q, s)
     return np.float32(loss), slope.astype(np.float32)

@@ -48,4 +48,5 @@ def test_a_loss_is_checked_through_its_own_gradient(tmp_path, monkeypatch, libra
     Path("mine.py").write_text(TORCH if library == "torch" else JAX)
     report = vm.check_solver(f"mine.py:{name}", examples=28)
     assert (report.status, report.causes) == ("fail" if causes else "pass", causes), str(report)
+    assert not report.warnings
     assert all(one.cases for one in report.properties)

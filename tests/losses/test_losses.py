@@ -40,6 +40,7 @@ def check(tmp_path, monkeypatch):
         ("wide_margin_loss", "(Δ = 7.5) + 0.001 × ‖W‖², b not penalised"),
         ("wide_margin_loss", "not tested: the gradient"),
         ("scores_loss", "it holds the scores"),
+        ("plane_cost", "only 2 features"),
         ("one_row_loss", "x is one row"),
     ],
 )
@@ -47,6 +48,7 @@ def test_a_right_loss_passes_with_its_convention(check, name, words):
     report = check(name)
     assert report.passed, str(report)
     assert words in report.summary
+    assert not report.warnings
 
 
 def test_unknown_names_are_tried_in_each_order_and_float32_is_enough(check):

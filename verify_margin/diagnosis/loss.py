@@ -50,6 +50,11 @@ class Finding:
 
 def wrong_loss(convention: Convention) -> Finding:
     objective, (batch, answer) = convention.objective, convention.answers[0]
+    if convention.right[0]:
+        summary = f"On random numbers the loss is the {convention}, but on the case shown it is not."
+        return Finding(
+            cause("wrong-loss", summary, "Look for a test of equality, or a size taken for granted.")
+        )
     opening = "Its gradient is that of" if convention.right[1] and "gradient" in answer else "The nearest is"
     opening = f"The loss is no SVM's objective. {opening} the {convention}"
     found = fit_hinge(convention.answers, objective.hinge, "loss")
@@ -67,7 +72,7 @@ def wrong_loss(convention: Convention) -> Finding:
     penalty = sum(found.get(name, 0) * value for name, (value, _) in penalties(batch).items())
     blamed = bool(penalty and faults) and not faults.keys() & {"hinge", "constant"}
     said = "; ".join(dict.fromkeys(faults.values()))
-    summary = f"{opening}, but in the loss {said}." if said else f"{opening}; it departs on some cases only."
+    summary = f"{opening}, but in the loss {said}." if said else f"{opening}."
     return Finding(cause("wrong-loss", summary, FIX_LOSS), [np.array(penalty), answer["loss"]] * blamed)
 
 

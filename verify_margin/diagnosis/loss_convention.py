@@ -105,7 +105,8 @@ class Convention:
         usual = {self.objective.a.factor, self.objective.r.factor} <= {0, 0.5, 1}
         usual = usual or "reg" not in self.form.roles
         gradient = self.right[1] and "gradient" in self.answers[0][1]
-        return self.right[0] + gradient, usual, self.right[0], self.right[1], len(self.fits), -self.distance
+        plain = "column" not in self.form.bias  # any function runs on a column of ones, so that shows nothing
+        return self.right[0] + gradient, usual, *self.right, len(self.fits), plain, -self.distance
 
     def __str__(self) -> str:
         objective = replace(self.objective, free_bias=self.objective.free_bias and bool(self.form.bias))

@@ -111,9 +111,10 @@ class LossRun:
     def _find(self, signature: LossSignature) -> Convention:
         """The form and the objective under which it does best."""
         found, errors = list[Convention](), list[Observation]()
-        for library, roles in product(signature.libraries, signature.assignments(self.options.mapping)):
+        assignments = signature.assignments(self.options.mapping)
+        for features, library, roles in product((0, 2), signature.libraries, assignments):
             progress.advance("Finding its convention", 0)
-            for form in forms(roles, library):
+            for form in forms(roles, library, features):
                 if isinstance(answers := self._probe(form), Observation):
                     errors.append(answers)
                     continue
@@ -124,6 +125,7 @@ class LossRun:
                     raise _refusal(name)
             if any(one.fits for one in found):
                 break
+        found = [one for one in found if one.fits or not one.form.features] or found
         best = max(found, key=lambda one: one.merit, default=None)
         if best and (name := not_covered(best, signature.words)):
             raise _refusal(name)

@@ -14,6 +14,7 @@ from typing import Any
 
 from ..errors import InputError
 from . import locating, names
+from .loss import is_loss
 from .signature import globals_read
 
 BUILT_IN = {"smo": "verify_margin.solvers:smo", "perceptron": "verify_margin.solvers:perceptron"}
@@ -81,7 +82,8 @@ def _solvers_in(module: ModuleType) -> list[str]:
         if isinstance(value, type) and names.first(dir(value), f"{names.FIT} {names.MAY_FIT}")
     ]
     functions = [name for name, value in own.items() if callable(value) and not isinstance(value, type)]
-    return classes + names.ranked(functions, names.FIT) or names.ranked(functions, names.MAY_FIT)
+    found = classes + names.ranked(functions, names.FIT) or names.ranked(functions, names.MAY_FIT)
+    return found or [name for name in functions if is_loss(own[name])]
 
 
 def _from_file(path: Path, name: str) -> ModuleType:

@@ -50,11 +50,13 @@ class Form:
     y: Layout
     labels: str
     bias: str  # empty if there is none
+    features: int = 0  # if it is written for just so many
 
     def posed(self, batch: Batch) -> Batch:
         """The nearest batch that can be put in this form."""
         rows = slice(1 if self.X == "flat" else None)
-        X, y, W = batch.X[rows].copy(), batch.y[rows], batch.W
+        kept = slice(self.features + bool(self.bias) if self.features else None)
+        X, y, W = batch.X[rows, kept].copy(), batch.y[rows], batch.W[kept]
         if self.bias:
             X[:, -1] = -1 if self.bias == "subtracted" else 1
         if "X" not in self.roles:
@@ -63,7 +65,8 @@ class Form:
 
     def takes(self, batch: Batch) -> bool:
         """A gradient of one number could be taken for the loss."""
-        return self.parts(self.posed(batch).W)[0].size > 1
+        W = self.posed(batch).W
+        return self.parts(W)[0].size > 1 and len(W) - bool(self.bias) >= self.features
 
     def parts(self, W: NDArray[Any]) -> list[NDArray[Any]]:
         """W, or anything of its shape, as the function has it: one array, or two with a separate b."""
@@ -91,14 +94,14 @@ class Form:
         words = [f"{self.roles['W']} is {W}"]
         words += [f"{self.roles['X']} is {X}" if "X" in self.roles else "it holds the scores"]
         words += [f"labels {self.labels}", *[f"{self.roles.get('b', 'b')} {self.bias}"] * bool(self.bias)]
-        return ", ".join(words)
+        return ", ".join(words + [f"only {self.features} features"] * bool(self.features))
 
 
 def _laid(values: Array, layout: Layout) -> Array:
     return (values.T if layout == "transposed" else values.ravel() if layout == "flat" else values).copy()
 
 
-def forms(roles: dict[str, str], library: Library) -> Iterator[Form]:
+def forms(roles: dict[str, str], library: Library, features: int) -> Iterator[Form]:
     """The commonest first."""
     every: tuple[Layout, ...] = ("as is", "transposed", "flat")
     biases = BESIDE_W[:2] if "b" in roles else ("", *IN_W, *BESIDE_W[2:]) if "X" in roles else ("",)
@@ -107,7 +110,9 @@ def forms(roles: dict[str, str], library: Library) -> Iterator[Form]:
     ):
         binary = labels in ("−1 and 1", "0 and 1")
         if (binary or W != "flat") and (y == "flat" if X == "flat" else y != "flat" or "hot" not in labels):
-            yield Form(roles, library, binary, X, W, y, labels, bias)
+            yield from [Form(roles, library, binary, X, W, y, labels, bias, features)] * (
+                binary or not features
+            )
 
 
 @dataclass(frozen=True)
@@ -132,8 +137,9 @@ class LossCall:
         return seen
 
     def _evaluate(self, target: Any, seen: Observation) -> None:
-        form, before = self.form, self.form.values(self.batch)
+        form = self.form
         values = {role: _converted(value, role, form) for role, value in form.values(self.batch).items()}
+        before = {role: _array(values[role]).copy() for role in "WXy"}
         weights = [values[role] for role in "Wb" if role in values]
 
         def call(*weights: Any) -> list[Any]:
