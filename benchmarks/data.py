@@ -1,5 +1,7 @@
 """Real and generated data sets."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,9 +13,9 @@ from sklearn import datasets, preprocessing
 Data = tuple[Any, Any]
 
 
-def mnist() -> Data:
+def mnist(classes: int = 2) -> Data:
     X, digit = mnist_data()
-    return X / 255, digit % 2
+    return X / 255, digit % classes
 
 
 def shifted_digits() -> Data:
@@ -41,6 +43,27 @@ def flights(rows: int) -> Data:
 def clusters(rows: int, features: int, seed: int = 0) -> Data:
     X, y = datasets.make_classification(rows, features, n_informative=features // 2, random_state=seed)
     return preprocessing.scale(X), y
+
+
+def ten_clusters(rows: int, features: int, seed: int = 0) -> Data:
+    X, y = datasets.make_classification(
+        rows, features, n_informative=features // 2, n_classes=10, random_state=seed
+    )
+    return preprocessing.scale(X), y
+
+
+def ten_prices(rows: int) -> Data:
+    """Diamonds, by the tenth in which their price lies."""
+    frame = r_table("ggplot2", "diamonds").sample(rows, random_state=0)
+    X = preprocessing.scale(frame[["carat", "depth", "table", "x", "y", "z"]])
+    return X, frame["price"].to_numpy().argsort().argsort() * 10 // rows
+
+
+TEN_CLASSES: dict[str, Callable[[], Data]] = {
+    "MNIST 5,000 × 784": partial(mnist, 10),
+    "clusters 5,000 × 30": partial(ten_clusters, 5_000, 30),
+    "diamond prices 5,000 × 6, held out": partial(ten_prices, 5_000),
+}
 
 
 def noisy_plane(rows: int, features: int, seed: int = 0) -> Data:

@@ -19,7 +19,7 @@ from sklearn.svm import SVC
 import verify_margin as vm
 from verify_margin.formats.data import read_data
 
-from .data import clusters, documents, flights, loans, mnist, noisy_plane, separable, table
+from .data import TEN_CLASSES, clusters, documents, flights, loans, mnist, noisy_plane, separable, table
 from .harness import Race
 from .solvers import not_optimal
 
@@ -100,6 +100,21 @@ def model_races() -> Iterator[Race]:
             "decision_function": partial(model.decision_function, X),
         }
         yield Race(name, runners, not_passed)
+
+
+def not_explained(report: vm.Report) -> str:
+    return "" if report.passed or (report.causes and report.impact) else "no cause or no impact"
+
+
+def failing_model_races() -> Iterator[Race]:
+    """A model that was trained too loosely, with its cause and its impact, against one that passes."""
+    for name, load in TEN_CLASSES.items():
+        X, y = load()
+        models = {"failing": SVC(tol=0.2).fit(X, y), "passing": SVC().fit(X, y)}
+        runners = {status: partial(vm.check_model, model, X, y) for status, model in models.items()}
+        if [run().status for run in runners.values()] != ["fail", "pass"]:
+            raise SystemExit(f"the models on {name} are not one that fails and one that passes")
+        yield Race(f"ten classes, {name}", runners, not_explained)
 
 
 def handwritten_loop(cases: int) -> None:

@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from sklearn import linear_model, svm
 
-from verify_margin import Problem, Solution, perceptron, smo
+from verify_margin import Problem, Solution, check_model, perceptron, smo
 from verify_margin.arrays import dense, is_sparse
 from verify_margin.checks import examine
+from verify_margin.estimators import SVC
 
-from .data import Data, clusters, documents, mnist, noisy_plane, shifted_digits, table
+from .data import TEN_CLASSES, Data, clusters, documents, mnist, noisy_plane, shifted_digits, table
 from .harness import Race
 
 TOL = 1e-3
@@ -32,6 +33,7 @@ SMO_DATA: dict[str, Callable[[], Data]] = {
     "CPS wages 15,000 × 3, held out": partial(table, "AER", "CPS1988", "parttime", "yes", 15_000),
     "clusters 8,000 × 100, held out": partial(clusters, 8_000, 100, seed=1),
 }
+TWO_CLASSES = ["MNIST 5,000 × 784", "clusters 10,000 × 20", "CPS wages 15,000 × 3, held out"]
 PERCEPTRON_DATA: dict[str, Callable[[], Data]] = {
     "noisy plane 200,000 × 50": partial(noisy_plane, 200_000, 50),
     "clusters 200,000 × 50": partial(clusters, 200_000, 50),
@@ -81,6 +83,33 @@ def smo_races() -> Iterator[Race]:
                 "LIBSVM": partial(run_svc, svm.SVC, problem),
             }
             yield Race(f"{kernel}, {name}", runners, partial(not_optimal, problem))
+
+
+def estimator_races() -> Iterator[Race]:
+    """`fit`, and then `predict` on the training rows, under the RBF kernel."""
+    from sklearnex.svm import SVC as OneDalSVC
+
+    two = {name: SMO_DATA[name] for name in TWO_CLASSES}
+    for classes, sets in (("two", two), ("ten", TEN_CLASSES)):
+        for name, load in sets.items():
+            X, y = load()
+            models = {"SVC": SVC(cache_size=CACHE_MB), "oneDAL": OneDalSVC(cache_size=CACHE_MB)}
+            fits = {who: partial(model.fit, X, y) for who, model in models.items()}
+            yield Race(f"fit, {classes} classes, {name}", fits, partial(not_a_passing_model, X, y))
+            expected = svm.SVC(cache_size=CACHE_MB).fit(X, y).predict(X)
+            predictions = {who: partial(model.predict, X) for who, model in models.items()}
+            yield Race(f"predict, {classes} classes, {name}", predictions, partial(not_like, expected))
+
+
+def not_a_passing_model(X: Any, y: Any, model: Any) -> str:
+    report = check_model(model, X, y)
+    return "" if report.passed else report.summary
+
+
+def not_like(expected: Any, labels: Any) -> str:
+    """Two solvers that each stop within their tolerance may differ on a few rows."""
+    share = np.mean(labels != expected)
+    return "" if share < 0.002 else f"{share:.1%} of its labels are not LIBSVM's"
 
 
 def perceptron_races() -> Iterator[Race]:

@@ -7,6 +7,7 @@ from sklearn.datasets import load_breast_cancer
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics.pairwise import laplacian_kernel, rbf_kernel
 from sklearn.utils.estimator_checks import check_estimator
+from threadpoolctl import threadpool_limits
 
 import verify_margin as vm
 from tests.models.kkt import blobs, weights
@@ -76,6 +77,15 @@ def test_it_is_the_remedy_for_float32():
     model = SVC(kernel="linear").fit(X, y)
     vm.check_model(model, X, y).assert_passed()
     assert model.predict(X).tolist() == report.optimum.predict(X).tolist()
+
+
+def test_the_answer_does_not_depend_on_the_threads():
+    X, y = blobs(4, 1200)
+    values = []
+    for count in (1, 2):
+        with threadpool_limits(count):
+            values.append(SVC(decision_function_shape="ovo").fit(X, y).decision_function(X).tolist())
+    assert values[0] == values[1]
 
 
 def test_check_solver():

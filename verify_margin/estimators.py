@@ -4,6 +4,7 @@ They inherit the parameters, and keep their numbers in LIBSVM's layout, which `m
 """
 
 import warnings
+from functools import partial
 from itertools import combinations
 from typing import Any, Self
 
@@ -23,7 +24,8 @@ from .inputs import as_matrix, as_weights
 from .prediction import Functions, votes
 from .problem import AnyProblem, Problem
 from .solution import Solution
-from .solvers import smo
+from .solvers import CompiledRBF, smo
+from .threads import own_threads, spread
 
 __all__ = ["SVC", "SVR", "OneClassSVM"]
 
@@ -95,6 +97,7 @@ def _values(model: Any, X: Any) -> Array:
     X, kernel = validate_data(model, X, reset=False, **_FORM), _kernel(model)
     if isinstance(kernel, kernels.Linear):
         return Functions(kernel, dense(model.coef_), model.intercept_)(X)
+    kernel = CompiledRBF(kernel.gamma) if isinstance(kernel, kernels.RBF) else kernel
     coefficients: Matrix = dense(model.dual_coef_)
     if len(coefficients) > 1:
         codes, others = _codes(model), np.arange(len(coefficients))[:, None]
@@ -135,12 +138,13 @@ class SVC(svm.SVC):  # type: ignore[misc]
         if np.count_nonzero(np.bincount(codes, weight)) < 2:
             raise InputError("only one class has any weight; give some to the rows of another")
 
-        coefficients, found = np.zeros((len(classes) - 1, len(y))), []
-        for i, j in combinations(range(len(classes)), 2):
-            rows = np.flatnonzero((codes == i) | (codes == j))
-            is_first = codes[rows] == i
-            found.append(pair := self._fit_pair(X, rows, is_first, weight[rows]))
+        pairs = list(combinations(range(len(classes)), 2))
+        with own_threads(len(y) if len(pairs) > 1 and not callable(self.kernel) else 0):
+            found = list(spread(partial(self._fit_pair, X, codes, weight), pairs))
+        coefficients = np.zeros((len(classes) - 1, len(y)))
+        for (i, j), pair in zip(pairs, found, strict=True):
             assert pair.alpha is not None
+            is_first = codes[rows := np.flatnonzero((codes == i) | (codes == j))] == i
             coefficients[np.where(is_first, j - 1, i), rows] = np.where(is_first, pair.alpha, -pair.alpha)
         support = np.flatnonzero(coefficients.any(axis=0))
         support = support[np.argsort(codes[support], kind="stable")]
@@ -150,8 +154,10 @@ class SVC(svm.SVC):  # type: ignore[misc]
             self.dual_coef_, self.intercept_ = -self._dual_coef_, -self._intercept_
         return self
 
-    def _fit_pair(self, X: Matrix, rows: Indices, is_first: Any, weight: Array) -> Solution:
+    def _fit_pair(self, X: Matrix, codes: Indices, weight: Array, pair: tuple[int, int]) -> Solution:
         """Positive for the first class. A class without weight loses everywhere."""
+        rows = np.flatnonzero(np.isin(codes, pair))
+        is_first, weight = codes[rows] == pair[0], weight[rows]
         has_weight = np.bincount(is_first, weight) > 0
         if not has_weight.all():
             return Solution(b=1 if has_weight[1] else -1, alpha=np.zeros(len(rows)), iterations=0)

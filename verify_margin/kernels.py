@@ -79,8 +79,16 @@ class RBF(Kernel):
     def __call__(self, A: Matrix, B: Matrix) -> Array:
         if not (is_sparse(A) or is_sparse(B)) and len(B):
             A, B = A - B[0], B - B[0]  # far from the origin, the expansion below would cancel
-        distances = squared_norms(A)[:, None] + squared_norms(B) - 2 * dense(A @ B.T)
-        return np.exp(-self.gamma * np.maximum(distances, 0))
+        return self.of_products(
+            dense(A @ B.T).astype(np.float64, copy=False), squared_norms(A), squared_norms(B)
+        )
+
+    def of_products(self, products: Array, left: Array, right: Array) -> Array:
+        """Turn each x·z into the kernel's value in place, given each ‖x‖² and ‖z‖²."""
+        products -= left[:, None] / 2
+        products -= right / 2
+        products *= 2 * self.gamma
+        return np.exp(np.minimum(products, 0, out=products), out=products)
 
 
 @dataclass(frozen=True)

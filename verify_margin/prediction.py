@@ -26,8 +26,6 @@ class Functions:
     @staticmethod
     def merged(parts: Iterable["Functions"]) -> "Functions":
         """Those of one kernel and one set of training rows, with each vector kept once."""
-        from scipy.sparse import coo_array, vstack
-
         place = dict[int, int]()  # of a training row among the vectors
         coefficients, b, vectors = [], [], []
         for part in parts:
@@ -37,17 +35,18 @@ class Functions:
                 continue
             known = len(place)
             columns = np.array([place.setdefault(row, len(place)) for row in part.support.tolist()], np.intp)
-            own = coo_array(part.coefficients)
-            coefficients.append((own.data, (own.row, columns[own.col])))
+            coefficients.append((part.coefficients, columns))
             vectors += [] if part.vectors is None else [part.vectors[columns >= known]]
         if len(b) == 1:
             return part
         if part.support is None:
             return Functions(part.kernel, np.vstack(coefficients), np.concatenate(b))
-        shape, stack = (len(part.b), len(place)), vstack if is_sparse(part.vectors) else np.vstack
+        from scipy.sparse import vstack
+
+        stack = vstack if is_sparse(part.vectors) else np.vstack
         return Functions(
             part.kernel,
-            vstack([coo_array(entries, shape) for entries in coefficients], format="csr"),
+            _stacked(coefficients, len(place)),
             np.concatenate(b),
             np.array(list(place), np.intp),
             stack(vectors) if vectors else None,
@@ -68,6 +67,22 @@ class Functions:
         with own_threads(X.shape[0] if len(parts) > 1 else 0):
             each = map if isinstance(self.kernel, Custom) else spread  # a user's function gets one thread
             return np.asarray(np.concatenate(list(each(values, parts))) + self.b)
+
+
+def _stacked(parts: list[tuple[Matrix, Indices]], width: int) -> Matrix:
+    """One below another, each at its own columns. It is sparse, as each may have few of them."""
+    from scipy.sparse import csr_array
+
+    rows, columns, entries, height = [], [], [], 0
+    for coefficients, places in parts:
+        row, column = coefficients.nonzero()
+        rows.append(height + row)
+        columns.append(places[column])
+        entries.append(coefficients[row, column] if len(row) else np.zeros(0))
+        height += coefficients.shape[0]
+    return csr_array(
+        (np.concatenate(entries), (np.concatenate(rows), np.concatenate(columns))), (height, width)
+    )
 
 
 def votes(values: Array, pairs: Sequence[tuple[int, int]]) -> tuple[Array, Array]:

@@ -9,11 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
+from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from .arrays import Array
-
+Part = TypeVar("Part")
+Result = TypeVar("Result")
 FEW_ROWS = 100  # too few for BLAS to start its threads
 
 _pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
@@ -39,7 +40,7 @@ def own_threads(n_rows: int) -> Iterator[None]:
             _pool.reset(token)
 
 
-def spread(job: Callable[[slice], Array], parts: list[slice]) -> Iterator[Array]:
+def spread(job: Callable[[Part], Result], parts: list[Part]) -> Iterator[Result]:
     """The job's result for each part, in order."""
     pool = _pool.get()
     return pool.map(job, parts) if pool and len(parts) > 1 else map(job, parts)

@@ -10,7 +10,7 @@ import numpy as np
 from .. import progress
 from ..arrays import Array
 from ..checks import Verdict
-from ..checks.judge import SMALL_ROWS, judge
+from ..checks.judge import is_small, judge
 from ..dual import Bias, length
 from ..errors import InputError, NotSeparableError, UndecidedError
 from ..inputs import as_targets
@@ -88,8 +88,10 @@ class Comparison:
             return None
         data = test or self.request
         claimed = ((claim, claim.solution) for claim in self.parts if claim.solution)
-        values = Predictor(claimed, self.request, self.parts.breaks_ties).values(data.X)
-        ideal, reach = optimum.values(data.X), self.tol * self.unit
+        values, ideal = Predictor(claimed, self.request, self.parts.breaks_ties).values_beside(
+            optimum, data.X
+        )
+        reach = self.tol * self.unit
         if optimum.kind != "regression":  # on the optimum's boundary, either side is right
             ideal = np.where((abs(ideal) <= SHARP * self.unit) & (abs(values) <= reach), values, ideal)
         own, best = optimum.predictions(values), optimum.predictions(ideal)
@@ -112,7 +114,7 @@ class Comparison:
 def _best(problem: AnyProblem, near: Array | None) -> Best:
     """A proof stores the kernel matrix. So on a large one SMO goes first, and the judge confirms it."""
     dual = problem.dual
-    if not problem.is_linear and problem.n_rows > SMALL_ROWS and len(dual.groups):
+    if not problem.is_linear and not is_small(problem) and len(dual.groups):
         from ..solvers import smo
 
         found = smo(problem, tol=SHARP / 10, max_iter=300 * dual.n_variables, cache_mb=256)

@@ -3,7 +3,8 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -94,6 +95,7 @@ class Judged:
 
 
 def _judge_all(parts: Claims, request: Request, tol: float) -> Judged:
+    parts = replace(parts, build=lru_cache(1)(parts.build))  # so a lone claim is built once
     properties, comparison, worst = list[Property](), Comparison(parts, request, tol), None
     least = np.full(len(request.y), np.inf)  # each row's margins over its sub-problems
     most = -least

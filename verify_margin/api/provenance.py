@@ -3,6 +3,7 @@
 import platform
 import sys
 from contextlib import suppress
+from functools import cache
 from importlib import metadata
 
 from .. import __version__
@@ -15,7 +16,11 @@ def versions(*distributions: str) -> dict[str, str]:
         "python": platform.python_version(),
         "numpy": sys.modules["numpy"].__version__,
     }
-    for name in distributions:
-        with suppress(metadata.PackageNotFoundError):
-            found[name] = metadata.version(name)
-    return found
+    return found | {name: version for name in distributions if (version := _installed(name))}
+
+
+@cache
+def _installed(distribution: str) -> str | None:
+    with suppress(metadata.PackageNotFoundError):
+        return metadata.version(distribution)
+    return None

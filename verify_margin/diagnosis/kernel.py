@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from .causes import Diagnosis, cause, explained, likeliest
 from .failure import Failure
 
 MAX_ROWS = 3000  # each hypothesis needs a whole kernel matrix
+ASKED, UNEVEN = 16, 4  # free rows that are asked first, and by how many tol their b may differ
 Change = Callable[[AnyProblem], kernels.Kernel]
 
 
@@ -108,10 +110,28 @@ def _explains(change: Change, failure: Failure) -> bool:
     """b is fitted again if need be, since it may have been computed with either kernel."""
     if failure.problem.n_rows > MAX_ROWS or (kernel := change(failure.problem)) == failure.problem.kernel:
         return False
+    if _spread(kernel, failure) > UNEVEN * failure.tol:
+        return False
     other = replace(failure, problem=failure.problem.replace(kernel=kernel))
     return other.optimal_for(other.problem) or other.optimal_for(
         other.problem, other.with_best_b(other.problem)
     )
+
+
+def _spread(kernel: kernels.Kernel, failure: Failure) -> float:
+    """How far apart the b are that some free rows ask for under this kernel; 0 if there are too few to ask.
+
+    At an optimum they agree, so a few rows rule out most hypotheses without the whole kernel matrix.
+    """
+    problem, alpha = failure.problem, failure.solution.alpha
+    if alpha is None:
+        return 0.0
+    free = np.flatnonzero((alpha > 0.1 * alpha.max()) & (alpha < 0.9 * problem.dual.upper))[:ASKED]
+    if len(free) < ASKED:
+        return 0.0
+    beta, support = alpha * problem.y, np.flatnonzero(alpha)
+    values = kernel(problem.X[free], problem.X[support]) @ beta[support]
+    return float(np.ptp((problem.y - problem.dual.ridge * beta)[free] - values))
 
 
 def _fitted_gamma(failure: Failure) -> float | None:
@@ -130,8 +150,16 @@ def _fitted_gamma(failure: Failure) -> float | None:
         values = scaled(power)(problem)(problem.X, problem.X[support]) @ (alpha * problem.y)[support]
         return _kkt(failure.function, alpha, values + failure.solution.b)
 
-    start = min(np.arange(-10, 10.1, 0.5).tolist(), key=residual)
-    best = minimize_scalar(residual, bounds=(start - 0.5, start + 0.5), method="bounded")
+    def least(function: Callable[[float], float]) -> Any:
+        start = min(np.arange(-10, 10.1, 0.5).tolist(), key=function)
+        return minimize_scalar(function, bounds=(start - 0.5, start + 0.5), method="bounded")
+
+    def spread(power: float) -> float:
+        return _spread(scaled(power)(problem), failure)
+
+    if spread(0) and least(spread).fun > UNEVEN * failure.tol:
+        return None
+    best = least(residual)
     if best.fun <= failure.tol and _explains(scaled(best.x), failure):
         return float(vars(problem.kernel)["gamma"] * 2**best.x)
     return None

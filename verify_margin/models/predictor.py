@@ -83,9 +83,20 @@ class Predictor:
 
     def values(self, X: Any) -> Array:
         """Rows × the sub-problems' functions."""
-        if self._names and set(self._names) <= set(getattr(X, "columns", [])):
-            X = X[self._names]
-        return np.hstack([stage(X) for stage in self._stages])
+        return np.hstack([stage(self._in_order(X)) for stage in self._stages])
+
+    def values_beside(self, other: "Predictor", X: Any) -> tuple[Array, Array]:
+        """Its values, and those of other solutions to the same claims, for one pass over the kernel."""
+        halves = []
+        for own, theirs in zip(self._stages, other._stages, strict=True):
+            both = replace(own, functions=Functions.merged([own.functions, theirs.functions]))
+            halves.append(np.hsplit(both(self._in_order(X)), 2))
+        first, second = map(np.hstack, zip(*halves, strict=True))
+        return first, second
+
+    def _in_order(self, X: Any) -> Any:
+        """A data frame's columns, in the order of the training data's."""
+        return X[self._names] if self._names and set(self._names) <= set(getattr(X, "columns", [])) else X
 
     def predictions(self, values: Array) -> Any:
         """What these values predict. A tied vote goes to the model's earlier class, as in LIBSVM."""

@@ -79,7 +79,9 @@ class Program:
         pull = 1e-6 / (scale + 1 / sigma)  # holds b near its last value while no row is free to fix it
         point = self.point(np.zeros(len(self.target)) if start is None else start)
         if start is not None:
-            sigma, point = sigma * 1e4, self.jump(point, pull)
+            jumped = self.jump(point, pull)
+            if self.violation(jumped) <= FAR:  # from further away, a large σ costs many short steps
+                sigma, point = sigma * 1e4, jumped
         best, least, stalls = point.beta, math.inf if start is None else self.violation(point), 0
         setbacks = 0  # rounds after which σ had to fall
         for done in range(ROUNDS):

@@ -154,7 +154,16 @@ class _RBFGram(Gram):
             np.exp(-self.gamma * cdist(X.common[rows], X.common, "sqeuclidean", out=out), out=out)
         else:
             X.products(rows, out)
-            _products_to_rbf(out, rows, X.norms, self.gamma)
+            _products_to_rbf(out, X.norms[rows], X.norms, self.gamma)
+            out[np.arange(len(rows)), rows] = 1.0
+
+
+class CompiledRBF(kernels.RBF):
+    """The same values, several times sooner where NumPy's exp is not vectorised."""
+
+    def of_products(self, products: Array, left: Array, right: Array) -> Array:
+        _products_to_rbf(products := np.ascontiguousarray(products), left, right, self.gamma)
+        return products
 
 
 class _AnyGram(Gram):
@@ -191,11 +200,11 @@ _TAYLOR = tuple(_LN2**k / math.factorial(k) for k in range(13))  # of 2ʳ, to 3e
 
 
 @jit
-def _products_to_rbf(out: Array, rows: Indices, norms: Array, gamma: float) -> None:
+def _products_to_rbf(out: Array, row_norms: Array, norms: Array, gamma: float) -> None:
     """Turn each x·z into exp(−γ‖x − z‖²) = 2ⁿ 2ʳ. Unlike a call to exp, this vectorises."""
     scale = gamma / _LN2
-    for k in range(len(rows)):
-        row, norm = out[k], norms[rows[k]]
+    for k in range(len(out)):
+        row, norm = out[k], row_norms[k]
         for t in range(len(row)):
             power = max(min(scale * (2 * row[t] - norm - norms[t]), 0.0), -1023.0)
             n = np.rint(power)
@@ -203,4 +212,3 @@ def _products_to_rbf(out: Array, rows: Indices, norms: Array, gamma: float) -> N
             for j in range(10, -1, -2):  # Horner's rule in r², to halve the chain of dependent products
                 value = value * (r * r) + (_TAYLOR[j] + _TAYLOR[j + 1] * r)
             row[t] = value * np.int64((np.int32(n) + 1023) << 52).view(np.float64)
-        row[rows[k]] = 1.0
