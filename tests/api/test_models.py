@@ -93,3 +93,15 @@ def test_a_kernel_model_on_100_000_rows_is_checked_in_blocks():
     report.assert_passed()
     assert peak < min(1e8, 8 * len(X) * np.sum(model.n_support_) / 4)
     assert "Evaluating the kernel" in steps
+
+
+@pytest.mark.parametrize(("gamma", "words"), [(2.0, "2·gamma"), (1.37, "gamma = 1.37")])
+def test_another_gamma_is_found_where_many_rows_are_free(gamma, words):
+    X, y = clouds(200, 4)
+    model = SVC(gamma=gamma, C=3).fit(X, y)
+    alpha = np.zeros(len(y))
+    alpha[model.support_] = abs(model.dual_coef_[0])
+    assert ((alpha > 0.3) & (alpha < 2.7)).sum() > 16
+    problem = vm.Problem(X, y, 3, vm.kernels.RBF(1.0))
+    report = vm.check_solution(problem, vm.Solution(b=model.intercept_, alpha=alpha))
+    assert (report.causes, words in report.explanations[0].summary) == (["wrong-kernel"], True)
