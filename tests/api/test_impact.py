@@ -137,6 +137,14 @@ def test_other_forms_of_rows(model, form):
     assert optimum.predict(form(new)).tolist() == finished.predict(form(new)).tolist()
 
 
+def test_the_optimum_outlasts_another_fit_of_the_model():
+    X, y = blobs()
+    model = make_pipeline(StandardScaler(), SVC(tol=1e-8)).fit(X, y)
+    report, before = vm.check_model(model, X, y), model.predict(X).tolist()
+    model.fit(X + 5, y)
+    assert report.optimum.predict(X).tolist() == before
+
+
 def test_columns_go_by_name_and_labels_by_meaning():
     X, y = blobs()
     frame = pd.DataFrame(X, columns=["a", "b", "c"])
@@ -154,6 +162,8 @@ def test_columns_go_by_name_and_labels_by_meaning():
         ((np.ones((5, 3)), np.ones(4)), "X has 5 rows but y"),
         ((np.ones((2, 3)), ["yes", "no"]), "its labels are yes, no; use those of training, 0, 1"),
         ((np.ones((2, 3)), [0, 1], [1, 1], 3), "pass test="),
+        ([np.ones((2, 3)), [0, 1]], "pass test="),
+        ("test.csv", "pass test="),
         (np.full((2, 3), np.nan), r"X\[0, 0\] is nan"),
     ],
 )
@@ -199,7 +209,7 @@ def test_model_files(entry):
 def test_every_format_leads_with_it(tmp_path):
     X, y, _, _ = halves()
     report = vm.check_model(SVC(max_iter=3).fit(X, y), X, y)
-    sentence = f"{report.impact.changed} of its 90 predictions on the training rows differ"
+    sentence = f"on {report.impact.changed} of 90 training rows"
     for suffix in ("txt", "md", "html", "xml", "json"):
         report.save(path := tmp_path / f"report.{suffix}")
         text = path.read_text("utf-8")

@@ -69,10 +69,7 @@ def check_model(
         feature_names=feature_names,
         first_index=first_index,
     )
-    with _about("the test data"):
-        if isinstance(test, tuple) and len(test) not in (1, 2):
-            raise InputError("pass test=(X, y), or test=X")
-        held_out = None if test is None else Request.checked(*test if isinstance(test, tuple) else [test])
+    held_out = None if test is None else _held_out(test)
     parts = claims(model, request)
     judged = _judge_all(parts, request, tol)
     if judged.verdict.status == "fail" and parts.as_trained and (other := parts.as_trained(judged.worst)):
@@ -81,6 +78,15 @@ def check_model(
     report.subject = os.fspath(model) if isinstance(model, str | os.PathLike) else type(model).__name__
     _compare(report, judged, held_out)
     return report
+
+
+def _held_out(test: Any) -> Request:
+    given = test if isinstance(test, tuple) else (test,)
+    is_listed = isinstance(test, list) and any(getattr(one, "ndim", 0) > 1 for one in test[:1])
+    with _about("the test data"):
+        if len(given) not in (1, 2) or is_listed or isinstance(test, str | os.PathLike):
+            raise InputError("pass test=(X, y), or test=X")
+        return Request.checked(*given)
 
 
 @dataclass(frozen=True)

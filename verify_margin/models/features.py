@@ -1,5 +1,6 @@
 """From the user's columns to the rows that a pipeline's last step was trained on."""
 
+import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -67,7 +68,8 @@ def transformed(step: Any, request: Request) -> Request:
         raise InputError(
             f"{name_of(step)} changes the rows in training; check the last step alone, on the resampled rows"
         )
-    passed = replace(request.through(partial(_transform, step)), computed=True)
+    kept = copy.copy(step)  # the optimum goes on using it, even if the model is fitted again
+    passed = replace(request.through(partial(_transform, kept)), computed=True)
     return replace(passed, X=_as_in_training(step, request, passed.X)) if request.refit else passed
 
 

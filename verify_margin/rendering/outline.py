@@ -66,9 +66,8 @@ def verdict(findings: Findings) -> str:
 def _impact(findings: Findings) -> list[Block]:
     if (impact := findings.impact) is None:
         return []
-    count = f"{impact.changed:,} of" if impact.changed else "None of"
-    text = f"{count} its {words.count(impact.rows, 'prediction')} on the {impact.data} rows"
-    text += f" differ{'s' * (impact.changed < 2)} from the optimum's"
+    rows = words.count(impact.rows, f"{impact.data} row")
+    text = f"Its predictions differ from the optimum's on {impact.changed:,} of {rows}"
     if impact.largest_change is not None:
         text += (
             f" by more than the tolerance; the largest difference is {words.number(impact.largest_change, 2)}"
@@ -80,8 +79,8 @@ def _impact(findings: Findings) -> list[Block]:
         )
     if (gap := findings.objective_gap) is not None:
         whose = "The worst sub-problem's" if len(findings.properties) > 1 else "Its"
-        size = f"{words.number(100 * gap, 2)}% above" if gap < 0.99 else f"{words.number(1 + gap, 3)} times"
-        text += f". {whose} objective is {size} the optimum"
+        size = f"{words.number(100 * gap, 2)}%" if gap < 0.1 or gap > 1e4 else f"{gap:,.0%}"
+        text += f". {whose} objective is {size} above the optimum"
     return [Paragraph(f"{text}.", "Impact:")]
 
 
