@@ -15,6 +15,7 @@ from ..checks.judge import require_tol
 from ..checks.predictions import check_decisions, check_labels
 from ..diagnosis.models import CLUE, diagnose_claim
 from ..errors import InputError
+from ..files import PathLike
 from ..models import Claims, Request, claims
 from ..models.claim import Claim
 from ..problem import Intercept
@@ -42,6 +43,8 @@ def check_model(
     nu: float | None = None,
     epsilon: float | None = None,
     intercept: Intercept | None = None,
+    loss: str | None = None,
+    scale: PathLike | None = None,
     trust_pickle: bool = False,
     feature_names: Sequence[str] | None = None,
     first_index: int = 1,
@@ -51,9 +54,9 @@ def check_model(
     A one-class model needs no y. `test` is (X, y), or X alone: the rows on which its predictions are compared
     with the optimum's, in place of the training rows.
 
-    `C`, `class_weight`, `nu`, `epsilon` and `intercept` say what a file does
-    not record. A pickle runs code when it is loaded, so it needs `trust_pickle`.
-    `first_index` is the svmlight index of X's first column.
+    `C`, `class_weight`, `nu`, `epsilon`, `intercept` and `loss` say what a file does not record, and `scale`
+    is the path of a LIBSVM or LIBLINEAR model's scale file. A pickle runs code when it is loaded, so it needs
+    `trust_pickle`. `first_index` is the svmlight index of X's first column.
     """
     require_tol(tol)
     request = Request.checked(
@@ -65,6 +68,8 @@ def check_model(
         nu=nu,
         epsilon=epsilon,
         intercept=intercept,
+        loss=loss,
+        scale=scale,
         trust_pickle=trust_pickle,
         feature_names=feature_names,
         first_index=first_index,

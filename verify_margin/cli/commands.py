@@ -43,6 +43,10 @@ main.add_command(solver_commands.replay)
 @click.option(
     "--intercept", type=click.Choice(["free", "penalised", "none"]), help="Where the file does not record it."
 )
+@click.option("--loss", metavar="NAME", help="Of a linear ONNX or PMML model.  [default: the one that fits]")
+@click.option(
+    "--scale", metavar="FILE", help="The scaling of a LIBSVM or LIBLINEAR model, from svm-scale or R."
+)
 @click.option("--trust-pickle", is_flag=True, help="Load a pickle or joblib file, which runs its code.")
 @click.option(
     "--test",
@@ -57,10 +61,13 @@ def check_model(
 ) -> int:
     """Check that a trained model is the optimum that it claims to be on DATA.
 
-    MODEL is a LIBSVM, LIBLINEAR, skops or JSON file.
+    MODEL is a LIBSVM, LIBLINEAR, ONNX, PMML, OpenCV, R, skops or JSON file, or a Spark folder.
     """
     settings = without_none(
-        {name: given.pop(name) for name in ("C", "nu", "epsilon", "intercept", "trust_pickle", "tol")}
+        {
+            name: given.pop(name)
+            for name in ("C", "nu", "epsilon", "intercept", "loss", "scale", "trust_pickle", "tol")
+        }
     )
     class_weight = given.pop("class_weight") or None
 
@@ -81,7 +88,7 @@ def check_model(
         )
         return in_terms_of(dataset, report)
 
-    return finish(work, as_json, reports, [model, data, test])
+    return finish(work, as_json, reports, [model, data, test, settings.get("scale")])
 
 
 @main.command()

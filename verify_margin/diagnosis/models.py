@@ -25,6 +25,11 @@ _FIXES = {
     "penalised-intercept": "Claim a penalised intercept, or train with a solver that leaves b free.",
     "no-intercept": "Claim no intercept, or train with one.",
 }
+_ROUNDED = cause(
+    "float32-precision",
+    "The file's rounding has moved its support vectors off their rows, and its decision values with them.",
+    "Centre and scale the features before they reach the model, then train and save it again.",
+)
 
 
 def diagnose_claim(claim: Claim, verdict: Verdict, tol: float) -> list[Cause]:
@@ -42,6 +47,9 @@ def diagnose_claim(claim: Claim, verdict: Verdict, tol: float) -> list[Cause]:
         return [cause("nu-too-small", f"{summary} What the model holds is rounding noise, scaled up.")]
     solution = replace(claim.solution, converged=False) if claim.stopped_early else claim.solution
     causes = diagnose_answer(claim.problem, solution, verdict, tol)
+    if claim.rounded:
+        causes = [_ROUNDED if one.id == "predict-mismatch" else one for one in causes]
+        causes = list({one.id: one for one in causes}.values())
     if wrong and claim.other_data and {one.id for one in causes} <= {"not-converged"}:
         return [cause("wrong-data", f"It may belong to other data: {claim.other_data}.")]
     retrain = (f"{claim.stopped_early}. " if claim.stopped_early else "") + claim.advice

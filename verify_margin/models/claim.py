@@ -36,6 +36,7 @@ class Claim:
     other_data: str = ""  # a sign of other data that would explain a failure but does not make one
     probe_rows: Indices | None = None  # positions in the problem at which the model itself was asked
     probe_values: Array | None = None  # its own decision values there, positive for y = +1, or by class
+    rounded: bool = False  # those values are from a file's rounded copies of the support vectors
     stopped_early: str = ""  # the library's own word that it reached an iteration limit
     advice: str = "Train again with a tighter tolerance, on scaled features."  # in its own library's terms
     nu: float | None = None

@@ -5,6 +5,8 @@ inside the margin. Each alone is too little: symmetry makes free multipliers equ
 margin may be the very fault that is sought, which a C made to fit would excuse.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 
 from ..arrays import Array, Indices, blocks, dense
@@ -17,9 +19,14 @@ SAME = 1e-6  # some builds round C and the class weights to float32
 INSIDE = 1 - 2e-3  # LIBSVM leaves a free vector's margin within 1e-3 of 1
 
 
-def infer_costs(model: DualModel, factors: Array, is_nu: bool) -> tuple[Costs, str]:
-    """The costs and how they were found. A C-SVC's class weights are inferred too, unless given."""
-    training = model.training
+def infer_costs(model: DualModel, factors: Array, settings: Collection[str]) -> tuple[Costs, str]:
+    """The costs and how they were found. A C-SVC's class weights are inferred too, unless given.
+
+    `settings` has "C" if the model may be a C-SVC, and "nu" if it may be a ν-SVC.
+    """
+    training, is_nu = model.training, "C" not in settings
+    if is_nu and len(model.pairs) > 1:  # each pair has a C of its own
+        raise InputError("the model file does not record nu; pass --nu as in training (its default is 0.5)")
     weight = training.weight * factors[training.codes]
     multipliers = [model.multipliers(pair) for pair in range(len(model.pairs))]
     rows, alpha = (np.concatenate(column) for column in zip(*multipliers, strict=True))
@@ -28,7 +35,7 @@ def infer_costs(model: DualModel, factors: Array, is_nu: bool) -> tuple[Costs, s
         ratios = np.divide(alpha, weight[rows], out=np.zeros(len(rows)), where=weight[rows] > 0)
 
     def unknown(why: str) -> InputError:
-        options = "--nu" if is_nu else "-C, and any --class-weight,"
+        options = "--nu" if is_nu else "-C, and any --class-weight," + " or --nu," * ("nu" in settings)
         return InputError(f"the model file does not record C, and {why}; pass {options} as in training")
 
     tops, bounded = np.zeros(len(factors)), np.zeros(len(factors), dtype=bool)
@@ -42,6 +49,12 @@ def infer_costs(model: DualModel, factors: Array, is_nu: bool) -> tuple[Costs, s
         )
         if bounded[code] and equal.sum() < 2:
             raise unknown(f"one multiplier of class {shown(label)} is too few to show its bound")
+    if "nu" in settings:  # a ν-SVC's pairs have bounds of their own
+        for pair in range(len(model.pairs)):
+            own = ratios[pairs == pair] / tops[training.codes[rows[pairs == pair]]].clip(min=1e-300)
+            top = own >= own.max(initial=0) * (1 - SAME)
+            if own.max(initial=0) < 1 - SAME and _inside(model, pair, rows[pairs == pair][top]):
+                raise unknown("its pairs of classes have different bounds")
     if not bounded.any():
         raise unknown("no multiplier is at a bound that would show it")
     C = float(tops[bounded].max())

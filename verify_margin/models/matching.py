@@ -53,13 +53,17 @@ def by_position(candidates: Iterable[Indices], codes: Indices, vector_codes: Ind
 class Matcher:
     """Compares vectors with rows, allowing in each column for rounding and for a share of its range.
 
-    `noise` is that share of the column's own range, and `shared_noise` of the widest column's.
+    `noise` is that share of the column's own range, and `shared_noise` of the widest column's. `slack` is
+    in each column's own units.
     """
 
-    def __init__(self, X: Matrix, vectors: Matrix, noise: float = 0, shared_noise: float = 0) -> None:
-        self.X, self.vectors = _used_columns(X, vectors) if is_sparse(X) else (X, vectors)
+    def __init__(
+        self, X: Matrix, vectors: Matrix, noise: float = 0, shared_noise: float = 0, slack: Array | float = 0
+    ) -> None:
+        self.X, self.vectors, used = used_columns(X, vectors) if is_sparse(X) else (X, vectors, slice(None))
+        slack = slack[used] if isinstance(slack, np.ndarray) else slack
         low, high = dense(self.X.min(axis=0)).ravel(), dense(self.X.max(axis=0)).ravel()
-        self.slack = noise * (high - low) + shared_noise * (high - low).max() + 1e-300
+        self.slack = noise * (high - low) + shared_noise * (high - low).max() + slack + 1e-300
         self.tolerance = self.slack + ROUNDING * np.maximum(high, -low)
 
     def confirms(self, match: Match) -> bool:
@@ -122,15 +126,15 @@ class Matcher:
         return close
 
 
-def _used_columns(X: Matrix, vectors: Matrix) -> list[Matrix]:
-    """Both as CSR, without the columns that are 0 throughout if those may be very many."""
+def used_columns(X: Matrix, vectors: Matrix) -> list[Matrix]:
+    """Both as CSR, without the columns that are 0 throughout if those may be very many, and those kept."""
     from scipy.sparse import csr_array
 
     both = [X, csr_array(vectors)]
     if X.shape[1] <= X.nnz:
-        return both
+        return [*both, slice(None)]
     used = np.unique(np.concatenate([[0], *(A.indices for A in both)]))
     return [
         csr_array((A.data, np.searchsorted(used, A.indices), A.indptr), shape=(A.shape[0], len(used)))
         for A in both
-    ]
+    ] + [used]

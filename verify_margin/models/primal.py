@@ -1,4 +1,4 @@
-"""Models that hold w and b: one against the rest in general, and LIBLINEAR's and the JSON file."""
+"""Models that hold w and b: one against the rest in general, and the JSON file."""
 
 from dataclasses import replace
 from functools import partial
@@ -11,14 +11,14 @@ from .. import kernels
 from ..arrays import Array, Matrix, dense, is_sparse
 from ..errors import InputError
 from ..family import MulticlassProblem
-from ..formats.models import LiblinearModel, PlainModel
+from ..formats.models import PlainModel
 from ..inputs import as_matrix
 from ..solution import Solution
 from .claim import Claim
-from .labels import class_factors, distinct, listed, positions, shown, with_whole_numbers
+from .labels import class_factors, distinct, listed, positions, shown
 from .request import Request
 from .training import Claims, OwnValues, Training
-from .unlabelled import one_claim, one_class, regression
+from .unlabelled import one_claim
 
 
 def against_the_rest(
@@ -63,46 +63,7 @@ def all_at_once(
     return one_claim(training.request, problem, Solution(w[order], b[order]), **more)
 
 
-def liblinear_claims(model: LiblinearModel, request: Request, first_index: int) -> Claims:
-    name = f"a LIBLINEAR {model.solver} model"
-    request = request.noting(model=f"LIBLINEAR {model.solver}, bias {model.bias:g}")
-    # LIBLINEAR refuses index 0, so data that has one was shifted for training.
-    request, w, mismatch = _aligned(request, model.w, skipped=max(first_index, 1) - 1)
-    X = as_matrix(request.X)
-    advice = "Train again with a smaller -e, on scaled features. LIBLINEAR's limit on passes is fixed"
-    primal = {"squared_hinge": 2, "squared_epsilon_insensitive": 11}.get(model.loss)
-    advice += (
-        f"; -s {primal} is the least troubled by it." if primal else ", so if it warns of that, lower -c."
-    )
-    more: dict[str, Any] = {"mismatch": mismatch, "advice": advice}
-    if model.kind == "one-class":
-        return one_claim(request, one_class(request, name, X, nu=None), Solution(w, model.b), **more)
-    request.refuse("a LIBLINEAR model", "nu")
-    if model.bias <= 0 and request.intercept != "none":
-        request.refuse("a LIBLINEAR model trained without -B, which has no intercept", "intercept")
-    objective: dict[str, Any] = {
-        "C": request.C,
-        "loss": model.loss,
-        "intercept": request.intercept or ("penalised" if model.bias > 0 else "none"),
-        "intercept_scaling": model.bias if model.bias > 0 else 1.0,
-    }
-    if model.kind == "regression":
-        problem = regression(request, name, X, epsilon=None, **objective)
-        return one_claim(request, problem, Solution(w, model.b), **more)
-    if request.C is None:
-        raise InputError(
-            "a LIBLINEAR model file does not record C; pass -C as in training (its default is 1)"
-        )
-    training = Training(replace(request, y=with_whole_numbers(request.y)), model.labels)
-    if training.mismatch:
-        return training.other_labels(X)
-    objective["factors"] = class_factors(request.class_weight, training.labels)
-    if model.kind == "multiclass":
-        return all_at_once(training, X, w, model.b, objective, **more)
-    return against_the_rest(training, X, list(range(len(w))), w, model.b, objective, **more)
-
-
-def _aligned(request: Request, w: Array, skipped: int = 0) -> tuple[Request, Array, str]:
+def aligned(request: Request, w: Array, skipped: int = 0) -> tuple[Request, Array, str]:
     """X and w at one width, and the mismatch if either uses a feature that the other lacks.
 
     A sparse file leaves out features that are 0 throughout, and an optimal w is 0 there.
@@ -146,7 +107,7 @@ def plain_claims(model: PlainModel, request: Request) -> Claims:
             raise InputError(
                 f"w has {len(w)} entries but the data has {X.shape[1]} features; give those trained on"
             )
-        training.request, (w,), mismatch = _aligned(training.request, w[None])
+        training.request, (w,), mismatch = aligned(training.request, w[None])
         X = as_matrix(training.request.X)
     if alpha is not None and len(alpha) != X.shape[0]:
         raise InputError(

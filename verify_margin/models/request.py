@@ -10,6 +10,7 @@ import numpy as np
 
 from ..arrays import Array, Indices, is_sparse
 from ..errors import InputError
+from ..files import PathLike
 from ..problem import Intercept
 
 FLAGS = {
@@ -18,6 +19,8 @@ FLAGS = {
     "epsilon": "--epsilon",
     "class_weight": "--class-weight",
     "intercept": "--intercept",
+    "loss": "--loss",
+    "scale": "--scale",
 }
 
 Step = Callable[[Any], Any]  # from rows to rows: a scaler, a choice of columns
@@ -33,6 +36,8 @@ class Request:
     nu: float | None = None
     epsilon: float | None = None
     intercept: Intercept | None = None
+    loss: str | None = None
+    scale: PathLike | None = None  # a scale file
     trust_pickle: bool = False
     feature_names: Sequence[str] | None = None
     first_index: int = 1  # the svmlight index of X's column 0
@@ -40,6 +45,7 @@ class Request:
     steps: tuple[Step, ...] = ()  # what made X of the user's rows
     computed: bool = False  # X came out of a pipeline, so its last digits may differ from those in training
     refit: bool = False  # a pipeline's steps are to be fitted again, to learn what they passed on in training
+    slack: Array | float = 0.0  # how far a file's rounded scaling may have moved each column of X
     classes: list[Any] | None = None  # what a multiclass wrapper's inner 0 and 1 stand for
     understood: dict[str, str] = field(default_factory=dict)
 

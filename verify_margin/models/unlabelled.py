@@ -29,6 +29,12 @@ def one_class(request: Request, name: str, X: Any, **own: Any) -> OneClassProble
     return OneClassProblem(X, sample_weight=request.sample_weight, **_settled(request, own))
 
 
+def tube_of(settings: dict[str, float | None], request: Request) -> dict[str, Any]:
+    """A regression's settings. If its file does not tell an ε-SVR from a ν-SVR, the user's option does."""
+    unused = ("epsilon" if request.nu else "nu") if {"nu", "epsilon"} <= set(settings) else ""
+    return {name: value for name, value in settings.items() if name != unused}
+
+
 def _settled(request: Request, own: dict[str, Any]) -> dict[str, Any]:
     given = {name: getattr(request, name) for name in ("C", "epsilon", "nu", "intercept") if name in own}
     settled = own | {name: value for name, value in given.items() if value is not None}

@@ -56,21 +56,18 @@ def saved(tmp_path_factory):
 
 def test_libsvm():
     model = read_model(MODELS / "three_class.model")
-    assert (model.kernel, model.settings, model.labels, model.counts) == (
-        "rbf",
-        {"gamma": 0.5},
-        [3, 1, 2],
-        [14, 15, 16],
-    )
-    assert model.rho[2] == -0.0099175078460604568
-    assert model.coefficients[:, 3].tolist() == [4, 0.99281408462650722]
-    assert model.vectors.toarray()[3].tolist() == [0, 0.391103, -1.93339, 0.922134]
+    function = model.function
+    assert (function.kernel, function.settings, model.labels) == ("rbf", {"gamma": 0.5}, [3, 1, 2])
+    assert np.bincount(function.classes).tolist() == [14, 15, 16]
+    assert function.b[2] == 0.0099175078460604568
+    assert function.coefficients[:, 3].tolist() == [4, 0.99281408462650722]
+    assert function.vectors.toarray()[3].tolist() == [0, 0.391103, -1.93339, 0.922134]
 
 
 def test_liblinear(saved):
     model = read_model(saved(FILES["liblinear"].replace(b"bias 1", b"bias 2")))
-    assert model.w.tolist() == [[0.34504387417270194, 0.72306168841932583, 0.42532554830416663]]
-    assert (model.loss, model.b.tolist()) == ("squared_hinge", [2 * -0.52264598981560573])
+    assert model.function.w.tolist() == [[0.34504387417270194, 0.72306168841932583, 0.42532554830416663]]
+    assert (*model.losses, model.function.b.tolist()) == ("squared_hinge", [2 * -0.52264598981560573])
 
 
 @pytest.mark.parametrize("kind", FILES)
@@ -143,7 +140,8 @@ def test_files_that_are_not_models(tmp_path):
         archive.writestr("a", "b")
     for path, words in [
         (MODELS / "binary.svm", "not a model"),
-        (tmp_path, "cannot read"),
+        (tmp_path, "a folder, but not of a Spark model"),
+        (tmp_path / "absent", "cannot read"),
         (tmp_path / "sheet", "not a skops"),
     ]:
         with pytest.raises(InputError, match=words):

@@ -1,44 +1,31 @@
 """LIBLINEAR's model file."""
 
 from array import array
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ...arrays import Array
 from ...errors import InputError
 from ...problem import Kind
+from .exported import Exported, Weights, linear_settings, with_constant
 from .text import Lines, natural
 
 KEYS = {"solver_type", "nr_class", "label", "nr_feature", "bias", "rho"}
-SOLVERS: dict[str, tuple[Kind, str]] = {  # the problem and its loss
-    "L2R_L2LOSS_SVC_DUAL": ("classification", "squared_hinge"),
-    "L2R_L2LOSS_SVC": ("classification", "squared_hinge"),
-    "L2R_L1LOSS_SVC_DUAL": ("classification", "hinge"),
-    "MCSVM_CS": ("multiclass", "crammer_singer"),
-    "L2R_L2LOSS_SVR": ("regression", "squared_epsilon_insensitive"),
-    "L2R_L2LOSS_SVR_DUAL": ("regression", "squared_epsilon_insensitive"),
-    "L2R_L1LOSS_SVR_DUAL": ("regression", "epsilon_insensitive"),
-    "ONECLASS_SVM": ("one-class", "hinge"),
+SOLVERS: dict[str, tuple[int, Kind, str]] = {  # its number for -s, the problem and its loss
+    "L2R_L2LOSS_SVC_DUAL": (1, "classification", "squared_hinge"),
+    "L2R_L2LOSS_SVC": (2, "classification", "squared_hinge"),
+    "L2R_L1LOSS_SVC_DUAL": (3, "classification", "hinge"),
+    "MCSVM_CS": (4, "multiclass", "crammer_singer"),
+    "L2R_L2LOSS_SVR": (11, "regression", "squared_epsilon_insensitive"),
+    "L2R_L2LOSS_SVR_DUAL": (12, "regression", "squared_epsilon_insensitive"),
+    "L2R_L1LOSS_SVR_DUAL": (13, "regression", "epsilon_insensitive"),
+    "ONECLASS_SVM": (21, "one-class", "hinge"),
 }
 UNCOVERED = {"_LR": "a logistic regression", "L1R_": "an L1-penalised"}  # by a part of the solver's name
 
 
-@dataclass(frozen=True, eq=False)
-class LiblinearModel:
-    """Row k of `w` and `b` is positive for `labels[k]`. No labels have one row, and so have two unless the
-    model is Crammer–Singer."""
-
-    solver: str
-    kind: Kind
-    loss: str
-    labels: list[int]
-    bias: float  # the value of the constant feature; there is no intercept unless it is positive
-    w: Array  # column 0 is feature 1
-    b: Array
-
-
-def read_liblinear(lines: Lines) -> LiblinearModel:
+def read_liblinear(lines: Lines) -> Exported:
+    """Column 0 of w is feature 1."""
     lines.read_header(KEYS, end="w")
     solver = lines.value("solver_type", str)
     if solver not in SOLVERS:
@@ -47,7 +34,7 @@ def read_liblinear(lines: Lines) -> LiblinearModel:
             f"{lines.path} is {what} model ({solver[:30]!r}), which is not covered; "
             "give a model of solver -s 1 to 4, 11 to 13, or 21"
         )
-    kind, loss = SOLVERS[solver]
+    _, kind, _ = SOLVERS[solver]
     labels = lines.labels() if kind in ("classification", "multiclass") else []
     n_features, bias = lines.value("nr_feature", natural), lines.value("bias", _finite)
     n_columns = len(labels) if len(labels) > 2 or kind == "multiclass" else 1
@@ -59,7 +46,18 @@ def read_liblinear(lines: Lines) -> LiblinearModel:
         b = bias * weights[:, -1] if bias >= 0 else np.zeros(n_columns)
     if kind == "one-class":
         b = -np.array([lines.value("rho", float)])
-    return LiblinearModel(solver, kind, loss, labels, bias, weights[:, :n_features], b)
+    return liblinear_model(solver, labels, bias, Weights(weights[:, :n_features], b))
+
+
+def liblinear_model(solver: str, labels: list[Any], bias: float, function: Weights) -> Exported:
+    _, kind, loss = SOLVERS[solver]
+    advice = "Train again with a smaller -e, on scaled features. LIBLINEAR's limit on passes is fixed"
+    primal = {"squared_hinge": 2, "squared_epsilon_insensitive": 11}.get(loss)
+    advice += (
+        f"; -s {primal} is the least troubled by it." if primal else ", so if it warns of that, lower -c."
+    )
+    name = f"LIBLINEAR {solver}, bias {bias:g}"
+    return Exported(name, kind, labels, function, linear_settings(kind), advice, (loss,), with_constant(bias))
 
 
 def _finite(word: str) -> float:

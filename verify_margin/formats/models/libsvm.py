@@ -2,12 +2,12 @@
 
 import re
 from array import array
-from dataclasses import dataclass
 
 import numpy as np
 
 from ...arrays import Array, Matrix
 from ...errors import InputError
+from .exported import KERNEL_SETTINGS, SVM_TYPES, Expansion, Exported
 from .text import Lines, natural
 
 KEYS = {
@@ -23,38 +23,15 @@ KEYS = {
     "nr_sv",
 }
 UNUSED_KEYS = {"probA", "probB", "prob_density_marks"}
-KERNEL_SETTINGS = {
-    "linear": (),
-    "polynomial": ("degree", "gamma", "coef0"),
-    "rbf": ("gamma",),
-    "sigmoid": ("gamma", "coef0"),
-    "precomputed": (),
-}
-CLASSIFIERS, UNLABELLED = ("c_svc", "nu_svc"), ("one_class", "epsilon_svr", "nu_svr")
+ADVICE = "Train again with a smaller -e, on features scaled as by svm-scale."
 FEATURES = re.compile(r"(?:[0-9]{1,10}:[^\s:]++\s++)*+")
 
 
-@dataclass(frozen=True, eq=False)
-class LibsvmModel:
-    """For each pair of labels, Σ coefficient · k(vector, x) − rho is positive for the earlier one.
-
-    A regression or one-class model has no labels, and one such function.
-    """
-
-    svm_type: str
-    kernel: str
-    settings: dict[str, float]  # the kernel's
-    labels: list[int]
-    counts: list[int]  # support vectors of each label
-    rho: Array  # one for each pair
-    coefficients: Array  # (labels − 1) × support vectors
-    vectors: Matrix  # CSR; a column's number is the file's literal index
-
-
-def read_libsvm(lines: Lines) -> LibsvmModel:
+def read_libsvm(lines: Lines) -> Exported:
+    """The vectors are CSR, and a column's number is the file's literal index."""
     lines.read_header(KEYS | UNUSED_KEYS, end="SV")
     svm_type, kernel = lines.value("svm_type", str), lines.value("kernel_type", str)
-    if svm_type not in CLASSIFIERS + UNLABELLED:
+    if svm_type not in SVM_TYPES:
         raise InputError(
             f"{lines.path} is an unknown kind of model ({svm_type[:30]!r}), which is not covered; "
             "give a model of -s 0 to 4"
@@ -64,18 +41,19 @@ def read_libsvm(lines: Lines) -> LibsvmModel:
     settings = {
         key: lines.value(key, natural if key == "degree" else float) for key in KERNEL_SETTINGS[kernel]
     }
-    if svm_type in UNLABELLED:
-        total, offset = lines.value("total_sv", natural), np.array([lines.value("rho", float)])
-        return LibsvmModel(
-            svm_type, kernel, settings, [], [total], offset, *_support_vectors(lines, total, 1)
-        )
-    labels = lines.labels()
-    rho = lines.values("rho", float, len(labels) * (len(labels) - 1) // 2)
-    counts, total = lines.values("nr_sv", natural, len(labels)), lines.value("total_sv", natural)
+    kind, names = SVM_TYPES[svm_type]
+    labels = lines.labels() if kind == "classification" else []
+    rho = lines.values("rho", float, len(labels) * (len(labels) - 1) // 2 or 1)
+    total = lines.value("total_sv", natural)
+    counts = lines.values("nr_sv", natural, len(labels)) if labels else [total]
     if sum(counts) != total:
         raise lines.damaged(f"the header's nr_sv add up to {sum(counts)} but its total_sv is {total}")
-    coefficients, vectors = _support_vectors(lines, total, len(labels) - 1)
-    return LibsvmModel(svm_type, kernel, settings, labels, counts, np.array(rho), coefficients, vectors)
+    coefficients, vectors = _support_vectors(lines, total, max(1, len(labels) - 1))
+    classes = np.repeat(np.arange(len(counts)), counts)
+    function = Expansion(kernel, settings, vectors, classes, coefficients, -np.array(rho))
+    return Exported(
+        f"LIBSVM {svm_type}", kind, labels, function, dict.fromkeys(names), ADVICE, numbered_from=1
+    )
 
 
 def _support_vectors(lines: Lines, total: int, n_coefficients: int) -> tuple[Array, Matrix]:

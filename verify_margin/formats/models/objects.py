@@ -3,10 +3,12 @@
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ...errors import InputError
+from .others import refuse_by_keys
+from .reading import reading
 
 # Plain holders of data that searches and sparse SVMs keep, and that skops does not list as trusted.
 HARMLESS = {
@@ -34,6 +36,9 @@ def read_skops(path: Path, limit: int, trusted: bool) -> Any:
     with _loading(path, "skops"):
         with zipfile.ZipFile(path) as archive:
             if "schema.json" not in archive.namelist():
+                with reading(path, "an archive"):
+                    inside = map(PurePosixPath, archive.namelist())
+                    refuse_by_keys(key for one in inside for key in (one.name, one.suffix[1:]))
                 raise InputError(f"{path} is an archive but not a skops file; give the model, then the data")
             if sum(entry.file_size for entry in archive.infolist()) > limit:
                 raise InputError(f"{path} unpacks to over {limit / 1e6:,.0f} MB; check the model from Python")

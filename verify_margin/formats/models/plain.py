@@ -1,8 +1,7 @@
 """The plain JSON model, for solvers that have no format of their own."""
 
-import json
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import UNSET, Meta, Struct, UnsetType
@@ -36,11 +35,7 @@ class PlainModel(Struct, kw_only=True, forbid_unknown_fields=True):
     positive_label: str | int | float | bool | None = None  # by default, the larger
 
 
-def read_plain(path: Path, text: str) -> PlainModel:
-    try:
-        content = json.loads(text)  # unlike msgspec, it reads NaN and Infinity
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid JSON ({error}); save or copy the model again") from None
+def read_plain(path: Path, content: dict[str, Any]) -> PlainModel:
     if isinstance(version := content.get("version"), int) and version > VERSION:
         raise InputError(
             f"{path} has version {version} of the JSON model and this release reads {VERSION}; "
