@@ -1,6 +1,9 @@
 """Writes every report in this folder. From the top of the checkout: python -m reports.regenerate"""
 
+import os
+import shutil
 import time
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -22,13 +25,21 @@ LIBRARIES = [
     "docs/examples/libsvm_adapter.py:liblinear",
     "docs/examples/opencv_adapter.py:OpenCV",
 ]
+MORE_LIBRARIES = [
+    "Rscript docs/examples/r_adapter.R e1071",
+    "Rscript docs/examples/r_adapter.R kernlab",
+    "docs/examples/weka_adapter.py:Weka",
+    "docs/examples/dlib_adapter.py:linear",
+    "docs/examples/dlib_adapter.py:RadialBasis",
+    "docs/examples/mlpack_adapter.py:linear_svm",
+]
 
 
 def scoreboard(name, targets):
     found = []
     for target in targets:
         start = time.perf_counter()
-        found.append(vm.check_solver(target, failures=None))
+        found.append(vm.check_solver(**{"command" if " " in target else "target": target}, failures=None))
         found[-1].seconds = round(time.perf_counter() - start, 1)
     for suffix in ("md", "html"):
         board = Scoreboard(status=overall(report.status for report in found), reports=found)
@@ -140,6 +151,11 @@ def perceptron_against_svm():
 if __name__ == "__main__":
     scoreboard("our-solvers", ["smo", "perceptron"])
     scoreboard("libraries", LIBRARIES)
+    has_weka = "weka" in os.environ.get("CLASSPATH", "")
+    if has_weka and shutil.which("Rscript") and all(map(find_spec, ["dlib", "jpype", "mlpack"])):
+        scoreboard("more-libraries", MORE_LIBRARIES)
+    else:
+        print("more-libraries is left as it is; docs/adapters.md says what it needs")
     failure = vm.check_solver("docs/examples/my_svm.py:SVM", failures=None)
     failure.save(HERE / "failure.svg")
     failure.save(HERE / "failure.md")

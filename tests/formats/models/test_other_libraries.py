@@ -104,7 +104,7 @@ def archive(file):
         (unpacked("data_frame.rds"), "an R file of 'data.frame'"),
         (unpacked("kernlab_spoc.rds"), "a kernlab spoc-svc"),
         (unpacked("LiblineaR_logistic.rds"), "logistic regression"),
-        (unpacked("opencv_rbf.yml").replace(b"RBF", b"CHI2"), "the kernel CHI2"),
+        (unpacked("opencv_rbf.yml").replace(b"RBF", b"CHI2"), "the kernel 'CHI2'"),
         (b"%YAML:1.0\nopencv_ml_rtrees:\n  format: 3\n", "opencv_ml_rtrees"),
         (b'<!DOCTYPE PMML [<!ENTITY a "aa">]><PMML>&a;</PMML>', "declares entities"),
         (b"\xac\xed\x00\x05sr\x00", "Weka"),

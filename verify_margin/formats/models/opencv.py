@@ -26,7 +26,7 @@ def read_opencv(storage: dict[str, Any]) -> Exported:
         raise NotCovered(f"an OpenCV file of {name!r}", "give one that ml.SVM saved")
     svm_type, kernel = svm.get("svm_type") or svm["svmType"], dict(svm["kernel"])
     if (kernel_type := kernel.pop("type")) not in KERNELS:
-        raise NotCovered(f"an OpenCV SVM with the kernel {kernel_type}", f"use one of {', '.join(KERNELS)}")
+        raise NotCovered(f"an OpenCV SVM with the kernel {kernel_type!r}", f"use one of {', '.join(KERNELS)}")
     kind, names = TYPES[svm_type]
     labels = list(map(int, numbers(svm["class_labels"]["data"]))) if kind == "classification" else []
     vectors, stored = np.array(list(map(numbers, svm["support_vectors"]))), svm["decision_functions"]
