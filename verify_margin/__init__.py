@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from .problem import Problem as Problem
     from .pytest_plugin import parametrize_with_checks as parametrize_with_checks
     from .report import Report as Report
+    from .report import Scoreboard as Scoreboard
     from .solution import Solution as Solution
     from .solvers import perceptron as perceptron
     from .solvers import smo as smo
@@ -46,6 +47,7 @@ _HOMES = {
     "Problem": "problem",
     "RegressionProblem": "family",
     "Report": "report",
+    "Scoreboard": "report",
     "Solution": "solution",
     "UndecidedError": "errors",
     "VerifyMarginError": "errors",

@@ -86,7 +86,7 @@ def _run(solver: Any, options: dict[str, Any]) -> "Report":
     from .api.solvers import check_solver
 
     options.setdefault("envelope", False)
-    return check_solver(solver, **options)
+    return check_solver(cast(object, solver), **options)
 
 
 def _check(run: Callable[[], "Report"], kind: str, name: str, solver: object = None) -> None:

@@ -12,6 +12,7 @@ from msgspec import Struct
 REPORT_VERSION = 2
 
 Status = Literal["pass", "approximate", "fail", "inconclusive"]
+ReportStatus = Literal["pass", "approximate", "fail", "inconclusive", "error"]  # error: it could not be run
 CheckStatus = Literal["pass", "approximate", "fail", "inconclusive", "skipped"]
 Accept = Literal["approximate"]
 Point = tuple[float, float]
@@ -67,6 +68,7 @@ class Row(Struct, kw_only=True):
     y: int | float  # ±1; in regression the target; of several classes, the position in the case's `labels`
     cost: float | None = None  # Cᵢ; None for a hard margin
     alpha: float | None = None
+    optimal_alpha: float | None = None  # one optimum's, beside a candidate's answer
     margin: float | None = None  # y f(x); of several classes, its own class's lead
     value: float | None = None  # f(x), in regression and for one class
     at_fault: bool = False
@@ -174,9 +176,12 @@ class Findings(Struct, kw_only=True):
     version: int = REPORT_VERSION
     kind: Literal["solution", "solver", "model", "certificate", "solve", "replay"]
     subject: str  # the target, model or file
-    status: Status  # for `solve`: pass is solved, fail is not separable
+    status: ReportStatus  # for `solve`: pass is solved, fail is not separable
     summary: str  # one line: "41 of 200 cases fail"
     accept: Accept | None = None  # a status that the user allows beside "pass"
+    score: int | None = None  # of a solver, out of 100
+    submission: bool = False  # whether it was marked as one of a folder
+    library: str = ""  # of a submission: the library whose SVM trains for it
     impact: Impact | None = None  # of a model
     causes: list[str] = []  # cause ids, likeliest first
     explanations: list[Cause] = []  # the same causes in words
@@ -226,8 +231,10 @@ class Scoreboard(Struct, kw_only=True):
 
     format: Literal["verify-margin-scoreboard"] = "verify-margin-scoreboard"
     version: int = REPORT_VERSION
-    status: Status
+    status: ReportStatus
     reports: list[Findings]
+    folder: str = ""  # of submissions or saved failures, if the reports are on those
+    ignored: list[str] = []  # the other files among the submissions
 
 
 def finite(value: float | None) -> float | None:

@@ -219,6 +219,17 @@ def scoreboard():
     return Scoreboard(status="fail", reports=[passing_solver(), failing_solver(), undecided])
 
 
+def marks(size=3):
+    error = Findings(kind="solver", subject="", status="error", summary="SyntaxError at a.py:1", score=0)
+    kinds = [
+        replace(passing_solver(), score=100, library="LIBSVM"),
+        replace(failing_solver(), score=40),
+        error,
+    ]
+    reports = [replace(kinds[i % 3], subject=f"student #{i}?.py", submission=True) for i in range(size)]
+    return Scoreboard(status="fail", reports=reports, folder="class", ignored=["essay.pdf"])
+
+
 def hostile_scoreboard():
     return Scoreboard(status="fail", reports=[hostile(), passing_solver()])
 
@@ -232,5 +243,6 @@ EVERY_KIND = [
     inconclusive,
     hostile,
     scoreboard,
+    marks,
     hostile_scoreboard,
 ]

@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import re
@@ -15,7 +16,7 @@ from rich.console import Console
 
 from verify_margin import rendering
 from verify_margin.errors import InputError
-from verify_margin.results import Answer, Scoreboard
+from verify_margin.results import Answer, Cause, Scoreboard
 
 from . import samples
 
@@ -25,7 +26,7 @@ every_kind = pytest.mark.parametrize("make", samples.EVERY_KIND)
 
 
 def flat(report):
-    return " ".join(rendering.to_text(report).split())
+    return " ".join(rendering.to_text(report, verbose=True).split())
 
 
 def test_a_failure_reads_in_order():
@@ -34,17 +35,51 @@ def test_a_failure_reads_in_order():
         "seed 0",
         "Cause: wrong-intercept. The multipliers are optimal",
         "Fix: Average only over those with 0 < α < C.",
+        "α optimal α y f(x) 0 3 3 +1 0.25 0.25 0.75 ← at fault 1 4 3 +1 0 0 1.25 2",
+        "b = -2.25 optimal b = -2 ",
         "target a class with fit(X, y), given C",
+        "Conditions, each at its worst over all cases",
         "FAIL complementary-slackness 0.25 0.005 αᵢ = 0 if yᵢf(xᵢ) > 1 worst at row 2",
         "skipped alpha-balance: no α was given",
         "FAIL optimal 20 of 40",
-        "0 3 3 +1 0.25 0.75 ← at fault 1 4 3 +1 0 1.25 2",
-        "b = -2.25 optimal b = -2 ",
         "right up to an offset of 1e2",
         "kernels: the target takes no kernel",
         "Replay: verify-margin replay reports/failures/wrong-intercept.json",
     ]
     assert re.search(".*".join(map(re.escape, parts)), flat(samples.failing_solver()))
+
+
+def test_a_failure_is_one_screen_that_ends_with_where_the_rest_is():
+    text = " ".join(rendering.to_text(samples.failing_solver()).split())
+    assert re.match(
+        "FAIL.*wrong-intercept.*Fix:.*optimal α.*at fault.*optimal b = -2 .*Details.*Replay", text
+    )
+    assert "stationarity" not in text
+
+
+@pytest.mark.parametrize("words", [1, 30, 3000])
+@pytest.mark.parametrize("make", [samples.failing_solver, samples.failing_model, samples.hostile])
+def test_no_failure_is_longer_than_a_screen(make, words):
+    report, long = make(), "word " * words
+    report.explanations = [Cause(id=f"cause-{i}", summary=long, fix=long) for i in range(5)]
+    report.causes, report.warnings, report.case.output = [], [long] * 4, "printed\n" * words
+    lines = rendering.to_text(report).splitlines()
+    assert len(lines) < 40
+    assert any(line.startswith("Cause: cause-0") for line in lines)
+    assert any(line.startswith("Details") for line in lines)
+
+
+@pytest.mark.parametrize("write", [rendering.to_text, rendering.to_markdown, rendering.to_html])
+def test_two_targets_show_where_they_differ(write):
+    before, after = samples.failing_solver(), samples.failing_solver()
+
+    def differences():
+        text = write(Scoreboard(status="fail", reports=[before, after]))
+        return text.partition("Where they differ")[2].partition("Properties")[0]
+
+    assert "Nowhere" in differences()
+    after.properties[0].failures = 3
+    assert [part in differences() for part in ("20 of 40", "3 of 40", "row-order")] == [True, True, False]
 
 
 def test_only_an_unexplained_failure_says_cause_unknown():
@@ -63,7 +98,7 @@ def test_solve_gives_every_digit_the_support_and_the_proof():
     for part in (
         "SOLVED",
         "margin 1.4142135623730951",
-        "w (0.5, 0.5)",
+        "w (1/2, 1/2) = (0.5, 0.5)",
         "[-2.5, -1.5]",
         "rows 0, 2",
         "kind exact",
@@ -107,7 +142,9 @@ def test_the_terminal_gets_the_plain_text_in_colour_and_nothing_to_obey(make, en
 
 def test_foreign_text_and_mathematics_stay_readable():
     assert r"\x1b[2J\x00\x9b [bold red]x[/]" in flat(samples.hostile())
-    assert "0 <= alpha_i <= C_i" in rendering.to_text(samples.failing_solver(), encoding="ascii")
+    assert "0 <= alpha_i <= C_i" in rendering.to_text(
+        samples.failing_solver(), encoding="ascii", verbose=True
+    )
 
 
 @pytest.mark.parametrize(
@@ -125,7 +162,26 @@ def test_foreign_text_adds_no_markdown(text):
 def test_markdown_holds_the_tables():
     text = rendering.to_markdown(samples.scoreboard())
     assert "| optimal | – | **FAIL** (20 of 40) | – |" in text
-    assert "| 0 | 3 | 3 | +1 | 0.25 | 0.75 | **← at fault** |" in text
+    assert "| 0 | 3 | 3 | +1 | 0.25 | 0.25 | 0.75 | **← at fault** |" in text
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+1", "-1", "@SUM(A1)", "\t=1"])
+def test_a_name_like_a_formula_stays_text(name):
+    board = samples.marks()
+    board.reports[1].subject = name
+    assert list(csv.reader(io.StringIO(rendering.to_csv(board)))) == [
+        ["submission", "status", "score", "causes", "location"],
+        ["student #0?.py", "pass", "100", "calls-library: LIBSVM", ""],
+        [f"'{name.strip()}", "fail", "40", "wrong-intercept", ""],
+        ["student #2?.py", "error", "0", "SyntaxError at a.py:1", ""],
+    ]
+
+
+def test_the_marks_of_a_large_class_are_one_small_table():
+    board = samples.marks(200)
+    page = rendering.to_html(board)
+    assert (page.count("<table"), page.count("<a href"), len(page) < 100_000) == (1, 200, True)
+    assert max(map(len, rendering.to_text(board).splitlines())) <= 80
 
 
 def test_the_published_schema_is_current():
@@ -164,20 +220,28 @@ def test_json_takes_numpy_scalars():
 )
 def test_junit_is_green_only_for_a_pass(make, counts):
     root = ElementTree.fromstring(rendering.to_junit(make()).encode())
-    assert [int(root.get(name)) for name in ("tests", "failures", "errors", "skipped")] == counts
+    assert [int(root.get(name)) for name in ("tests", "failures", "errors")] == counts[:3]
+    assert (root.get("skipped"), sum(int(suite.get("skipped")) for suite in root)) == (None, counts[3])
     assert [len(root.findall(f".//{tag}")) for tag in ("testcase", "failure", "error", "skipped")] == counts
 
 
 @every_kind
 def test_every_report_saves_in_every_format(make, tmp_path):
-    starts = {".HTML": "<!DOCTYPE html>", ".md": "# ", ".xml": "<?xml", ".txt": "", ".svg": "<svg"}
+    starts = {
+        ".HTML": "<!DOCTYPE html>",
+        ".md": "# ",
+        ".xml": "<?xml",
+        ".csv": "submission,",
+        ".txt": "",
+        ".svg": "<svg",
+    }
     for suffix, start in starts.items():
         rendering.save(make(), path := tmp_path / "new" / f"report{suffix}")
         text = path.read_text("utf-8")
         assert text.startswith(start)
         assert not CONTROL.search(text)
     assert ElementTree.parse(tmp_path / "new" / "report.svg").find(".//{*}script") is None
-    assert len(list((tmp_path / "new").iterdir())) == len(starts)
+    assert len(list((tmp_path / "new").iterdir())) == len(starts) + (make is samples.marks)
 
 
 def test_a_bad_path_is_refused_up_front(tmp_path):

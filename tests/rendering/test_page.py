@@ -29,8 +29,8 @@ def test_the_page_in_a_browser(tmp_path):
         show(samples.failing_solver())
         assert page.inner_text("h1") == "FAIL my_svm.py:SVM"
         assert page.locator("h2").all_inner_texts() == [
-            *("Understood as", "Conditions", "Properties", "Smallest failing case"),
-            *("Generated cases", "Envelope", "Not tested", "To reproduce"),
+            *("Smallest failing case", "Understood as", "Conditions, each at its worst over all cases"),
+            *("Properties", "Generated cases", "Envelope", "Not tested", "To reproduce"),
         ]
         assert page.locator("figure svg").count() == 3
         for width, scheme, colour in (
@@ -47,6 +47,11 @@ def test_the_page_in_a_browser(tmp_path):
         assert "<script>alert(1)</script>" in page.locator("details .causes").inner_text()
         assert (page.locator("script").count(), page.evaluate(OVERFLOW)) == (0, 0)
         assert set(requests) == {(tmp_path / "report.html").as_uri()}
+
+        show(samples.marks(6))
+        assert page.evaluate(OVERFLOW) == 0
+        page.get_by_role("link").nth(1).click()
+        assert page.inner_text("h1") == "FAIL student #1?.py"
 
         page.set_content("<style>h1 { display: none }</style>" + rendering.to_notebook(samples.solved()))
         assert page.frame_locator("iframe").locator("h1").bounding_box()["height"] > 0

@@ -1,6 +1,5 @@
 """Checking a loss function: its report, its saved failure, and that failure's replay."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,10 +13,12 @@ from ..checks.loss import TOL, Errors, Objective
 from ..errors import InputError
 from ..formats import stored
 from ..formats.failure import MAX_BYTES
-from ..report import Report
+from ..portable import relative
+from ..report import InterruptedCheck, Report
 from ..results import Case, CheckStatus, Property, Status, Trial, finite
 from ..suite.campaign import Plan
 from ..suite.loss import PROPERTIES, LossRun, Outcome
+from ..suite.marking import score
 from ..suite.target import Target
 from ..suite.worker import Worker
 from ..targets.locating import shortened
@@ -70,6 +71,7 @@ def check_loss(plan: Plan, failures: files.PathLike | None) -> Report:
     options = LossOptions(plan.options.params, plan.options.mapping)
     run = _run(plan.target, options, plan.timeout, plan.examples, plan.seed, plan.budget)
     report = _report(run, plan.target.label)
+    report.score = score(report.status, sum(one.status == "pass" for one in report.trials), plan.examples)
     command = solvers.command_of(plan)
     report.seed, report.command = plan.seed, command and f"{command} --kind loss"
     if failures is not None and run.smallest:
@@ -77,7 +79,7 @@ def check_loss(plan: Plan, failures: files.PathLike | None) -> Report:
             report.replay_file = _save(run, report, plan, Path(failures))
             report.replay_command = solvers.replay_command(plan.target, report.replay_file)
     if run.interrupted:
-        raise solvers.InterruptedCheck(report)
+        raise InterruptedCheck(report)
     return report
 
 
@@ -240,7 +242,7 @@ def _save(run: LossRun, report: Report, plan: Plan, folder: Path) -> str:
     saved = SavedLoss(
         subject=report.subject,
         target=plan.target.source if storable else None,
-        directory=Path(os.path.relpath(plan.target.directory, folder.resolve())).as_posix(),
+        directory=relative(plan.target.directory, folder.resolve()),
         params=params if storable else {},
         overrides=plan.options.mapping,
         timeout=plan.timeout,

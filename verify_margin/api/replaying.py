@@ -1,7 +1,9 @@
 """Saving a run's smallest failure, and running it again."""
 
-import shlex
+import os
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +17,16 @@ from ..diagnosis.answers import diagnose_answer
 from ..diagnosis.outcome import Exercise
 from ..errors import InputError
 from ..formats.failure import SavedFailure, read_failure
+from ..portable import command_line
 from ..problem import Problem
 from ..reference.solving import truth_of
-from ..report import Report
+from ..report import Report, Scoreboard
 from ..suite.campaign import Plan, run_campaign
 from ..suite.target import Target
 from ..targets.describing import Options
 from .losses import SavedLoss, read_saved_loss, replay_loss
 from .provenance import versions
+from .scoreboards import Entry, scoreboard_of
 from .solutions import case_of, findings
 from .solvers import report_of
 
@@ -36,12 +40,17 @@ def replay(
     command: str | None = None,
     saved_output: bool = False,
     tol: float | None = None,
-) -> Report:
+) -> Report | Any:  # a Scoreboard for a folder, which no type tells from a file
     """Run a saved failure's case again, on `target` or `command`.
 
     Without either, the file may name a source file under the working folder, which is then run. It cannot
     choose a program or an installed module. With `saved_output`, only the output in the file is judged.
+    A folder gives a `Scoreboard` of all the .json files in it.
     """
+    if os.path.isdir(path):
+        return _replay_all(
+            Path(path), partial(replay, target=target, command=command, saved_output=saved_output, tol=tol)
+        )
     if loss := read_saved_loss(path):
         if saved_output or (target is None and loss.target is None):
             return replay_loss(loss, None)
@@ -76,7 +85,15 @@ def replay(
         properties=[one for one in report.properties if one.cases],
         not_tested=[f"{SAVED}: {run.skipped[SAVED]}"] if SAVED in run.skipped else [],
         command="",
+        score=None,
     )
+
+
+def _replay_all(folder: Path, replay_one: Callable[[Path], Report]) -> Scoreboard:
+    entries = [Entry(one.name, partial(replay_one, one), "replay") for one in sorted(folder.glob("*.json"))]
+    if not entries:
+        raise InputError(f"{folder} holds no saved failure; check-solver writes them to a folder, failures")
+    return scoreboard_of(entries, folder=str(folder))
 
 
 def _named_in(saved: SavedFailure | SavedLoss, path: Path) -> Target:
@@ -84,7 +101,7 @@ def _named_in(saved: SavedFailure | SavedLoss, path: Path) -> Target:
     target = Target.of_command(source) if saved.is_command else Target.of(source)
     target = replace(target, directory=str(origin)) if origin.is_dir() else target
     if not target.is_local():
-        option = shlex.join(["--command" if saved.is_command else "--target", source])
+        option = command_line(["--command" if saved.is_command else "--target", source])
         raise InputError(
             f"{path} names code that is not a source file under the working folder; if you trust that code, "
             f"pass {option}, or else --saved-output"

@@ -4,16 +4,17 @@ import hashlib
 import math
 import os
 import re
-import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
 from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict, Unpack, overload
 
 import msgspec
 
-from .. import files
+from .. import files, progress
 from ..checks import DEFAULT_TOL
 from ..checks.judge import require_tol
 from ..diagnosis.answers import clue
@@ -21,31 +22,50 @@ from ..diagnosis.runs import ranked_causes
 from ..errors import InputError
 from ..formats.failure import Output, SavedFailure
 from ..formats.stored import StoredProblem
+from ..portable import command_line, relative
 from ..problem import AnyProblem
-from ..report import Report
+from ..report import InterruptedCheck, Report, Scoreboard
 from ..results import Accept, Case
 from ..suite import summary
 from ..suite.campaign import Campaign, Plan, run_campaign
-from ..suite.target import Target
+from ..suite.marking import score
+from ..suite.target import Target, is_folder, label_of
 from ..targets.describing import Options
-from ..targets.locating import shortened
+from ..targets.locating import shortened, where
 from ..targets.loss import LossFunctionError
 from ..targets.spec import Kind
+from ..targets.submissions import solver_in, submissions_in
 from .provenance import versions
+from .scoreboards import Entry, scoreboard_of
 from .solutions import case_of, proof_of
 
 OUTPUT_FOLDER = Path("verify-margin-reports")
 MAX_EXAMPLES = 1_000_000
 
 
-class InterruptedCheck(KeyboardInterrupt):
-    """Ctrl-C, with the `report` on what was found until then."""
+class _Settings(TypedDict, total=False):
+    examples: int
+    seed: int
+    tol: float
+    timeout: float
+    budget: float | None
+    accept: Accept | None
+    params: Mapping[str, Any] | None
+    mapping: Mapping[str, str] | None
+    kind: Kind | Literal["loss"] | None
+    command: str | None
+    name: str | None
+    data: AnyProblem | None
+    envelope: bool
+    strict: bool
+    executor: Executor | None
+    failures: files.PathLike | None
 
-    def __init__(self, report: Report) -> None:
-        super().__init__(report.summary)
-        self.report = report
 
-
+@overload
+def check_solver(target: list[Any] | tuple[Any, ...], **settings: Unpack[_Settings]) -> Scoreboard: ...  # type: ignore[overload-overlap]
+@overload
+def check_solver(target: object = None, **settings: Unpack[_Settings]) -> Report: ...
 def check_solver(
     target: Any = None,
     *,
@@ -59,12 +79,13 @@ def check_solver(
     mapping: Mapping[str, str] | None = None,
     kind: Kind | Literal["loss"] | None = None,
     command: str | None = None,
+    name: str | None = None,
     data: AnyProblem | None = None,
     envelope: bool = True,
     strict: bool = False,
     executor: Executor | None = None,
     failures: files.PathLike | None = OUTPUT_FOLDER / "failures",
-) -> Report:
+) -> Report | Scoreboard:
     """Run a class, an estimator, a function or a TARGET string on generated cases, and judge its answers.
 
     This runs the target's code, in a worker process that is no sandbox. `params` fixes its arguments,
@@ -73,6 +94,10 @@ def check_solver(
     then ends with a partial report that is never a pass. With `strict`, the envelope counts towards
     the verdict. The smallest failure is saved in the folder `failures`, unless that is None.
     With `accept="approximate"`, `assert_passed` allows that status.
+
+    A list of targets gives a `Scoreboard`. So does a folder, in which each .py, .ipynb or sub-folder is a
+    submission whose solver is found, or is called `name`. An `executor` shares out a folder's submissions,
+    and otherwise the cases.
     """
     if (target is None) == (command is None):
         raise InputError("give either a target or a command to check")
@@ -82,32 +107,43 @@ def check_solver(
         )
     if not (isinstance(seed, int) and 0 <= seed < 2**63):
         raise InputError(f"seed={seed!r} is not valid; pass a whole number from 0 to 2**63 − 1")
-    for name, seconds in (("timeout", timeout), ("budget", 1 if budget is None else budget)):
+    for setting, seconds in (("timeout", timeout), ("budget", 1 if budget is None else budget)):
         if not (isinstance(seconds, int | float) and 0 < seconds < 1e6):
-            raise InputError(f"{name}={seconds!r} is not valid; pass a positive number of seconds")
+            raise InputError(f"{setting}={seconds!r} is not valid; pass a positive number of seconds")
     if accept not in (None, "approximate"):
         raise InputError(f"accept={accept!r} is not known; pass 'approximate' or leave it out")
     if not isinstance(data, AnyProblem | None):
         raise InputError(f"data is a {type(data).__name__}; pass vm.Problem(X, y, C=...)")
     parts = {key: str(value) for key, value in (mapping or {}).items()}
     options = Options(dict(params or {}), parts, None if kind == "loss" else kind)
-    subject = Target.of(target) if command is None else Target.of_command(command)
-    plan = Plan(
-        subject,
-        options,
-        examples,
-        seed,
-        require_tol(tol),
-        timeout,
-        strict,
-        envelope or strict,
-        data,
-        executor,
-        budget or math.inf,
-    )
-    run = None
+    tol, explore = require_tol(tol), envelope or strict
+    plan = Plan(Target("", None), options, examples, seed, tol, timeout, strict, explore, data)
+    plan = replace(plan, executor=None if is_folder(target) else executor, budget=budget or math.inf)
+    check = partial(_check, plan, kind == "loss", accept, failures)
+    if is_folder(target):
+        found, ignored = submissions_in(Path(target))
+        entries = [Entry(path.name, partial(_mark, check, path, name)) for path in found]
+        return scoreboard_of(entries, executor, os.fspath(target), ignored)
+    if name is not None:
+        raise InputError(f"a name goes with a folder of submissions; write this target as file.py:{name}")
+    if isinstance(target, list | tuple):
+        if not target or any(map(is_folder, target)):
+            raise InputError("the list must hold solvers, and no folder; a folder is marked by itself")
+        return scoreboard_of([Entry(label_of(one), partial(check, one)) for one in target])
+    return check(target if command is None else Target.of_command(command))
+
+
+def _mark(check: Callable[[Target], Report], submission: Path, name: str | None) -> Report:
+    with progress.sent_to(None):
+        return check(Target(submission.name, solver_in(submission, name), is_submission=True))
+
+
+def _check(
+    plan: Plan, is_loss: bool, accept: Accept | None, failures: files.PathLike | None, target: Any
+) -> Report:
+    plan, run = replace(plan, target=Target.of(target)), None
     with suppress(LossFunctionError):
-        run = None if kind == "loss" else run_campaign(plan)
+        run = None if is_loss else run_campaign(plan)
     if run is None:
         from .losses import check_loss
 
@@ -117,7 +153,7 @@ def check_solver(
     if failures is not None and run.smallest:
         with suppress(InputError):  # a folder that cannot be written must not cost the verdict
             report.replay_file = _save(run, report, Path(failures))
-            report.replay_command = replay_command(subject, report.replay_file)
+            report.replay_command = replay_command(plan.target, report.replay_file)
     if run.interrupted:
         raise InterruptedCheck(report)
     return report
@@ -140,6 +176,8 @@ def report_of(run: Campaign) -> Report:
     (status, line), properties, trials = summary.headline(run), summary.properties(run), summary.trials(run)
     residuals = [trial.residual for trial in trials if trial.residual is not None]
     is_svm = bool(run.spec and run.spec.kind != "perceptron")
+    solved = sum(one.status in ("pass", "approximate") for one in run.outcomes[: run.reached])
+    borrowed = f"It has {run.borrowed.library} train an SVM for it{where(run.borrowed.location)}."
     return Report(
         kind="solver",
         subject=plan.target.label,
@@ -148,7 +186,9 @@ def report_of(run: Campaign) -> Report:
         causes=list(dict.fromkeys(one.id for one in causes)),
         explanations=causes,
         locations=[shortened(one) for each in explanations[:1] for one in dict.fromkeys(each.locations)],
-        warnings=summary.warnings(run),
+        score=score(status, solved, run.marked),
+        library=run.borrowed.library,
+        warnings=[borrowed] * bool(run.borrowed.library) + summary.warnings(run),
         clue=clue(smallest.solution, smallest.verdict)
         if smallest and not causes and smallest.problem.kind == "classification"
         else "",
@@ -185,12 +225,13 @@ def command_of(plan: Plan) -> str:
     words = ["verify-margin", "check-solver", *["--command"] * target.is_command, target.source]
     words += ["--examples", str(plan.examples), "--seed", str(plan.seed)]
     words += ["--tol", repr(plan.tol)] * (plan.tol != DEFAULT_TOL) + ["--strict"] * plan.strict
+    words += ["--no-envelope"] * (not plan.explore)
     words += ["--timeout", f"{plan.timeout:g}"] * (plan.timeout != 10) + ["--kind", str(options.kind)] * bool(
         options.kind
     )
     words += [word for name, value in options.params.items() for word in ("--param", f"{name}={value!r}")]
     words += [word for name, value in options.mapping.items() for word in ("--map", f"{name}={value}")]
-    return shlex.join(words)
+    return command_line(words)
 
 
 def replay_command(target: Target, file: str) -> str:
@@ -200,7 +241,7 @@ def replay_command(target: Target, file: str) -> str:
         if target.source is None or target.is_local()
         else ["--command" if target.is_command else "--target", target.source]
     )
-    return shlex.join(["verify-margin", "replay", file, *choice])
+    return command_line(["verify-margin", "replay", file, *choice])
 
 
 def _save(run: Campaign, report: Report, folder: Path) -> str:
@@ -213,7 +254,7 @@ def _save(run: Campaign, report: Report, folder: Path) -> str:
         subject=report.subject,
         target=plan.target.source if storable else None,
         is_command=plan.target.is_command,
-        directory=Path(os.path.relpath(plan.target.directory, folder.resolve())).as_posix(),
+        directory=relative(plan.target.directory, folder.resolve()),
         params=params if storable else {},
         overrides=plan.options.mapping,
         kind=run.spec.kind,

@@ -2,7 +2,6 @@
 
 import io
 import os
-import shlex
 import signal
 import sys
 import time
@@ -15,6 +14,7 @@ import click
 
 from .. import progress
 from ..errors import InputError, UndecidedError
+from ..portable import command_line
 
 if TYPE_CHECKING:
     from ..results import Findings, Scoreboard
@@ -78,15 +78,16 @@ def finish(
     with _progress_shown(), redirect_stdout(sys.stderr):
         report = work()
     if isinstance(report, Findings) and not report.command:
-        report.command = shlex.join(["verify-margin", *sys.argv[1:]])
+        report.command = command_line(["verify-margin", *sys.argv[1:]])
     if as_json:
         sys.stdout.buffer.write(rendering.to_json(report).encode())
     else:
-        rendering.print_report(report)
-    for path in reports:
-        rendering.save(report, path)
-    if reports and not as_json:
-        click.echo(f"Wrote {', '.join(map(click.format_filename, reports))}")
+        page = next((str(path) for path in reports if Path(path).suffix.lower() == ".html"), None)
+        details = f"{page}, or add --verbose" if page else "add --verbose, or --report FILE.html"
+        rendering.print_report(report, verbose=click.get_current_context().meta["verbose"], details=details)
+    written = rendering.save_all(report, reports)
+    if written and not as_json:
+        click.echo(f"Wrote {', '.join(map(click.format_filename, written))}")
     return EXIT_CODES[report.status]
 
 

@@ -60,11 +60,19 @@ def gamma(text: str) -> float | None:
 output = _together(
     click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."),
     click.option(
+        "--verbose",
+        "-v",
+        is_flag=True,
+        expose_value=False,
+        callback=lambda context, _, value: context.meta.update(verbose=value),
+        help="Print every table, where a failure is otherwise cut to one screen.",
+    ),
+    click.option(
         "--report",
         "reports",
         multiple=True,
         metavar="PATH",
-        help="Write .html, .md, .json, .xml, .txt or .svg. Repeatable.",
+        help="Write .html, .md, .json, .csv, .xml, .txt or .svg. Repeatable.",
     ),
 )
 tol = click.option(

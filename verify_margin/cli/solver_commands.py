@@ -2,10 +2,8 @@
 
 import re
 import signal
-import time
-from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import click
 
@@ -19,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @click.command("check-solver")
-@click.argument("targets", nargs=-1, metavar="TARGET...")
+@click.argument("targets", nargs=-1, metavar="TARGET... | FOLDER")
 @click.option(
     "--command", "commands", multiple=True, metavar="COMMAND", help="Check a program that speaks JSON lines."
 )
@@ -50,12 +48,17 @@ if TYPE_CHECKING:
     "--timeout", default=10.0, show_default=True, metavar="SECONDS", help="The time limit for one case."
 )
 @click.option(
-    "--budget", type=float, metavar="SECONDS", help="End by then, with a partial report that is no pass."
+    "--budget", type=float, metavar="SECONDS", help="The time for each target; a partial report is no pass."
 )
 @click.option("--accept", type=click.Choice(["approximate"]), help="Exit with 0 for this verdict too.")
 @click.option("--strict", is_flag=True, help="Let the envelope count towards the verdict.")
+@click.option("--envelope/--no-envelope", default=True, help="Find how far it stays right on hard data.")
+@click.option("--name", metavar="NAME", help="In a FOLDER, what each submission's solver is called.")
 @click.option(
-    "--jobs", type=click.IntRange(1, 256), default=1, metavar="N", help="Run the cases on this many cores."
+    "--jobs",
+    type=click.IntRange(1, 256),
+    metavar="N",
+    help="Use this many cores.  [default: 1, or all for a FOLDER]",
 )
 @options.tol
 @options.output
@@ -65,7 +68,7 @@ if TYPE_CHECKING:
 def check_solver(
     targets: tuple[str, ...],
     commands: tuple[str, ...],
-    jobs: int,
+    jobs: int | None,
     as_json: bool,
     reports: tuple[str, ...],
     data: str | None,
@@ -75,16 +78,17 @@ def check_solver(
     """Check an implementation on generated cases, and say what is wrong with it.
 
     TARGET is smo, perceptron, package.module:Name, path/file.py:Name or notebook.ipynb:Name. Several give a
-    scoreboard. This runs the target's code and is no sandbox. Without --report, the reports go to
-    verify-margin-reports/.
+    scoreboard. In a FOLDER, each .py, .ipynb or sub-folder is marked as a submission. This runs the target's
+    code and is no sandbox. Without --report, the reports go to verify-margin-reports/.
     """
-    from ..api.solvers import OUTPUT_FOLDER, InterruptedCheck, check_solver, file_stem, prepare_folder
+    from ..api.solvers import OUTPUT_FOLDER, check_solver, file_stem, prepare_folder
     from ..family import BY_KIND
-    from ..results import Scoreboard, overall
-    from ..suite.target import Loaded, Target
+    from ..report import InterruptedCheck
+    from ..suite.pool import local_pool
+    from ..suite.target import Loaded, Target, is_folder
 
     names = ("examples", "seed", "params", "mapping", "kind", "timeout", "budget", "accept", "strict", "tol")
-    settings = without_none({name: given.pop(name) for name in names})
+    settings = without_none({name: given.pop(name) for name in (*names, "envelope", "name")})
     for name, value in settings["params"].items():
         if isinstance(value, str) and re.search(r"\.(py|ipynb):\w", value):
             settings["params"][name] = Loaded(value)
@@ -94,12 +98,19 @@ def check_solver(
         raise InputError(
             "-C and the column options go with --data; to fix the target's C, pass --param C=VALUE"
         )
-    subjects = [*map(Target.of, targets), *map(Target.of_command, commands)]
+    marking = any(map(is_folder, targets))
+    if marking and len(targets) + len(commands) > 1:
+        raise InputError("a FOLDER is marked by itself; put the other targets in it, or check them apart")
+    subjects: list[Any] = (
+        [*targets] if marking else [*map(Target.of, targets), *map(Target.of_command, commands)]
+    )
     paths = [Path(path) for path in reports]
     if not paths:
         prepare_folder(OUTPUT_FOLDER)
-        stem = file_stem(subjects[0].label) if len(subjects) == 1 else "scoreboard"
-        paths = [OUTPUT_FOLDER / f"{stem}.{suffix}" for suffix in ("html", "md", "json")]
+        stem = "marks" if marking else file_stem(subjects[0].label) if len(subjects) == 1 else "scoreboard"
+        paths = [
+            OUTPUT_FOLDER / f"{stem}.{suffix}" for suffix in ("html", "csv" if marking else "md", "json")
+        ]
 
     interruptions: list[InterruptedCheck] = []
 
@@ -110,27 +121,16 @@ def check_solver(
             kind = settings.get("kind") if settings.get("kind") in BY_KIND else None
             cost = without_none({"C": 1.0 if C is None and kind != "one-class" else C})
             settings["data"], understood = problem_of(dataset, kind=kind, **cost), dataset.understood
-        found: list[Findings] = []
-        with ExitStack() as stack:
-            if jobs > 1:
-                from ..suite.pool import local_pool
-
-                settings["executor"] = stack.enter_context(local_pool(jobs))
-            for subject in subjects:
-                started = time.perf_counter()
-                try:
-                    found.append(check_solver(subject, failures=paths[0].parent / "failures", **settings))
-                except InterruptedCheck as interruption:
-                    found.append(interruption.report)
-                    interruptions.append(interruption)
-                    break
-                found[-1].understood |= {f"data: {name}": text for name, text in understood.items()}
-                found[-1].seconds = time.perf_counter() - started if len(subjects) > 1 else None
-        return (
-            found[0]
-            if len(found) == 1
-            else Scoreboard(status=overall(r.status for r in found), reports=found)
-        )
+        target = subjects[0] if len(subjects) == 1 else subjects
+        with local_pool(jobs or (None if marking else 1)) as pool:
+            try:
+                found = check_solver(target, executor=pool, failures=paths[0].parent / "failures", **settings)
+            except InterruptedCheck as interruption:
+                found = interruption.report
+                interruptions.append(interruption)
+        for report in getattr(found, "reports", [found]):
+            report.understood |= {f"data: {name}": text for name, text in understood.items()}
+        return cast("Findings | Scoreboard", found)
 
     code = finish(work, as_json, paths, [data])
     return (
@@ -143,14 +143,14 @@ def check_solver(
 
 
 @click.command()
-@click.argument("file")
+@click.argument("file", metavar="FILE | FOLDER")
 @click.option("--target", metavar="TARGET", help="Run this.")
 @click.option("--command", metavar="COMMAND", help="Run this program, which speaks JSON lines.")
 @click.option("--saved-output", is_flag=True, help="Judge the output in FILE, and run nothing.")
 @options.tol
 @options.output
 def replay(file: str, as_json: bool, reports: tuple[str, ...], **settings: Any) -> int:
-    """Run a saved failure again.
+    """Run a saved failure again, or all those in a FOLDER.
 
     FILE alone runs only a source file under the working folder. Other code takes --target or --command.
     """

@@ -1,4 +1,4 @@
-"""The order in which hypotheses are tried: every rival first, and stopping early last."""
+"""The order in which hypotheses are tried: every rival first, then stopping early, then mere separation."""
 
 from collections.abc import Callable, Iterator
 from statistics import median
@@ -9,7 +9,7 @@ from ..checks import Verdict
 from ..problem import AnyProblem, Problem
 from ..results import Cause
 from ..solution import Solution
-from . import conventions, convergence, data, family, kernel, objectives
+from . import conventions, convergence, data, family, kernel, objectives, separator
 from .causes import Diagnosis, cause, sample
 from .failure import Failure
 
@@ -70,3 +70,4 @@ def _attempts(every: list[Failure], improves: Callable[[], str] | None) -> Itera
         yield objectives.other_class_costs(failures[0])
         yield data.unseen_rows(failures[0])
     yield convergence.stopped_short(every, improves)
+    yield separator.other_separator(failures)

@@ -36,6 +36,10 @@ FIXES = {
     "rounded-output": "Give the numbers with all their digits.",
     "weights-ignored": "Give row i the cost C × its weight.",
     "wrong-data": "Check the model against the very rows, scaling and labels that it was trained on.",
+    "other-separator": (
+        "Maximise the least margin: minimise ½‖w‖² subject to y f(x) ≥ 1. If a perceptron is meant, check it "
+        "with check-solver --kind perceptron."
+    ),
     "nu-too-small": "Raise nu above that share, or use a C.",
     "not-converged": (
         "Stop on the largest KKT violation over all rows, not on a count of steps or a lack of progress; "

@@ -46,29 +46,27 @@ def describe_case(
         ideal = DrawnFunction(problem, optimum, None if solution else margins) if optimum else None
         shown = candidate or (None if error else ideal)
         alpha = shown.alpha if shown else None
+        best = ideal.alpha if ideal and ideal is not shown else None
         hull_weights = None if hull_weights is None else np.asarray(hull_weights, dtype=np.float64)
         faulty = [int(row) for row in at_fault[:MAX_ROWS]]
         rows = choose_rows(problem.y, faulty, alpha if hull_weights is None else hull_weights)
         values = shown.at(rows) if shown else None
-        columns = zip(
-            rows.tolist(),
-            first_features(problem, rows),
-            problem.y[rows].astype(int).tolist(),
-            finite_list(problem.costs[rows], len(rows)),
-            finite_list(None if alpha is None else alpha[rows], len(rows)),
-            finite_list(None if values is None else values * problem.y[rows], len(rows)),
-            among(rows, at_fault, problem.n_rows),
-            finite_list(None if hull_weights is None else hull_weights[rows], len(rows)),
-            strict=True,
-        )
+        columns: dict[str, list[Any]] = {
+            "index": rows.tolist(),
+            "x": first_features(problem, rows),
+            "y": problem.y[rows].astype(int).tolist(),
+            "cost": finite_list(problem.costs[rows], len(rows)),
+            "alpha": finite_list(None if alpha is None else alpha[rows], len(rows)),
+            "optimal_alpha": finite_list(None if best is None else best[rows], len(rows)),
+            "margin": finite_list(None if values is None else values * problem.y[rows], len(rows)),
+            "at_fault": among(rows, at_fault, problem.n_rows),
+            "hull_weight": finite_list(None if hull_weights is None else hull_weights[rows], len(rows)),
+        }
         return Case(
             problem=problem.describe(),
             n_rows=problem.n_rows,
             n_features=problem.n_features,
-            rows=[
-                Row(index=i, x=x, y=y, cost=cost, alpha=a, margin=margin, at_fault=fault, hull_weight=weight)
-                for i, x, y, cost, a, margin, fault, weight in columns
-            ],
+            rows=rows_of(columns),
             n_at_fault=len(at_fault),
             worst_rows=faulty[:WORST_ROWS],
             loss=problem.loss,
@@ -78,6 +76,10 @@ def describe_case(
             error=error,
             output=output,
         )
+
+
+def rows_of(columns: dict[str, list[Any]]) -> list[Row]:
+    return [Row(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
 
 
 def choose_rows(classes: Array | Indices, at_fault: list[int], weights: Array | None) -> Indices:

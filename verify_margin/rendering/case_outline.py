@@ -1,5 +1,8 @@
 """A case in words and tables."""
 
+from collections.abc import Callable
+from typing import Any
+
 from ..results import Answer, Case, Findings, Row
 from . import words
 from .document import Block, Cell, Column, Facts, Paragraph, Section, Table, Verbatim
@@ -7,16 +10,22 @@ from .document import Block, Cell, Column, Facts, Paragraph, Section, Table, Ver
 TABLE_ROWS = 12
 NEGLIGIBLE = 1e-6  # of the largest α. An interior-point α is never exactly 0
 
+Style = Callable[[Any, str], str]  # from a number, and its decimal, to what is shown
 
-def case_section(findings: Findings, brief: bool) -> Section:
+
+def case_section(findings: Findings, brief: bool, rows: int = TABLE_ROWS) -> Section:
+    """A case of more than `rows` rows shows only those that matter most."""
     case = findings.case
     if case is None:
         return Section("case", "", [])
     blocks: list[Block] = []
+    is_exact = findings.proof is not None and findings.proof.kind == "exact"
+    proven = words.unrounded if is_exact else _as_written
     if not (brief and findings.status == "pass" and findings.kind != "solve"):
-        blocks += _rows(case, features=3 if brief else 6, limit=5 if brief else 8)
+        own = _as_fraction if is_exact and findings.kind == "solve" else _as_written
+        blocks += _rows(case, 3 if brief else 6, rows, 5 if brief else 8, own, proven)
     if findings.kind != "solve":
-        blocks += _answers(case)
+        blocks += _answers(case, proven)
     blocks += [Facts(case.values)] if case.values else []
     texts = {"Error": case.error, "Output": case.output}
     blocks += [Verbatim(label, text.rstrip()) for label, text in texts.items() if text.strip()]
@@ -33,8 +42,16 @@ def support(case: Case) -> set[int]:
     return {index for index, weight in weights.items() if weight > floor}
 
 
-def _rows(case: Case, features: int, limit: int) -> list[Block]:
-    rows, whole = case.rows, case.n_rows <= TABLE_ROWS
+def _as_written(value: Any, decimal: str) -> str:
+    return decimal
+
+
+def _as_fraction(value: float, decimal: str) -> str:
+    return words.fraction(value) or decimal
+
+
+def _rows(case: Case, features: int, room: int, limit: int, own: Style, proven: Style) -> list[Block]:
+    rows, whole, limit = case.rows, case.n_rows <= room, min(limit, room)
     if not whole:
         by_index = {row.index: row for row in rows}
         rows = [by_index[index] for index in (case.worst_rows or sorted(support(case)))[:limit]]
@@ -47,7 +64,8 @@ def _rows(case: Case, features: int, limit: int) -> list[Block]:
         "…": ["…" if 0 < width < case.n_features else ""] * len(rows),
         "y": [_label(case, row) for row in rows],
         "C": _numbers(rows, "cost") if len({row.cost for row in case.rows}) > 1 else [""] * len(rows),
-        "α": _numbers(rows, "alpha"),
+        "α": _numbers(rows, "alpha", own),
+        "optimal α": _numbers(rows, "optimal_alpha", proven),
         "lead" if case.kind == "multiclass" else "y f(x)": _numbers(rows, "margin"),
         "f(x)": _numbers(rows, "value"),
         "hull weight": _numbers(rows, "hull_weight"),
@@ -75,13 +93,14 @@ def _selection(case: Case, shown: int) -> str:
     return f"{which} {'rows that make the common point' if hulls else 'support vectors'}:"
 
 
-def _numbers(rows: list[Row], name: str) -> list[str]:
-    return ["" if (value := getattr(row, name)) is None else words.number(value, 5) for row in rows]
+def _numbers(rows: list[Row], name: str, style: Style = _as_written) -> list[str]:
+    values = [getattr(row, name) for row in rows]
+    return ["" if value is None else style(value, words.number(value, 5)) for value in values]
 
 
-def _answers(case: Case) -> list[Block]:
+def _answers(case: Case, proven: Style) -> list[Block]:
     """The candidate's answer beside the proven one."""
-    ours, best = _quantities(case.candidate), _quantities(case.optimum)
+    ours, best = _quantities(case.candidate, _as_written), _quantities(case.optimum, proven)
     rows = [
         [
             Cell(f"{name} = {ours[name]}" if name in ours else ""),
@@ -94,15 +113,16 @@ def _answers(case: Case) -> list[Block]:
     return [table.without_empty_columns()] if rows else []
 
 
-def _quantities(answer: Answer | None) -> dict[str, str]:
+def _quantities(answer: Answer | None, style: Style) -> dict[str, str]:
     if answer is None:
         return {}
     known = {}
     if answer.w is not None:
-        known["w"] = f"({words.listing([words.number(value, 5) for value in answer.w[:4]], len(answer.w))})"
+        entries = [style(value, words.number(value, 5)) for value in answer.w[:4]]
+        known["w"] = f"({words.listing(entries, len(answer.w))})"
     if interval := words.proper(answer.b_interval):
-        known["b"] = f"any in [{', '.join(map(words.on_margin_scale, interval))}]"
+        known["b"] = f"any in [{', '.join(style(end, words.on_margin_scale(end)) for end in interval)}]"
     elif answer.b is not None or answer.w is not None:
-        known["b"] = words.on_margin_scale(answer.b)
+        known["b"] = style(answer.b, words.on_margin_scale(answer.b))
     scalars = {"margin": answer.margin, "objective": answer.objective}
     return known | {name: words.number(value) for name, value in scalars.items() if value is not None}

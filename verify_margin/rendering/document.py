@@ -4,15 +4,17 @@ from typing import Literal
 
 from msgspec import Struct
 
-from ..results import CheckStatus, Findings, Scoreboard
+from ..results import CheckStatus, Findings, ReportStatus, Scoreboard
 
 Reportable = Findings | Scoreboard
+AnyStatus = CheckStatus | ReportStatus
 
 
 class Cell(Struct):
     text: str
-    status: CheckStatus | None = None  # colours the text, which must say the same in words
+    status: AnyStatus | None = None  # colours the text, which must say the same in words
     note: str = ""  # a quieter second line
+    link: str = ""  # to a page of ours, from a page
 
 
 class Paragraph(Struct):
@@ -59,7 +61,7 @@ class Section(Struct):
 
 
 class Document(Struct, kw_only=True):
-    status: CheckStatus
+    status: AnyStatus
     verdict: str
     subject: str
     summary: str
@@ -67,6 +69,6 @@ class Document(Struct, kw_only=True):
     sections: list[Section]
 
 
-def badge(status: CheckStatus, note: str = "") -> Cell:
+def badge(status: AnyStatus, note: str = "") -> Cell:
     """A status in words. Those that need attention are in capitals."""
     return Cell(status if status in ("pass", "skipped") else status.upper(), status, note)

@@ -11,10 +11,10 @@ from ..arrays import Array, Indices, dense
 from ..family import MulticlassProblem, RegressionProblem
 from ..kernels import Precomputed
 from ..problem import AnyProblem
-from ..results import Answer, Boundary, Case, Line, Picture, Row, finite
+from ..results import Answer, Boundary, Case, Line, Picture, finite
 from ..solution import Solution
 from . import geometry, words
-from .case import MAX_ROWS, MAX_W, WORST_ROWS, among, choose_rows, finite_list, first_features
+from .case import MAX_ROWS, MAX_W, WORST_ROWS, among, choose_rows, finite_list, first_features, rows_of
 from .picture import in_values, is_finite, picture_of
 
 GRID = (80, 60)
@@ -39,7 +39,9 @@ def describe_family_case(
         vars(problem).get("y", np.ones(n, dtype=int)),
         shown.alpha if shown and decision is not None else None,
     )
-    alpha = alpha[np.arange(n), y] if multiclass and alpha is not None else alpha  # its own class's
+    best = optimum.alpha if optimum and solution else None
+    # Of several classes, a row shows its own class's.
+    alpha, best = (one[np.arange(n), y] if multiclass and one is not None else one for one in (alpha, best))
     faulty = list(at_fault[:MAX_ROWS])
     rows = choose_rows(y if multiclass else np.ones(n), faulty, None if alpha is None else np.abs(alpha))
     values = problem.margins(decision) if multiclass and decision is not None else decision
@@ -49,6 +51,7 @@ def describe_family_case(
         "y": y[rows].tolist(),
         "cost": finite_list(problem.costs[rows], len(rows)),
         "alpha": finite_list(None if alpha is None else alpha[rows], len(rows)),
+        "optimal_alpha": finite_list(None if best is None else best[rows], len(rows)),
         "margin" if multiclass else "value": finite_list(None if values is None else values[rows], len(rows)),
         "at_fault": among(rows, at_fault, n),
     }
@@ -63,7 +66,7 @@ def describe_family_case(
         labels=[str(label) for label in vars(problem).get("labels", ())],
         n_rows=n,
         n_features=problem.n_features,
-        rows=[Row(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)],
+        rows=rows_of(columns),
         n_at_fault=len(at_fault),
         worst_rows=faulty[:WORST_ROWS],
         candidate=_answer(problem, solution, objective) if solution else None,

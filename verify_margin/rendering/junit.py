@@ -4,19 +4,26 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from msgspec import structs
 
-from ..results import CheckStatus, Findings, Scoreboard
+from ..results import Findings, Scoreboard
 from . import words
-from .document import Reportable
+from .document import AnyStatus, Reportable
 from .terminal import to_text
 
 # CI tools show a skipped test as green, so an inconclusive one is an error.
-_TAGS = {"fail": "failure", "approximate": "failure", "inconclusive": "error", "skipped": "skipped"}
+_TAGS = {
+    "fail": "failure",
+    "approximate": "failure",
+    "inconclusive": "error",
+    "error": "error",
+    "skipped": "skipped",
+}
 
 
 def to_junit(report: Reportable) -> str:
     root = Element("testsuites", name="verify-margin")
     root.extend(map(_suite, report.reports if isinstance(report, Scoreboard) else [report]))
     _count(root)
+    del root.attrib["skipped"]  # Jenkins' schema allows it only on a suite
     indent(root)
     return f'<?xml version="1.0" encoding="utf-8"?>\n{tostring(root, encoding="unicode")}\n'
 
@@ -31,13 +38,13 @@ def _suite(findings: Findings) -> Element:
             if value is not None:
                 SubElement(properties, "property", name=f"impact.{field}", value=str(value))
 
-    def test(name: str, status: CheckStatus, parts: list[str], detail: str | None = None) -> None:
+    def test(name: str, status: AnyStatus, parts: list[str], detail: str | None = None) -> None:
         case = SubElement(suite, "testcase", classname=subject, name=words.one_line(name))
         if status not in ("pass", findings.accept):
             message = words.one_line("; ".join(filter(None, parts)))
             SubElement(case, _TAGS[status], message=message, type=status).text = detail
 
-    test("verdict", findings.status, [findings.summary, *findings.causes], to_text(findings))
+    test("verdict", findings.status, [findings.summary, *findings.causes], to_text(findings, verbose=True))
     for check in findings.checks:
         measured = f"residual {words.residual(check.residual)}, threshold {words.residual(check.threshold)}"
         parts = [check.formula, "" if check.residual is None else measured, check.note]

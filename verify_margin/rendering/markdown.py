@@ -15,7 +15,7 @@ _ORDINAL = re.compile(r"^(\d+)([.)])(?= |$)")
 
 def to_markdown(report: Reportable) -> str:
     parts = _document(document_of(report), "#")
-    for each in report.reports if isinstance(report, Scoreboard) else []:
+    for each in report.reports if isinstance(report, Scoreboard) and not report.folder else []:
         parts += _document(outline(each), "##")
     return "\n\n".join(filter(None, parts)) + "\n"
 
@@ -49,7 +49,7 @@ def _block(block: Block) -> str:
 def _cell(cell: Cell) -> str:
     text = (
         f"**{_text(cell.text)}**"
-        if cell.status in ("fail", "approximate", "inconclusive")
+        if cell.status in ("fail", "approximate", "inconclusive", "error")
         else _text(cell.text)
     )
     return f"{text} ({_text(cell.note)})" if cell.note else text

@@ -1,11 +1,12 @@
 """What the report on one subject says, and in what order. `brief` is for the terminal."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
-from ..results import Check, Findings, Property, Trial
+from ..portable import command_line
+from ..results import ByClass, Check, Findings, Interval, Location, Property, Trial
 from . import words
 from .case_outline import case_section
 from .document import (
@@ -24,28 +25,31 @@ from .document import (
 
 Judged = TypeVar("Judged", bound=Check | Property)
 
-_ABOUT_PROOF = ("solve", "certificate")  # kinds of report that judge no candidate
+ABOUT_PROOF = ("solve", "certificate")  # kinds of report that judge no candidate
 _PROOFS = {"exact": "exact", "bound": "two-sided bound", "not-separable": "not separable"}
 
 
 def outline(findings: Findings, *, brief: bool = False) -> Document:
-    about_proof = findings.kind in _ABOUT_PROOF
+    about_proof = findings.kind in ABOUT_PROOF
     proof = Section("proof", "Proof", _proof(findings))
+    over_all = ", each at its worst over all cases" if findings.kind == "solver" else ""
     sections = [
         Section("impact", "", _impact(findings)),
         Section("causes", "", causes(findings)),
         Section("warnings", "Warnings", [Bullets(findings.warnings)] if findings.warnings else []),
         Section("answer", "Answer", _answer(findings, 12 if brief else 200)),
         *([proof] if about_proof else []),
-        Section("understood", "Understood as", [Facts(findings.understood)] if findings.understood else []),
-        Section("conditions", "Conditions", _conditions(findings.checks, brief)),
-        _properties(findings, brief),
         case_section(findings, brief),
+        Section("understood", "Understood as", [Facts(findings.understood)] if findings.understood else []),
+        Section("conditions", f"Conditions{over_all}", _conditions(findings.checks, brief)),
+        _properties(findings, brief),
         *([] if about_proof else [proof]),
         Section("generated", "Generated cases", [] if brief else _generated(findings.trials)),
         Section("envelope", "Envelope", _envelope(findings)),
         Section("not-tested", "Not tested", [Bullets(findings.not_tested)] if findings.not_tested else []),
-        Section("reproduce", "" if brief else "To reproduce", commands(findings) + _setting(findings, brief)),
+        Section(
+            "reproduce", "" if brief else "To reproduce", [*commands(findings), *_setting(findings, brief)]
+        ),
     ]
     return Document(
         status=findings.status,
@@ -84,33 +88,42 @@ def _impact(findings: Findings) -> list[Block]:
     return [Paragraph(f"{text}.", "Impact:")]
 
 
-def causes(findings: Findings) -> list[Block]:
+def causes(findings: Findings, most: int | None = None) -> list[Block]:
+    """Past the `most` likeliest, they are only named."""
     explained = {cause.id: cause for cause in findings.explanations}
     blocks: list[Block] = []
-    for name in dict.fromkeys([*findings.causes, *explained]):
+    names = list(dict.fromkeys([*findings.causes, *explained]))
+    for name in names[:most]:
         cause = explained.get(name)
         blocks.append(Paragraph(cause.summary if cause else "", f"Cause: {name}."))
         if len(blocks) == 1:
-            blocks += locations(findings)
+            blocks += locations(findings)[:most]
         if cause and cause.fix:
             blocks.append(Paragraph(cause.fix, "Fix:"))
-    if not blocks and findings.status == "fail" and findings.kind not in _ABOUT_PROOF:
+    if most and names[most:]:
+        blocks.append(Paragraph(f"{', '.join(names[most:])}.", "Other causes:"))
+    if findings.status == "error":
+        blocks += [one for one in locations(findings) if one.text]
+    if not blocks and findings.status == "fail" and findings.kind not in ABOUT_PROOF:
         text = "No known mistake explains this failure, so start from what fails below."
         blocks.append(Paragraph(text, "Failed, cause unknown."))
         blocks += [Paragraph(findings.clue, "Clue:")] if findings.clue else []
     return blocks
 
 
-def locations(findings: Findings) -> list[Block]:
+def locations(findings: Findings) -> list[Verbatim]:
+    def place(one: Location) -> str:
+        return f"{one.file}:{one.line}" + (one.function and f", in {one.function}")
+
     return [
-        Verbatim(f"{'Or at' if index else 'At'} {one.file}:{one.line}, in {one.function}", one.code)
+        Verbatim(f"{'Or at' if index else 'At'} {place(one)}", one.code)
         for index, one in enumerate(findings.locations[:3])
     ]
 
 
-def commands(findings: Findings) -> list[Block]:
+def commands(findings: Findings) -> list[Verbatim]:
     replay = findings.replay_command or (
-        findings.replay_file and shlex.join(["verify-margin", "replay", findings.replay_file])
+        findings.replay_file and command_line(["verify-margin", "replay", findings.replay_file])
     )
     given = {"Replay": replay, "Run again": "" if findings.command == replay else findings.command}
     return [Verbatim(label, command) for label, command in given.items() if command]
@@ -118,6 +131,7 @@ def commands(findings: Findings) -> list[Block]:
 
 def _figures(findings: Findings) -> list[str]:
     figures = [
+        f"score {findings.score} of 100" if findings.submission and findings.score is not None else "",
         "" if findings.residual is None else f"worst residual {words.residual(findings.residual)}",
         "" if findings.tol is None else f"tol {words.number(findings.tol)}",
         "" if findings.seed is None else f"seed {findings.seed}",
@@ -129,19 +143,34 @@ def _figures(findings: Findings) -> list[str]:
 def _answer(findings: Findings, limit: int) -> list[Block]:
     if findings.kind != "solve" or findings.status != "pass":
         return []
-    facts = {"margin": "infinite, since w = 0" if findings.margin is None else words.exact(findings.margin)}
-    if findings.w is not None:
-        facts["w"] = f"({words.listing([words.exact(v) for v in findings.w[:limit]], len(findings.w))})"
-    facts["b"] = words.exact(findings.b)
+    is_exact = findings.proof is not None and findings.proof.kind == "exact"
+
+    def both(write: Callable[[bool], str]) -> str:
+        """In fractions, if there are any, and in every digit."""
+        return f"{write(True)} = {write(False)}" if is_exact and "/" in write(True) else write(False)
+
+    def value(number: ByClass) -> str:
+        return both(partial(words.exact, number))
+
+    facts = {"margin": "infinite, since w = 0" if findings.margin is None else value(findings.margin)}
+    if (w := findings.w) is not None:
+        facts["w"] = both(
+            lambda small: f"({words.listing([words.exact(v, small) for v in w[:limit]], len(w))})"
+        )
+    facts["b"] = value(findings.b)
     if interval := words.proper(findings.b_interval):
-        facts["b"] += f", or any b in [{', '.join(map(words.exact, interval))}]"
-    facts["objective"] = words.exact(findings.objective)
+        facts["b"] += f", or any b in {both(lambda small: f'[{_ends(interval, small)}]')}"
+    facts["objective"] = value(findings.objective)
     if findings.support is not None:
         rows = [str(row) for row in findings.support[:limit]]
         facts["support vectors"] = f"rows {words.listing(rows, len(findings.support))}"
     if findings.separable is not None:
         facts["separable"] = "yes" if findings.separable else "no"
     return [Facts(facts)]
+
+
+def _ends(interval: Interval, fractions: bool) -> str:
+    return ", ".join(words.exact(end, fractions) for end in interval)
 
 
 def _proof(findings: Findings) -> list[Block]:
@@ -182,7 +211,10 @@ def _properties(findings: Findings, brief: bool) -> Section:
         ]
 
     title, name = ("Sub-problems", "classes") if findings.kind == "model" else ("Properties", "property")
-    numbers = [Column("failures", "number"), Column("residual", "number")]
+    numbers = [
+        Column("failures", "number"),
+        Column("worst residual" if findings.kind == "solver" else "residual", "number"),
+    ]
     columns = [Column(name), *numbers, Column("statement", "prose")]
     # A two-class model is its own only sub-problem.
     lone = findings.kind == "model" and [found.note for found in findings.properties] == [""]
@@ -223,7 +255,7 @@ def _generated(trials: list[Trial]) -> list[Block]:
             Cell(words.residual(max(residuals, default=None))),
         ]
 
-    columns = [Column("data"), *(Column(name, "number") for name in ("rows", "failures", "residual"))]
+    columns = [Column("data"), *(Column(name, "number") for name in ("rows", "failures", "worst residual"))]
     return [Table(columns, [row(*family) for family in families.items()])] if trials else []
 
 

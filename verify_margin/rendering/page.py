@@ -8,6 +8,7 @@ from ..results import Findings, Scoreboard
 from . import words
 from .document import Reportable
 from .figures import Figure, case_figures, residual_figures
+from .marks import is_marked
 from .outline import outline
 from .scoreboard import document_of
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def to_html(report: Reportable) -> str:
-    members = report.reports if isinstance(report, Scoreboard) else []
+    members = report.reports if isinstance(report, Scoreboard) and not is_marked(report) else []
     return _template().render(
         document=document_of(report),
         figures={} if isinstance(report, Scoreboard) else _figures(report),

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import get_args
 
-from ..results import Findings, Property, Reach, Scoreboard
+from ..results import Findings, Property, Reach, ReportStatus, Scoreboard
 from . import words
 from .document import Block, Cell, Column, Document, Paragraph, Reportable, Section, Table, badge
+from .marks import BRIEF_REASON, folder_sections, is_marked, reason
 from .outline import causes, commands, outline
 
 BRIEF_WIDTH = 78  # a wider grid is split, so that it fits a terminal
@@ -16,7 +18,20 @@ def document_of(report: Reportable, *, brief: bool = False) -> Document:
 
 
 def _scoreboard(board: Scoreboard, brief: bool) -> Document:
-    reports = board.reports
+    reports, tally = board.reports, Counter(report.status for report in board.reports)
+    sections = folder_sections(board, brief) if board.folder else _side_by_side(reports, brief)
+    noun = "submission" if is_marked(board) else "saved failure" if board.folder else "implementation"
+    return Document(
+        status=board.status,
+        verdict=board.status.upper(),
+        subject=words.count(len(reports), noun) + (board.folder and f" in {board.folder}"),
+        summary=", ".join(f"{tally[name]} {name}" for name in get_args(ReportStatus) if tally[name]),
+        figures=[f"seed {seed}" for seed in sorted({r.seed for r in reports if r.seed is not None})],
+        sections=[section for section in sections if section.blocks],
+    )
+
+
+def _side_by_side(reports: list[Findings], brief: bool) -> list[Section]:
     properties = [{found.name: _outcome(found, brief) for found in report.properties} for report in reports]
     envelopes = [{reach.axis: _reach(reach) for reach in report.envelope} for report in reports]
     names = [f"#{place}" if brief else report.subject for place, report in enumerate(reports, 1)]
@@ -24,6 +39,9 @@ def _scoreboard(board: Scoreboard, brief: bool) -> Document:
     key = Paragraph("The last step at which each was right, then the first at which it was wrong.")
     sections = [
         Section("verdicts", "Verdicts", [_verdicts(reports, brief)] if reports else []),
+        Section(
+            "differences", "Where they differ", _differences(reports, names) if len(reports) == 2 else []
+        ),
         Section("properties", "Properties", _grid("property", names, properties, brief)),
         Section("envelope", "Envelope", [key, *envelope] if envelope else []),
     ]
@@ -37,21 +55,35 @@ def _scoreboard(board: Scoreboard, brief: bool) -> Document:
             for name, report in zip(names, reports, strict=True)
             if report.status != "pass"
         ]
-    tally = Counter(report.status for report in reports)
-    return Document(
-        status=board.status,
-        verdict=board.status.upper(),
-        subject=words.count(len(reports), "implementation"),
-        summary=", ".join(
-            f"{tally[name]} {name}" for name in ("pass", "approximate", "fail", "inconclusive") if tally[name]
-        ),
-        figures=[f"seed {seed}" for seed in sorted({r.seed for r in reports if r.seed is not None})],
-        sections=[section for section in sections if section.blocks],
-    )
+    return sections
+
+
+def _differences(reports: list[Findings], names: list[str]) -> list[Block]:
+    first, second = map(_traits, reports)
+    rows = [
+        [Cell(key), first.get(key, Cell("–")), second.get(key, Cell("–"))]
+        for key in first | second
+        if first.get(key) != second.get(key)
+    ]
+    columns = [Column(""), *(Column(name, "prose") for name in names)]
+    return [Table(columns, rows) if rows else Paragraph("Nowhere that these cases show.")]
+
+
+def _traits(report: Findings) -> dict[str, Cell]:
+    """What two commits of one solver have in common, unless their behaviour has changed."""
+    return {
+        "verdict": badge(report.status),
+        "causes": Cell(", ".join(report.causes) or "–"),
+        "line at fault": Cell(next((one.code for one in report.locations), "–")),
+        "worst residual": Cell(words.residual(report.residual) or "–"),
+        **{one.name: _outcome(one, brief=False) for one in report.properties if one.status != "skipped"},
+        **{f"envelope: {one.axis}": Cell(one.summary) for one in report.envelope},
+        **{f"read as: {name}": Cell(text) for name, text in report.understood.items()},
+    }
 
 
 def _verdicts(reports: list[Findings], brief: bool) -> Table:
-    numbers = [Column("residual", "number"), Column("time", "number")]
+    numbers = [Column("worst residual", "number"), Column("time", "number")]
     columns = [Column(""), Column("verdict"), Column("implementation"), *numbers, Column("cause", "prose")]
     rows = [
         [
@@ -60,7 +92,7 @@ def _verdicts(reports: list[Findings], brief: bool) -> Table:
             Cell(report.subject),
             Cell(words.residual(report.residual)),
             Cell(words.duration(report.seconds)),
-            Cell(", ".join(report.causes) or ("cause unknown" if report.status == "fail" else "")),
+            Cell(words.clipped(reason(report), BRIEF_REASON) if brief else reason(report)),
         ]
         for place, report in enumerate(reports, 1)
     ]
@@ -80,7 +112,8 @@ def _reach(reach: Reach) -> Cell:
 
 def _grid(title: str, names: list[str], cells: list[dict[str, Cell]], brief: bool) -> list[Block]:
     """One row for each key of `cells`, and one column for each name."""
-    keys = list(dict.fromkeys(key for column in cells for key in column))
+    shown = (key for column in cells for key, cell in column.items() if not brief or cell.status != "skipped")
+    keys = list(dict.fromkeys(shown))
     if not keys:
         return []
     runs = _fitting(cells, BRIEF_WIDTH - max(map(len, [title, *keys]))) if brief else [range(len(names))]

@@ -5,9 +5,14 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
+from ..results import Findings
 from . import words
 from .document import Block, Bullets, Cell, Document, Facts, Paragraph, Reportable, Table, Verbatim
+from .outline import outline
 from .scoreboard import document_of
+from .screen import is_cut_to_a_screen, screens
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -16,12 +21,14 @@ Span = tuple[str, str]  # text and its style
 Spans = list[Span]
 
 MAX_WIDTH = 110
-LONG = 40  # lines. Past this the verdict may have scrolled away, so it is said again
+SCREEN = 39  # lines, which leaves one for a command to say what it wrote
+DETAILS = 'print(report.text(verbose=True)), or report.save("report.html")'
 _STYLES = {
     "pass": "green",
     "fail": "bold red",
     "inconclusive": "bold yellow",
     "approximate": "bold cyan",
+    "error": "bold red",
     "skipped": "dim",
     None: "",
 }
@@ -53,18 +60,20 @@ _SPELLED = str.maketrans(
 )
 
 
-def print_report(report: Reportable, console: "Console | None" = None) -> None:
+def print_report(
+    report: Reportable, console: "Console | None" = None, *, verbose: bool = False, details: str = DETAILS
+) -> None:
     from rich.console import Console
     from rich.text import Text
 
     console = console or Console()
-    lines = _Layout(min(console.width, MAX_WIDTH), console.encoding).lines(document_of(report, brief=True))
+    lines = _Layout(min(console.width, MAX_WIDTH), console.encoding).report(report, verbose, details)
     console.print(Text("\n").join(Text.assemble(*line) for line in lines), soft_wrap=True)
 
 
-def to_text(report: Reportable, *, width: int = 80, encoding: str = "utf-8") -> str:
+def to_text(report: Reportable, *, width: int = 80, encoding: str = "utf-8", verbose: bool = False) -> str:
     """The terminal's report without colour, in characters that `encoding` has."""
-    lines = _Layout(width, encoding).lines(document_of(report, brief=True))
+    lines = _Layout(width, encoding).report(report, verbose, DETAILS)
     return "".join("".join(text for text, _ in line) + "\n" for line in lines)
 
 
@@ -74,7 +83,25 @@ class _Layout:
     def __init__(self, width: int, encoding: str) -> None:
         self.width, self.encoding = width, encoding
 
-    def lines(self, document: Document) -> list[Spans]:
+    def report(self, report: Reportable, verbose: bool, details: str) -> list[Spans]:
+        if isinstance(report, Findings) and is_cut_to_a_screen(report) and not verbose:
+            return self._screen(report, details)
+        document = document_of(report, brief=True)
+        lines = self._lines(document)
+        for member in getattr(report, "reports", []) if verbose else []:
+            lines += [[], *self._lines(outline(member, brief=True))]
+        # The verdict may have scrolled away, so it is said again.
+        return [*lines, [], *self._headline(document)] if len(lines) > SCREEN else lines
+
+    def _screen(self, findings: Findings, details: str) -> list[Spans]:
+        """The fullest that fits; failing that, the start of the shortest, and where the rest is."""
+        for document in screens(findings, details):
+            if len(lines := self._lines(document)) <= SCREEN:
+                return lines
+        ending = len(lines) - len(self._lines(structs.replace(document, sections=document.sections[:-1])))
+        return [*lines[: SCREEN - ending - 1], [(self._fit("…"), "")], *lines[-ending:]]
+
+    def _headline(self, document: Document) -> list[Spans]:
         verdict = (document.verdict, f"bold {_STYLES[document.status]}")
         subject = (self._fit(document.subject), "bold")
         summary = self._wrap(document.summary, self.width)
@@ -83,9 +110,12 @@ class _Layout:
             len(summary) == 1
             and sum(_width(text) for text, _ in headline[0]) + 3 + _width(summary[0]) <= self.width
         ):
-            headline = [[*headline[0], (f"   {summary[0]}", "")]]
+            return [[*headline[0], (f"   {summary[0]}", "")]]
+        return headline
+
+    def _lines(self, document: Document) -> list[Spans]:
         lines = [
-            *headline,
+            *self._headline(document),
             *([(text, "dim")] for text in self._wrap(", ".join(document.figures), self.width)),
         ]
         for section in document.sections:
@@ -94,7 +124,7 @@ class _Layout:
             for previous, block in zip([None, *section.blocks], section.blocks, strict=False):
                 lines += [[]] if isinstance(previous, Table) and not isinstance(block, Paragraph) else []
                 lines += [[(indent, ""), *line] for line in self._block(block, self.width - len(indent))]
-        return [*lines, [], *headline] if len(lines) > LONG else lines
+        return lines
 
     def _block(self, block: Block, width: int) -> Iterator[Spans]:
         match block:

@@ -22,6 +22,10 @@ def one_line(text: str) -> str:
     return re.sub(r"\s*[\n\t]\s*", " ", printable(text)).strip()
 
 
+def clipped(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
 def number(value: ByClass, digits: int = 6) -> str:
     if isinstance(value, list):
         return f"({listing([number(one, digits) for one in value[:4]], len(value))})"
@@ -30,19 +34,27 @@ def number(value: ByClass, digits: int = 6) -> str:
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{value + 0.0:.{digits}g}")
 
 
-def exact(value: ByClass) -> str:
-    """Every digit that the float holds."""
+def exact(value: ByClass, fractions: bool = False) -> str:
+    """Every digit that the float holds; with `fractions`, a small fraction as that."""
     if isinstance(value, list):
-        return f"({listing([exact(one) for one in value[:12]], len(value))})"
-    return number(value) if value is None or not math.isfinite(value) else repr(float(value) + 0.0)
+        return f"({listing([exact(one, fractions) for one in value[:12]], len(value))})"
+    if value is None or not math.isfinite(value):
+        return number(value)
+    return (fractions and fraction(value)) or repr(float(value) + 0.0)
 
 
-def fraction(value: float) -> str:
+def fraction(value: float, largest: int = MAX_DENOMINATOR) -> str:
     """The small fraction, such as 2/3, that rounds to exactly this float; empty if there is none."""
     if not abs(value) < 1e6:  # far from 0, floats are so coarse that some fraction would fit by chance
         return ""
-    nearest = Fraction(value).limit_denominator(MAX_DENOMINATOR)
+    nearest = Fraction(value).limit_denominator(largest)
     return str(nearest) if float(nearest) == value else ""
+
+
+def unrounded(value: ByClass, decimal: str) -> str:
+    """`decimal`, unless that rounds a fraction so small that it is as easy to compare with."""
+    small = fraction(value, 20) if isinstance(value, float) else ""
+    return small if small and float(decimal) != value else decimal
 
 
 def on_margin_scale(value: ByClass) -> str:

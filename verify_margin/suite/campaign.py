@@ -19,6 +19,7 @@ from ..results import Reach
 from ..targets.describing import Options
 from ..targets.finding import find_spec
 from ..targets.kinds import with_classes
+from ..targets.libraries import Borrowing
 from ..targets.probes import Prober
 from ..targets.spec import Spec
 from . import envelope
@@ -28,6 +29,7 @@ from .cases import FIXED, OPTIMALITY, OWN_DATA, exercises_for, larger, plain_cas
 from .classes import class_cases, with_joint_objective, with_scheme
 from .explaining import Investigation, excused
 from .family_settling import with_settled_objective
+from .marking import borrowing
 from .patience import longer_runs
 from .posing import posed
 from .relations import RELATIONS
@@ -75,6 +77,10 @@ class Campaign:
     interrupted: bool = False
     too_slow: int = 0  # cases that timed out, of a solver that is slow on others too
     examined: bool = False  # whether its misses are those of a right solver that stops short
+
+    marked: int = 0  # the first so many cases come before any early stop, so they give the score
+    reached: int = 0  # the first so many outcomes are of those
+    borrowed: Borrowing = field(default_factory=Borrowing)
 
     @property
     def failures(self) -> list[Outcome]:
@@ -137,7 +143,11 @@ class _Runner:
         plan, run, spec = self.plan, self.run, self.spec
         progress.advance("Generating cases", 0)
         exercises, started = exercises_for(spec, plan.examples, plan.seed), time.perf_counter()
-        if not self._try("Running cases", exercises) and not run.too_slow:
+        stops = [done for done, one in enumerate(exercises, 1) if one.family not in FIXED][ENOUGH - 1 :]
+        run.marked = min(stops, default=len(exercises))
+        if plan.target.is_submission and exercises:
+            run.borrowed = borrowing(self.worker, self.bench.question(exercises[0]).call)
+        if not self._try("Running cases", exercises, run.marked) and not run.too_slow:
             return
         pace = (time.perf_counter() - started) / max(len(run.outcomes), 1)
         relating = spec.kind == "svm" and "the remaining cases" not in run.skipped
@@ -253,7 +263,7 @@ class _Runner:
         rows = max(outcome.problem.n_rows for outcome in self.run.outcomes) if self.run.outcomes else 0
         self.run.skipped[f"more than {rows:,} rows"] = "add a larger table with --data"
 
-    def _try(self, task: str, exercises: list[Exercise]) -> bool:
+    def _try(self, task: str, exercises: list[Exercise], marked: int = 0) -> bool:
         """Whether to go on. The outcomes are the same however the work is shared out."""
         timeouts = failures = 0
         with closing(self._outcomes(exercises)) as outcomes:
@@ -264,6 +274,8 @@ class _Runner:
                     self.run.too_slow += 1
                 else:
                     self.run.outcomes.append(outcome)
+                if done <= marked:
+                    self.run.reached = len(self.run.outcomes)
                 failures += outcome.status == "fail" and outcome.exercise.family not in FIXED
                 if timeouts == MAX_TIMEOUTS:
                     self.run.skipped["the remaining cases"] = f"the run stopped after {MAX_TIMEOUTS} timeouts"

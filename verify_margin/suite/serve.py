@@ -12,9 +12,8 @@ from typing import Any, BinaryIO
 
 from ..errors import InputError
 from ..targets import locating
-from ..targets.driving import Observation, observe
+from ..targets.driving import Call, Observation, observe
 from ..targets.loss import loss_signature
-from ..targets.loss_forms import LossCall
 from ..targets.signature import signature_of
 
 END_OF_OUTPUT = b"\0verify-margin\0"
@@ -54,7 +53,7 @@ def main() -> None:
     reply(signature)
     while True:
         call = pickle.loads(requests.get())
-        reply(call.run(target) if isinstance(call, LossCall) else observe(target, call))
+        reply(observe(target, call) if isinstance(call, Call) else call.run(target))
 
 
 def _listen(incoming: BinaryIO, requests: "queue.SimpleQueue[bytes]", reply: Callable[[Any], None]) -> None:

@@ -1,7 +1,6 @@
 """What behaviour cannot show is found afterwards, against the optimum, and stands in the verdict's line."""
 
 import math
-import shlex
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -13,6 +12,7 @@ from ..checks.boundary import label_error
 from ..cost_rules import LAMBDA_RULES
 from ..diagnosis.sightings import SAME, Sighting
 from ..errors import InputError
+from ..portable import command_line
 from ..problem import Problem
 from ..reference.solving import optimum_of
 from ..targets import names
@@ -101,7 +101,7 @@ def _soft_after_all(spec: Spec, signature: Signature, probe: Prober, watch: Watc
         ):
             raise InputError(
                 f"its answer changes with {name}, which may be a λ or a C, and is not a hard margin's; "
-                f"pass --map {shlex.quote(f'lambda={name}')}, or else --map C={name} or --map C=none"
+                f"pass --map {command_line([f'lambda={name}'])}, or else --map C={name} or --map C=none"
             )
     return spec.knowing("assumed", "judged as a hard margin, since it shows no C", cost=spec.cost)
 

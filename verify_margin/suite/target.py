@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..portable import relative
 from ..targets import loading, locating
 from ..targets.command import Command
 
@@ -20,6 +21,7 @@ class Target:
     label: str
     source: str | None  # a TARGET or a command that loads it, if there is one
     is_command: bool = False
+    is_submission: bool = False
     pickles: tuple[bytes, ...] = ()  # of an object in memory; the first that loads is used
     directory: str = field(default_factory=os.getcwd)
     import_path: tuple[str, ...] = field(default_factory=lambda: tuple(sys.path))
@@ -82,7 +84,14 @@ class Loaded:
         return self.source
 
 
+def is_folder(target: Any) -> bool:
+    """Our own solvers keep their names, whatever folders lie about."""
+    return isinstance(target, str | os.PathLike) and target not in loading.BUILT_IN and os.path.isdir(target)
+
+
 def label_of(target: Any) -> str:
+    if isinstance(target, Target):
+        return target.label
     if isinstance(target, str | os.PathLike):
         return os.fspath(target)
     if hasattr(target, "get_params") and not isinstance(target, type):
@@ -101,7 +110,7 @@ def _source(target: Any) -> str | None:
     return (
         f"{module.__name__}:{name}"
         if _installed(file) or not file.endswith(".py")
-        else f"{os.path.relpath(file)}:{name}"
+        else f"{relative(file)}:{name}"
     )
 
 

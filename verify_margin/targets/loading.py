@@ -86,13 +86,15 @@ def _solvers_in(module: ModuleType) -> list[str]:
     return found or [name for name in functions if is_loss(own[name])]
 
 
+def statements_in(path: Path, skipped: list[Exception]) -> list[tuple[str, ast.stmt]]:
+    """Each with its file's name. A notebook's cell that is not Python is left out, and its error noted."""
+    if path.suffix == ".ipynb":
+        return list(_notebook_statements(path, skipped))
+    return [(str(path), node) for node in ast.parse(path.read_bytes(), str(path)).body]
+
+
 def _from_file(path: Path, name: str) -> ModuleType:
-    is_notebook = path.suffix == ".ipynb"
-    statements = (
-        list(_notebook_statements(path))
-        if is_notebook
-        else [(str(path), node) for node in ast.parse(path.read_bytes(), str(path)).body]
-    )
+    is_notebook, statements = path.suffix == ".ipynb", statements_in(path, [])
     levels = max(
         (node.level for _, top in statements for node in ast.walk(top) if isinstance(node, ast.ImportFrom)),
         default=0,
@@ -128,14 +130,18 @@ def _has_demonstration(statements: list[tuple[str, ast.stmt]]) -> bool:
     return bool(names.first(map(ast.unparse, calls), f"{names.FIT} show savefig main input"))
 
 
-def _notebook_statements(path: Path) -> Iterator[tuple[str, ast.stmt]]:
+def _notebook_statements(path: Path, skipped: list[Exception]) -> Iterator[tuple[str, ast.stmt]]:
     """Each with the name of its cell, counted from 1, under which its source can be looked up."""
     for number, cell in enumerate(json.loads(path.read_bytes())["cells"], 1):
         lines = "".join(cell["source"]).splitlines(keepends=True) if cell["cell_type"] == "code" else []
         without_magics = ["\n" if line.lstrip().startswith(("%", "!")) else line for line in lines]
+        file = f"{path}, cell {number}"
         for source in (lines, without_magics):
-            with suppress(SyntaxError):
-                body, file = ast.parse("".join(source)).body, f"{path}, cell {number}"
+            try:
+                body = ast.parse("".join(source), file).body
+            except SyntaxError as error:
+                skipped += [error] * (source is without_magics)
+            else:
                 linecache.cache[file] = (0, None, source, file)
                 yield from ((file, node) for node in body)
                 break

@@ -2,6 +2,7 @@
 
 import ast
 import linecache
+import re
 import sys
 import sysconfig
 import time
@@ -36,6 +37,12 @@ def where(found: Location | None) -> str:
     return f" at {shortened(found).file}:{found.line}" if found else ""
 
 
+def mentioned_in(message: str) -> list[Location]:
+    """The lines that `where` wrote into a message."""
+    found = re.findall(r" at ((?:(?! at ).)+?\.(?:py|ipynb, cell \d+)):(\d+)", message)
+    return [location(file, int(line), "") for file, line in found]
+
+
 def shortened(found: Location) -> Location:
     file = Path(found.file)
     return (
@@ -53,8 +60,16 @@ def of_error(error: BaseException) -> Location | None:
     """The last line of the user's that ran, and not the library's that raised."""
     if isinstance(error, SyntaxError) and error.filename and is_users(error.filename):
         return location(error.filename, error.lineno or 0, "<module>")
-    own = _users(traceback.walk_tb(error.__traceback__))
-    return location(own[-1][0].f_code.co_filename, own[-1][1], own[-1][0].f_code.co_name) if own else None
+    return _first(_users(traceback.walk_tb(error.__traceback__))[::-1])
+
+
+def of_frame(frame: FrameType) -> Location | None:
+    """The line of the user's from which a running frame was reached."""
+    return _first(_users(traceback.walk_stack(frame)))
+
+
+def _first(own: list[tuple[FrameType, int]]) -> Location | None:
+    return location(own[0][0].f_code.co_filename, own[0][1], own[0][0].f_code.co_name) if own else None
 
 
 def lines_run(run: Callable[[], object]) -> int:
