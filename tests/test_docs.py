@@ -7,6 +7,8 @@ import shutil
 import pytest
 from sklearn.datasets import load_iris
 
+import verify_margin as vm
+from docs import write_api
 from tests.samples import EXAMPLES, ROOT, python
 from verify_margin.checks.verdict import CONDITIONS
 from verify_margin.diagnosis.causes import FIXES
@@ -28,14 +30,17 @@ def pages_with(language):
 
 def wording(text):
     """The numbers depend on what the installed Hypothesis generates."""
-    return " ".join(re.sub(r"-?\d[\d.]*", "#", text).split())
+    return " ".join(re.sub(r"-?\d[\d./]*", "#", text).split())
 
 
 @pages_with("python")
 def test_python_examples(page, scratch):
     iris = load_iris(as_frame=True)
     iris.data.assign(species=iris.target_names[iris.target]).to_csv("iris.csv", index=False)
-    source = "\n".join(blocks(page, "python"))
+    source, solver = "\n".join(blocks(page, "python")), text_of(EXAMPLES / "my_smo.py")
+    for old, new in re.findall(r"^-(.*)\n\+(.*)", "".join(blocks(page, "diff")), re.M):
+        solver = solver.replace(old, new)
+    (scratch / "my_smo.py").write_text(solver, encoding="utf-8")
     if "def test_" in source:
         (scratch / "test_example.py").write_text(source, encoding="utf-8")
         run = python("-m", "pytest")
@@ -47,6 +52,7 @@ def test_python_examples(page, scratch):
 @pages_with("console")
 def test_commands_print_what_is_shown(page, scratch):
     shutil.copytree(EXAMPLES, scratch / "docs" / "examples")
+    shutil.copy(EXAMPLES / "my_smo.py", scratch)
     for example in "".join(blocks(page, "console")).split("$ verify-margin ")[1:]:
         command, shown = example.split("\n", 1)
         printed = wording(python("-m", "verify_margin", *shlex.split(command)).stdout)
@@ -62,6 +68,11 @@ def test_links(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", text_of(target), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", line.lower()).replace(" ", "-") for line in headings]
+
+
+def test_the_api_reference_is_whole_and_current():
+    assert text_of(write_api.PAGE) == write_api.page(), "run python docs/write_api.py"
+    assert [name for name in vm.__all__ if f"# vm.{name}\n" not in write_api.page()] == []
 
 
 @pytest.mark.parametrize(("page", "names"), [("causes.md", FIXES), ("guarantees.md", CONDITIONS)])

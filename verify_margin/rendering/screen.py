@@ -58,7 +58,8 @@ def _fails(missed: Findings) -> list[Block]:
         for one in missed.checks
     ]
     names = properties if missed.kind == "solver" else conditions
-    return [Paragraph(f"{', '.join(names)}.", "Not met:")] if names else []
+    lead = "Stops short on:" if missed.status == "approximate" else "Not met:"
+    return [Paragraph(f"{', '.join(names)}.", lead)] if names else []
 
 
 def _end_of(block: Block) -> Block:
