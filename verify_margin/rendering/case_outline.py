@@ -75,7 +75,11 @@ def _rows(case: Case, features: int, room: int, limit: int, own: Style, proven: 
         for row, *texts in zip(rows, *columns.values(), strict=True)
     ]
     table = Table([*(Column(name, "number") for name in columns), Column("")], cells).without_empty_columns()
-    return [table] if whole else [Paragraph(_selection(case, len(rows))), table]
+    if not whole:
+        return [Paragraph(_selection(case, len(rows))), table]
+    has_twins = len({(*row.x, row.y) for row in rows}) < len(rows) and len(rows[0].x) == case.n_features
+    compared = has_twins and case.loss == "hinge" and None not in (rows[0].alpha, rows[0].optimal_alpha)
+    return [table, *[Paragraph("Equal rows may divide their α in other ways.")] * compared]
 
 
 def _label(case: Case, row: Row) -> str:
