@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from .. import progress
+from ..arrays import dense
 from ..cost_rules import LAMBDA_RULES
 from ..diagnosis import cause
 from ..diagnosis.failure import STRUCTURAL
@@ -30,6 +31,9 @@ from .worker import Worker
 
 NEAR = 0.02  # of the objective, in the median ordinary case
 VANISHING = 0.002  # the same, where a falling error is all the evidence that there is
+FAR = 0.1  # the same, in any one case, if no larger budget brings it nearer
+BRIEF_TRIES = 3  # the first larger budgets take 10 times the steps, and the rest 200 times
+SHAPES = 12  # of data, that are tried for that
 THRESHOLD = r"\w*thr(esh(old)?)?"
 STEPS = {"smo": "SMO's", "sub-gradient": "sub-gradient steps", "perceptron": "the perceptron's"}
 
@@ -85,13 +89,17 @@ def only_stops_short(
     if not all(is_a_miss(one, seen and watched[0].method == "smo") for one in failures):
         return None
     departs = next((one.wrong for one in watched if one.wrong), None)
-    tries = _larger_budgets(spec)[: 3 if departs else None]  # most departures are faults, so be brief
+    tries = _larger_budgets(spec)[
+        : BRIEF_TRIES if departs else None
+    ]  # most departures are faults, so be brief
     enough = NEAR if seen else VANISHING
     if (nearness := _nearness(replace(bench, spec=spec), worker, enough, tries)).best > enough:
         return None
     # A perceptron has no tolerance, and a few wrong rows look near: only its budget can explain a miss.
     by_budget = not seen or spec.kind == "perceptron"
     if by_budget and not (settings := _helps_the_worst(bench, worker, failures, tries)):
+        return None
+    if seen and descends(sightings) and _strays(replace(bench, spec=spec), worker, failures, nearness, tries):
         return None
     if seen:
         limits = dict.fromkeys(limit for one in watched for limit in one.limits)
@@ -126,7 +134,7 @@ def _larger_budgets(spec: Spec) -> list[dict[str, Any]]:
 
 def is_much_worse(outcome: Outcome, than: Outcome) -> bool:
     """For a solver that is only approximate, whose answers to one problem may differ a little."""
-    return _distance(outcome) > 2 * _distance(than) + 0.25
+    return distance(outcome) > 2 * distance(than) + 0.25
 
 
 def is_a_miss(outcome: Outcome, slips: bool) -> bool:
@@ -144,7 +152,7 @@ def is_a_miss(outcome: Outcome, slips: bool) -> bool:
     return not outcome.trouble and broken.isdisjoint(failed)
 
 
-def _distance(outcome: Outcome) -> float:
+def distance(outcome: Outcome) -> float:
     """The objective's excess, or the like where that is not known or, under a hard margin, not finite."""
     verdict = outcome.verdict
     if outcome.status == "pass" or outcome.trouble:
@@ -156,31 +164,33 @@ def _distance(outcome: Outcome) -> float:
 
 
 def _nearness(bench: Bench, worker: Worker, enough: float, tries: list[dict[str, Any]]) -> Nearness:
-    exercises = _ordinary(bench)
+    exercises = ordinary(bench)
 
-    def distance(settings: dict[str, Any]) -> float | None:
-        """The median; infinite as soon as most cases are too far, and None if one takes too long."""
+    def distances(settings: dict[str, Any]) -> list[float] | None:
+        """Until most cases are too far. None if one takes too long."""
         patient, found = bench.with_arguments(settings), list[float]()
         for exercise in exercises:
             progress.advance("Measuring how near it gets", len(found) + 1, len(exercises))
             if (outcome := patient.run_one(worker, exercise)).trouble == "timeout":
                 return None
-            found.append(_distance(outcome))
+            found.append(distance(outcome))
             if settings and 2 * sum(one > enough for one in found) > len(exercises):
-                return math.inf
-        return median(found) if found else None
+                break
+        return found
 
-    if (at_defaults := distance({})) is None:
+    if not (first := distances({})):
         return Nearness(math.inf, math.inf, {})
-    for settings in tries if at_defaults > enough else ():
-        if (best := distance(settings)) is None:
+    at_defaults, gained = median(first), False
+    for number, settings in enumerate(tries if at_defaults > enough else ()):
+        if (number >= BRIEF_TRIES and not gained) or (found := distances(settings)) is None:
             break  # the later ones take no less time
-        if best <= enough:
-            return Nearness(at_defaults, best, settings)
+        if median(found) <= enough:
+            return Nearness(at_defaults, median(found), settings)
+        gained |= sum(found) < 0.9 * sum(first[: len(found)]) or not sum(first) < math.inf
     return Nearness(at_defaults, at_defaults, {})
 
 
-def _ordinary(bench: Bench) -> list[Exercise]:
+def ordinary(bench: Bench) -> list[Exercise]:
     """Two clouds off the origin, so that b matters. They overlap, if it takes that."""
     spec, found = bench.spec, []
     soft = spec.kind != "perceptron" and spec.cost.soft
@@ -193,11 +203,37 @@ def _ordinary(bench: Bench) -> list[Exercise]:
     return found
 
 
+def _strays(
+    bench: Bench, worker: Worker, failures: list[Outcome], nearness: Nearness, tries: list[dict[str, Any]]
+) -> bool:
+    """Is there a kind of data on which a descent heads elsewhere, by a fault that the cases watched miss?
+
+    One failure of each shape is given an ordinary scale and C, since those decide how quickly it gets near.
+    """
+    shapes = {
+        (one.exercise.family, one.problem.n_features == 1): one.problem for one in failures if one.problem.C
+    }
+    for problem in list(shapes.values())[:SHAPES] if tries else ():
+        X = dense(problem.X) - dense(problem.X).mean(axis=0).round()
+        tamed = problem.replace(
+            X=X / 2 ** np.round(np.log2(np.linalg.norm(X, axis=1).mean() or 1)), C=8 / len(X)
+        )
+        if not (asked := posed(bench.spec, tamed)):
+            continue
+        runs = (
+            bench.with_arguments(each).run_one(worker, Exercise("", "", asked))
+            for each in [nearness.settings, *tries]
+        )
+        if not any(one.trouble == "timeout" or not FAR < (one.verdict.gap or 0) for one in runs):
+            return True
+    return False
+
+
 def _helps_the_worst(
     bench: Bench, worker: Worker, failures: list[Outcome], tries: list[dict[str, Any]]
 ) -> dict[str, Any]:
     """Settings under which the worst misses, and a spread of the others, all shrink by half or more."""
-    by_distance = sorted(failures, key=_distance, reverse=True)
+    by_distance = sorted(failures, key=distance, reverse=True)
     sample = list(dict.fromkeys([*by_distance[:3], *by_distance[:: max(1, len(failures) // 5)]]))
     for settings in tries:
         if not names.first(settings, f"{names.STEPS} {names.TOLERANCE} {THRESHOLD}"):

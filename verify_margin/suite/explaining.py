@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import chain
 from typing import cast
 
-from msgspec import structs
+from msgspec import convert, structs
 
 from ..diagnosis import cause
 from ..diagnosis.outcome import Outcome
@@ -20,13 +20,14 @@ from ..diagnosis.sightings import (
     stopping_point,
     wrong_step,
 )
-from ..diagnosis.steps import all_right, is_telling
+from ..diagnosis.steps import GLARING, all_right, is_telling
 from ..errors import InputError
 from ..problem import Problem
-from ..results import Cause, CheckStatus
+from ..results import Cause, CheckStatus, Location
 from .approximation import as_its_steps_show, is_a_miss, only_stops_short
 from .callers import HABITS
 from .patience import with_more_time
+from .repairing import find_repair
 from .trials import Bench
 from .watching import Watcher, descends
 from .worker import Worker
@@ -94,11 +95,15 @@ class Investigation:
         watched = [one.watched for one in self.sightings]
         if any(one.method == "smo" for one in watched) and not all_right(watched):
             return None
-        if any(one.returns_right is False for one in watched):
+        if any(
+            one.returns_right is False or (one.wrong and not one.wrong.may_be_harmless) for one in watched
+        ):
             return None
         if not (spec := as_its_steps_show(self.bench.spec, self.sightings)):
             return None
         seen = all_right(watched) and self._misses_are_seen()
+        if seen and any(one.method == "smo" for one in watched) and self._misses_after_ending_well():
+            return None
         if not seen and {one.id for each in self.by_answers for one in each.causes} - {"not-converged"}:
             return None
         found = only_stops_short(self.bench, self.worker, self.failures, self.sightings, spec, seen)
@@ -107,6 +112,13 @@ class Investigation:
             if found
             else None
         )
+
+    def _misses_after_ending_well(self) -> bool:
+        """Does an SMO's answer miss by far where its steps reached the optimum? Then they are no excuse."""
+        far = [one for one in self.failures if one.solution and one.verdict.residual > GLARING]
+        far = [one for one in far if is_telling(one.problem) and one.failure.fault != "b"]
+        seen = (self.watcher.of(one.exercise.problem) for one in far[:: len(far) // WORST + 1])
+        return any(one and not one.trace.cut and one.watched.ended and not one.watched.left for one in seen)
 
     def _misses_are_seen(self) -> bool:
         """Right steps excuse the failures under a kernel only if steps under it are seen to fall short.
@@ -145,10 +157,20 @@ class Investigation:
                 "no prediction shows whether f is w·x + b or w·x − b, and only the latter fits; "
                 f"pass --map b=-{shown and shown.b} if that is meant"
             )
-        return [
-            first if first.symptom in HABITS or first.symptom == "crash" else self._with_steps(first, ids),
-            *rest,
-        ]
+        if first.symptom not in HABITS:
+            first = self._with_repair(first if first.symptom == "crash" else self._with_steps(first, ids))
+        return [first, *rest]
+
+    def _with_repair(self, first: Explanation) -> Explanation:
+        edit = find_repair(self.bench, self.outcomes, self.sightings, first.locations, self.worker.deadline)
+        if edit is None:
+            return first
+        mends = f"With line {edit.line} as `{edit.new}`, the cases that were tried again come right."
+        lead, *others = first.causes or [cause("wrong-step", "One small change mends it.")]
+        where = convert(edit.statement, Location, from_attributes=True)
+        return replace(
+            first, causes=[structs.replace(lead, fix=f"{lead.fix} {mends}"), *others], locations=[where]
+        )
 
     def _with_steps(self, first: Explanation, ids: list[str]) -> Explanation:
         vague = ids[:1] in ([], ["not-converged"])

@@ -17,7 +17,7 @@ from .statements import Expression, Path, Statement, parse, statements
 from .trace import Kind, Trace
 from .values import MISSING, look_up
 
-WRITES = (30_000, 10_000, 5_000, 5_000)  # to record at the start, and after each loop that was skipped
+WRITES: tuple[int, ...] = (30_000, 10_000, 5_000, 5_000)  # at the start, and after each loop that is skipped
 ENTRIES = 3_000_000  # numbers to keep in each of those stretches
 SECONDS = 5.0  # to spend on each
 SKIPPED_LINES = 20_000_000  # after these the end is not waited for

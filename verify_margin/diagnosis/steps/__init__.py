@@ -9,9 +9,10 @@ from .descent import watch_descent
 from .flow import Flow
 from .locating import locate
 from .smo import watch_smo
-from .watched import Learner, Violation, Watched, WrongStep, all_right
+from .watched import GLARING, Learner, Violation, Watched, WrongStep, all_right
 
 __all__ = [
+    "GLARING",
     "SourceLine",
     "Violation",
     "Watched",

@@ -159,4 +159,5 @@ def _report(
     flow: Flow, rule: str, k: int, suspects: list[int], limit: float, numbers: dict[str, object]
 ) -> WrongStep:
     broken, values, fix = (text.format(**numbers, test="< 1" if limit else "≤ 0") for text in WORDS[rule])
-    return WrongStep(k + 1, broken, f"At step {k + 1}, {values}.", fix, flow.locations(suspects))
+    harmless = rule in ("missed", "needless", "b")
+    return WrongStep(k + 1, broken, f"At step {k + 1}, {values}.", fix, flow.locations(suspects), harmless)

@@ -21,6 +21,7 @@ class WrongStep:
     values: str  # what was seen and what was expected
     fix: str
     locations: list[SourceLine]  # likeliest first; empty without evidence
+    may_be_harmless: bool = False  # it only changes which rows act when, so the goal may be the same
 
 
 @dataclass(frozen=True)
