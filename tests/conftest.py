@@ -12,6 +12,12 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True)
+def _no_search_for_repairs(monkeypatch):
+    """It costs seconds for each wrong solver, so only its own tests make it."""
+    monkeypatch.setattr("verify_margin.suite.repairing.SECONDS", 0)
+
+
 @pytest.fixture
 def scratch(tmp_path, monkeypatch):
     """An empty working folder."""

@@ -30,6 +30,10 @@ def written(folder, source):
     return "solver.py"
 
 
+def base(name):
+    return (ROOT / "tests" / "mutation" / "bases" / f"{name}.py").read_text(encoding="utf-8")
+
+
 def line_of(source, text):
     return next(number for number, line in enumerate(source.splitlines(), 1) if text in line)
 
@@ -48,6 +52,35 @@ def test_the_first_wrong_step_is_named_with_its_line(scratch, source, text):
     where = report.locations[0]
     assert (report.status, report.causes[0]) == ("fail", "wrong-step")
     assert (where.file, where.line, text in where.code) == ("solver.py", line_of(source, text), True)
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "new", "cause"),
+    [
+        (FAITHFUL, "(Ei - Ej)", "(Ei + Ej)", "wrong-step"),
+        (base("dual_qp"), "~(at_zero | at_C)", "~(at_zero & at_C)", "wrong-intercept"),
+    ],
+    ids=["α never moves", "no steps to watch"],
+)
+def test_a_small_repair_shows_the_line_that_made_the_fault(scratch, monkeypatch, source, old, new, cause):
+    monkeypatch.setattr("verify_margin.suite.repairing.SECONDS", 300)
+    report = check(written(scratch, broken := source.replace(old, new)))
+    assert (report.causes[0], [one.line for one in report.locations]) == (cause, [line_of(source, old)])
+    assert old in report.explanations[0].fix
+    assert (scratch / "solver.py").read_text(encoding="utf-8") == broken
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        DESCENT.replace("return w, b", "return w, b * (X.shape[1] > 1)"),
+        FAITHFUL.replace("return self\n", "self.alpha /= 1 + (X.shape[1] == 1)\n        return self\n"),
+    ],
+    ids=["descent", "SMO"],
+)
+def test_right_steps_do_not_excuse_a_rare_fault(scratch, source):
+    assert source not in (DESCENT, FAITHFUL)
+    assert check(written(scratch, source)).status == "fail"
 
 
 def test_a_line_in_a_notebook_has_its_cell(scratch):
@@ -134,6 +167,6 @@ def test_a_hang_gives_its_loop_and_a_solver_that_never_runs_gives_its_line(scrat
     [("max_epochs=2000", "max_epochs=3", "approximate"), ("mistakes == 0", "mistakes != 0", "fail")],
 )
 def test_only_its_budget_excuses_a_perceptron(scratch, old, new, status):
-    source = (ROOT / "tests" / "mutation" / "bases" / "perceptron.py").read_text(encoding="utf-8")
+    source = base("perceptron")
     assert old in source
     assert check(written(scratch, source.replace(old, new)), examples=60).status == status

@@ -210,22 +210,20 @@ def _strays(
 
     One failure of each shape is given an ordinary scale and C, since those decide how quickly it gets near.
     """
-    shapes = {
-        (one.exercise.family, one.problem.n_features == 1): one.problem for one in failures if one.problem.C
-    }
+    soft = [
+        (one.exercise.family, one.problem)
+        for one in failures
+        if isinstance(one.problem, Problem) and one.problem.C
+    ]
+    shapes = {(family, problem.n_features == 1): problem for family, problem in soft}
     for problem in list(shapes.values())[:SHAPES] if tries else ():
         X = dense(problem.X) - dense(problem.X).mean(axis=0).round()
-        tamed = problem.replace(
-            X=X / 2 ** np.round(np.log2(np.linalg.norm(X, axis=1).mean() or 1)), C=8 / len(X)
-        )
-        if not (asked := posed(bench.spec, tamed)):
-            continue
-        runs = (
-            bench.with_arguments(each).run_one(worker, Exercise("", "", asked))
-            for each in [nearness.settings, *tries]
-        )
-        if not any(one.trouble == "timeout" or not FAR < (one.verdict.gap or 0) for one in runs):
-            return True
+        scale = 2 ** np.round(np.log2(np.linalg.norm(X, axis=1).mean() or 1))
+        if asked := posed(bench.spec, problem.replace(X=X / scale, C=8 / len(X))):
+            benches = map(bench.with_arguments, [nearness.settings, *tries])
+            runs = (each.run_one(worker, Exercise("", "ordinary", asked)) for each in benches)
+            if all(one.trouble != "timeout" and (one.verdict.gap or 0) > FAR for one in runs):
+                return True
     return False
 
 
@@ -238,6 +236,8 @@ def _helps_the_worst(
     for settings in tries:
         if not names.first(settings, f"{names.STEPS} {names.TOLERANCE} {THRESHOLD}"):
             continue  # another size of step is no larger budget
+        if bench.spec.kind == "perceptron" and names.first(settings, f"{names.STEP_SIZE} alpha"):
+            continue  # it would only round a tie away
         patient = bench.with_arguments(settings)
         for before in sample:
             if (after := patient.run_one(worker, before.exercise)).trouble == "timeout":

@@ -116,7 +116,7 @@ class Investigation:
     def _misses_after_ending_well(self) -> bool:
         """Does an SMO's answer miss by far where its steps reached the optimum? Then they are no excuse."""
         far = [one for one in self.failures if one.solution and one.verdict.residual > GLARING]
-        far = [one for one in far if is_telling(one.problem) and one.failure.fault != "b"]
+        far = [one for one in far if is_telling(cast(Problem, one.problem)) and one.failure.fault != "b"]
         seen = (self.watcher.of(one.exercise.problem) for one in far[:: len(far) // WORST + 1])
         return any(one and not one.trace.cut and one.watched.ended and not one.watched.left for one in seen)
 

@@ -79,7 +79,7 @@ def _edits(traces: list[Trace], suspects: list[Location]) -> list[Edit]:
     for statement in dict.fromkeys([*order, *uses]):
         nearby = " ".join(one.code for one in uses if one.function == statement.function)
         found += edits(statement, set(re.findall(r"\w+", nearby)))
-    return sorted(found, key=lambda edit: 0 if edit.statement in named else 1 if edit.likely else 2)
+    return sorted(found, key=lambda edit: (edit.statement not in named, not edit.likely))
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ class _Trial:
             exact = exact and after.status != "fail"
         if self.wrong and self.watch(edit, None).wrong:
             return False
-        if exact or not (self.wrong or self.was > NEAR):
+        if exact or not (self.wrong or self.was > NEAR or math.inf in map(_error, self.others)):
             return exact
         seen = self.watcher(edit).usual
         return all_right([one.watched for one in seen]) and not objective_of_steps(seen)

@@ -19,7 +19,10 @@ from . import recorder
 from .recorder import Abandoned, is_users
 from .trace import SourceLine
 
-OPPOSITES = "+:- *:/ +=:-= *=:/= <:> <=:>= ==:!= and:or &:| True:False any:all sum:mean min:max minimum:maximum argmin:argmax"
+OPPOSITES = (
+    "+:- *:/ +=:-= *=:/= <:> <=:>= ==:!= and:or &:| True:False "
+    "any:all sum:mean min:max minimum:maximum argmin:argmax"
+)
 LIKELY = {a: b for pair in OPPOSITES.split() for a, b in permutations(pair.split(":"))} | {"not": "", "~": ""}
 LESS_LIKELY = {
     "+": "*",
@@ -52,12 +55,13 @@ def edits(statement: SourceLine, names: set[str]) -> Iterator[Edit]:
         tokens.extend(tokenize.generate_tokens(io.StringIO(statement.code).readline))
 
     def edit(row: int, start: int, end: int, text: str, likely: bool = True) -> Edit:
-        old = lines[row - 1]
+        old, end = lines[row - 1], end + (not text and lines[row - 1][end:].startswith(" "))
         return Edit(
             statement, statement.line + row - 1, old.strip(), (old[:start] + text + old[end:]).strip(), likely
         )
 
-    for before, token in zip(["", *(each.string for each in tokens)], tokens, strict=False):
+    pairs = zip(["", *(each.string for each in tokens)], tokens, strict=False)
+    for before, token in sorted(pairs, key=lambda pair: pair[1].string not in "<=>="):  # comparisons first
         for text, likely in _meant(token, before, names).items():
             yield edit(*token.start, token.end[1], text, likely)
     for row, old in enumerate(lines, 1):
@@ -72,7 +76,7 @@ def edits(statement: SourceLine, names: set[str]) -> Iterator[Edit]:
 def _meant(token: tokenize.TokenInfo, before: str, names: set[str]) -> dict[str, bool]:
     """What may have been meant in the place of a token, and whether that is a likely slip."""
     word, opens = token.string, before in ("=", "(", ",", "return", "else", "<", ">")
-    found = dict.fromkeys(LESS_LIKELY.get(word, "").split(), False)
+    found = {other: word + "=" == other for other in LESS_LIKELY.get(word, "").split()}
     if word in LIKELY:
         found["" if word == "-" and opens else LIKELY[word]] = True
     if token.type == tokenize.NUMBER and re.fullmatch(r"[0-3](\.[05]?)?", word):
@@ -81,7 +85,7 @@ def _meant(token: tokenize.TokenInfo, before: str, names: set[str]) -> dict[str,
         twins = {new.join(word.rsplit(old, 1)) for pair in TWINS for old, new in permutations(pair)}
         ages = {name for name in names if AGE.sub("", name) == AGE.sub("", word)}
         found |= dict.fromkeys(sorted((twins | ages) & names - {word}), True)
-        found |= {f"-{word}": False} if opens else {}
+        found |= {f"-{word}": before == "="} if opens else {}
     return found
 
 

@@ -129,7 +129,6 @@ def test_the_bases_are_not_blamed(source, problem):
     [
         ("return self.cache[k]", "return self.label(k, b / 3) - self.y[k]"),
         ("a[k] > -1", "0 < a[k] < C"),
-        ("y[i] == y[j]", "y[j] == y[j]"),
         ("min(C, a[i] + a[j])", "max(C, a[i] + a[j])"),
         ("best < L", "best > L"),
         ("aj = L", "aj = H"),

@@ -142,8 +142,6 @@ def test_nothing_is_said_where_steps_cannot_be_told():
         ("smo:Simplified", "2 * K[i, j]", "K[i, j]", "eta is -1.972 where kᵢᵢ + kⱼⱼ − 2kᵢⱼ is 1.501"),
         ("smo:Simplified", "min(C, ai + aj)", "min(C, ai - aj)", "H is -1.3 where the upper end is 1.3"),
         ("smo:Simplified", "min(H, max(L, a[j]))", "max(L, a[j])", "α[7] is 1.333 where the best value"),
-        ("smo:Simplified", "aj - y[j] *", "aj + y[j] *", "α[7] is 0 where the best value in the box is 1.3"),
-        ("smo:Simplified", "y[i] != y[j]", "y[i] == y[j]", "At step 1"),
         ("smo:Platt", "alph1 + s *", "alph1 - s *", "where the value that keeps Σαy is 1.3"),
         ("smo:Platt", "+ self.b - b\n", "\n", "self.errors["),
         ("smo:Platt", "b1 = E1 +", "b1 = E1 -", "self.b is"),
@@ -178,6 +176,12 @@ def test_a_slip_is_traced_to_its_line(target, old, new, values):
     assert found.wrong.locations[0].line == line
     assert found.wrong.locations[0].file.startswith("notebook.ipynb:cell")
     assert not all_right([found])
+
+
+@pytest.mark.parametrize(("old", "new"), [("aj - y[j] *", "aj + y[j] *"), ("y[i] != y[j]", "y[i] == y[j]")])
+def test_an_smo_that_never_moves_has_a_wrong_step_but_no_line(old, new):
+    found, _ = watched("smo:Simplified", NARROW, old, new)
+    assert (found.wrong.values.startswith("α never leaves 0"), found.wrong.locations) == (True, [])
 
 
 def test_an_update_that_forgets_w_is_blamed_and_not_its_gradient():

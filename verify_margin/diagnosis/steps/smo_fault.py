@@ -109,7 +109,7 @@ def wrong_b(flow: Flow, rows: Rows, steps: list[PairStep], k: int, b: Threshold)
 def _report(truth: Quantities, k: int, times: list[int], finding: Finding) -> WrongStep:
     quantity, name, seen, expected = finding
     meaning, rule, fix = ADVICE[quantity]
-    number = 1 + sum(not np.array_equal(step.before, step.after) for step in truth.steps[:k])
+    number = k + 1
     values = f"At step {number}, {name} is {seen + 0:.4g} where {meaning} is {expected + 0:.4g}."
     return WrongStep(number, rule, values, fix, truth.flow.locations(times))
 

@@ -123,8 +123,8 @@ def suspects(truth: Quantities, time: int) -> list[int]:
         return _renewal(truth, flow.copied(time) or time)
     if (cache := stale_cache(truth, time)) is not None:
         return [cache, time]
-    if _shows_nothing(truth, time):
-        return []
+    if not (flow.writes[time].reads or flow.writes[time].guards):
+        return []  # only a start
     twins = _twins(truth, time)
     time = twins[0] if twins else time
     write = flow.writes[time]
@@ -132,27 +132,7 @@ def suspects(truth: Quantities, time: int) -> list[int]:
     swapped = len(branches) > 1 and all(_is_for_other_labels(truth, key) for key in branches)
     swapped = swapped or _is_misrouted(truth, time)
     other_b = not write.passes and write.variable == truth.b.variable and truth.usual(time) & B
-    undoes_step = truth.is_clip(time) and len(write.reads) == 1 and not truth.step.after.any()
-    return [*(write.guards[-1:] if swapped or other_b or undoes_step else ()), time, *twins]
-
-
-def _shows_nothing(truth: Quantities, time: int) -> bool:
-    """Is this only a start, or where a try that moved nothing happened to end?"""
-    flow, write = truth.flow, truth.flow.writes[time]
-    if not truth.step.after.any() and (write.kind == "test" or truth.is_clip(time)):
-        zeros = [flow.origin(each) for each in flow.numbers(write.reads) if not flow.values[each].any()]
-        computed = [each for each in flow.numbers(zeros) if not flow.is_setting(each)]
-        if not all(flow.is_choice(each) or flow.is_whole(each) for each in computed):
-            return True  # unless it is a bound, a computed 0 equals too many quantities to be shown right
-    if not truth.step.after.any() and write.kind == "test":
-        is_clipping = any("unclipped" in truth.matches(each) for each in flow.numbers(write.reads))
-        if is_clipping == (time in truth.step.times) and "abs" not in flow.code(time):
-            return True  # a clip ends no try, and a test that never saw the unclipped αⱼ is no clip
-    if time not in truth.step.times or truth.step.after.any():
-        return not write.reads and not write.guards
-    if write.kind == "test":
-        return not any(map(truth.matches, flow.numbers(write.reads)))
-    return len(write.passes) > 1 and not (truth.is_clip(time) or flow.is_choice(time))
+    return [*(write.guards[-1:] if swapped or other_b else ()), time, *twins]
 
 
 def stale_cache(truth: Quantities, time: int) -> int | None:
@@ -183,9 +163,6 @@ def _is_misrouted(truth: Quantities, time: int) -> bool:
     tested = [read for test in write.guards[-1:] for read in flow.writes[test].reads]
     if not (flow.is_choice(time) and truth.matches(time) & OTHER and any(map(flow.is_labels, tested))):
         return False
-    if not truth.step.after.any():  # at α = 0, a right branch for like labels runs, and gives H = 0
-        others = [each for each in flow.history[write.variable] if flow.key(each) != flow.key(time)]
-        return "H" not in truth.matches(time) and all(flow.values[each].any() for each in others)
     steps = map(truth.step_at, truth.writes[flow.key(time)])
     return len({y[step.i] * y[step.j] for step in steps}) > 1
 
