@@ -1,6 +1,6 @@
 """Mutate right solvers, let an independent oracle label the mutants, and count what check_solver catches.
 
-python -m tests.mutation [--group exact|textbook] [--base NAME] [--mutants N] [--seed S] [--jobs J]
+python -m tests.mutation [--group exact|textbook|held-out] [--base NAME] [--mutants N] [--seed S] [--jobs J]
 """
 
 import argparse
@@ -12,6 +12,7 @@ import tempfile
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from unittest.mock import patch
 
 from . import mutator, oracle
 from .catalogue import BASES, MUTANTS
@@ -20,9 +21,12 @@ CACHE = Path(tempfile.gettempdir()) / f"verify-margin-mutant-labels-{oracle.VERS
 COLUMNS = [
     "wrong",
     "never run",
-    "caught",
+    "refused",
     "pass or approximate",
+    "failed",
     "right line",
+    "another line",
+    "no line",
     "equivalent",
     "equivalent, failed",
     "unclear",
@@ -44,23 +48,32 @@ def labels(base, mutants, pool):
     return [known[key] for key in keys]
 
 
-def check(name, source):
+def check(name, source, patience=1, seed=0):
     """(the checker's status, the first line that it names)"""
     import verify_margin  # here, so that the oracle's labels need no working checker
+    from verify_margin.suite import repairing
 
-    with tempfile.TemporaryDirectory() as folder:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch.object(repairing, "SECONDS", repairing.SECONDS * patience),
+        patch(
+            "verify_margin.suite.campaign.shrink", lambda first, *_: first.typical[0]
+        ),  # it only costs time
+    ):
         path = Path(folder) / f"{name}.py"
         path.write_text(source, encoding="utf-8")
+        options = {"examples": 60, "seed": seed, "timeout": 2 * patience, "envelope": False, "failures": None}
         try:
-            report = verify_margin.check_solver(
-                f"{path}:{BASES[name].target}", examples=60, timeout=2, envelope=False, failures=None
-            )
+            report = verify_margin.check_solver(f"{path}:{BASES[name].target}", **options)
         except verify_margin.InputError:
             return "refused", None
         except Exception as error:  # the checker's own bug is listed, and does not end the campaign
             return f"checker raised {error!r}", None
-    locations = getattr(report, "locations", None)
-    return report.status, locations[0].line if locations else None
+    return report.status, report.locations[0].line if report.locations else None
+
+
+def not_run(*_):
+    return "not run", None
 
 
 def score(mutant, label, reason, status, line):
@@ -72,38 +85,36 @@ def score(mutant, label, reason, status, line):
         return ["equivalent"] + ["equivalent, failed"] * (status == "fail"), note
     never_runs = reason == oracle.NEVER_RUNS
     columns = ["wrong"] + ["never run"] * never_runs
-    if status == "fail" or (status == "refused" and never_runs):
-        note = None if line in (None, mutant.line) else f"caught, but line {line} was named"
-        return [*columns, "caught"] + ["right line"] * (line == mutant.line), note
-    return columns + ["pass or approximate"] * (
-        status in ("pass", "approximate")
-    ), f"wrong, got {status}: {reason}"
+    if status == "fail":
+        named = "right line" if line == mutant.line else "another line" if line else "no line"
+        return [*columns, "failed", named], None if line == mutant.line else f"failed, with line {line}"
+    columns += ["pass or approximate"] * (status in ("pass", "approximate")) + ["refused"] * (
+        status == "refused"
+    )
+    return columns, None if never_runs and status == "refused" else f"wrong, got {status}: {reason}"
 
 
 def campaign(bases, options, pool):
-    unmutated = [mutator.Mutant(0, "unmutated", base.source) for base in bases]
-    statuses = ["not run"] * len(bases)
-    if not options.labels_only:
-        results = pool.map(check, [base.name for base in bases], [base.source for base in bases])
-        statuses = [status for status, _ in results]
     rows, notes, total = [], [], Counter()
-    for base, original, base_status in zip(bases, unmutated, statuses, strict=True):
-        print(f"{base.name}: {base_status}", file=sys.stderr)
+    run = not_run if options.labels_only else check
+    for base in bases:
+        seeds = [pool.submit(run, base.name, base.source, options.patience, k) for k in range(options.seeds)]
+        statuses = Counter(task.result()[0] for task in seeds)
         count = MUTANTS[base.group] if options.mutants is None else options.mutants
         mutants = mutator.sample(base.source, count, options.seed)
-        (base_label, _), *verdicts = labels(base, [original, *mutants], pool)
-        if base_label != "equivalent" or base_status not in ("pass", "approximate", "not run"):
-            notes.append(f"- {base.name}, unmutated: {base_label}, got {base_status}")
-        results = [("not run", None)] * len(mutants)
-        if not options.labels_only:
-            results = pool.map(check, [base.name] * len(mutants), [mutant.source for mutant in mutants])
+        (base_label, _), *verdicts = labels(base, [mutator.Mutant(0, "", base.source), *mutants], pool)
+        notes += [f"- {base.name}, unmutated: {base_label}"] * (base_label != "equivalent")
+        tasks = [pool.submit(run, base.name, mutant.source, options.patience) for mutant in mutants]
         counts = Counter()
-        for mutant, verdict, result in zip(mutants, verdicts, results, strict=True):
-            columns, note = score(mutant, *verdict, *result)
+        for mutant, verdict, task in zip(mutants, verdicts, tasks, strict=True):
+            columns, note = score(mutant, *verdict, *task.result())
             counts.update(columns)
-            if note:
-                notes.append(f"- {base.name}:{mutant.line}, {mutant.description}: {note}")
-        rows.append([base.name, base_status, *(counts[column] for column in COLUMNS)])
+            where = f"{base.name}:{mutant.line}, {mutant.description}"
+            print(where, columns, *task.result(), file=sys.stderr, flush=True)
+            notes += [f"- {where}: {note}"] * bool(note)
+        unmutated = ", ".join(f"{status} {times}" for status, times in statuses.items())
+        print(f"{base.name}: {unmutated}", file=sys.stderr)
+        rows.append([base.name, unmutated, *(counts[column] for column in COLUMNS)])
         total += counts
     return [*rows, ["all", "", *(total[column] for column in COLUMNS)]], notes
 
@@ -114,6 +125,8 @@ def main():
     parser.add_argument("--base", choices=BASES)
     parser.add_argument("--mutants", type=int, help=f"for each base; by default {MUTANTS}")
     parser.add_argument("--seed", type=int, default=0, help="chooses the mutants")
+    parser.add_argument("--seeds", type=int, default=1, help="on which each unmutated base is checked")
+    parser.add_argument("--patience", type=float, default=1, help="scales the time limits, on a busy machine")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--labels-only", action="store_true", help="list the oracle's labels; run no checker")
     options = parser.parse_args()
