@@ -48,7 +48,7 @@ def labels(base, mutants, pool):
     return [known[key] for key in keys]
 
 
-def check(name, source, patience=1, seed=0):
+def check(name, source, examples=60, patience=1, seed=0):
     """(the checker's status, the first line that it names)"""
     import verify_margin  # here, so that the oracle's labels need no working checker
     from verify_margin.suite import repairing
@@ -62,7 +62,13 @@ def check(name, source, patience=1, seed=0):
     ):
         path = Path(folder) / f"{name}.py"
         path.write_text(source, encoding="utf-8")
-        options = {"examples": 60, "seed": seed, "timeout": 2 * patience, "envelope": False, "failures": None}
+        options = {
+            "examples": examples,
+            "seed": seed,
+            "timeout": 2 * patience,
+            "envelope": False,
+            "failures": None,
+        }
         try:
             report = verify_margin.check_solver(f"{path}:{BASES[name].target}", **options)
         except verify_margin.InputError:
@@ -95,16 +101,16 @@ def score(mutant, label, reason, status, line):
 
 
 def campaign(bases, options, pool):
-    rows, notes, total = [], [], Counter()
+    rows, notes, total, effort = [], [], Counter(), (options.examples, options.patience)
     run = not_run if options.labels_only else check
     for base in bases:
-        seeds = [pool.submit(run, base.name, base.source, options.patience, k) for k in range(options.seeds)]
+        seeds = [pool.submit(run, base.name, base.source, *effort, k) for k in range(options.seeds)]
         statuses = Counter(task.result()[0] for task in seeds)
         count = MUTANTS[base.group] if options.mutants is None else options.mutants
         mutants = mutator.sample(base.source, count, options.seed)
         (base_label, _), *verdicts = labels(base, [mutator.Mutant(0, "", base.source), *mutants], pool)
         notes += [f"- {base.name}, unmutated: {base_label}"] * (base_label != "equivalent")
-        tasks = [pool.submit(run, base.name, mutant.source, options.patience) for mutant in mutants]
+        tasks = [pool.submit(run, base.name, mutant.source, *effort) for mutant in mutants]
         counts = Counter()
         for mutant, verdict, task in zip(mutants, verdicts, tasks, strict=True):
             columns, note = score(mutant, *verdict, *task.result())
@@ -125,6 +131,7 @@ def main():
     parser.add_argument("--base", choices=BASES)
     parser.add_argument("--mutants", type=int, help=f"for each base; by default {MUTANTS}")
     parser.add_argument("--seed", type=int, default=0, help="chooses the mutants")
+    parser.add_argument("--examples", type=int, default=60, help="generated cases for each check")
     parser.add_argument("--seeds", type=int, default=1, help="on which each unmutated base is checked")
     parser.add_argument("--patience", type=float, default=1, help="scales the time limits, on a busy machine")
     parser.add_argument("--jobs", type=int, default=1)

@@ -57,7 +57,12 @@ def test_the_first_wrong_step_is_named_with_its_line(scratch, source, text):
 @pytest.mark.parametrize(
     ("source", "old", "new", "cause"),
     [
-        (FAITHFUL, "(Ei - Ej)", "(Ei + Ej)", "wrong-step"),
+        (
+            FAITHFUL.replace("np.sign(self.f(X))", "np.where(self.f(X) > 0, 1, -1)"),
+            "(Ei - Ej)",
+            "(Ei + Ej)",
+            "wrong-step",
+        ),
         (base("dual_qp"), "~(at_zero | at_C)", "~(at_zero & at_C)", "wrong-intercept"),
     ],
     ids=["α never moves", "no steps to watch"],
