@@ -191,6 +191,8 @@ def test_fresh_from_opencv(scratch, svm_type, suffix, kernel):
 def test_sparks_objective_is_the_one_that_it_reports():
     X = pd.read_csv(STORED / "spark_weighted.csv")
     y, weight = X.pop("target"), X.pop("w")
+    with pytest.raises(InputError, match="--weight"):
+        claims(STORED / "spark_weighted", X, y)
     (claim,) = claims(STORED / "spark_weighted", X, y, sample_weight=weight)
     problem, w, b = claim.problem, claim.solution.w, claim.solution.b
     objective = w @ w / 2 + problem.costs @ np.maximum(0, 1 - problem.y * (problem.X @ w + b))

@@ -26,6 +26,10 @@ def exported_claims(model: Exported, path: Path, request: Request) -> Claims:
             "the model was trained with class weights that its file does not record; "
             "pass --class-weight LABEL=WEIGHT for each"
         )
+    if model.weighted and request.sample_weight is None:
+        raise InputError(
+            "the model was trained with sample weights; pass them with --weight (sample_weight=)"
+        )
     if model.features:
         request.refuse(f"a model of {model.name}, but to one of LIBSVM or LIBLINEAR", "scale")
         request = prepared(request, model.features)

@@ -7,6 +7,8 @@ import json
 import lzma
 import re
 from collections.abc import Callable
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -28,7 +30,7 @@ from .text import Lines
 
 __all__ = ["Exported", "PlainModel", "read_model"]
 
-SIZE_LIMIT = 2_000_000_000
+SIZE_LIMIT, BLOCK = 2_000_000_000, 4096
 PACKERS: dict[bytes, Callable[..., Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
 # Pickle's protocols, then the compressors that only joblib uses: zlib, lzma and lz4.
 PICKLE = re.compile(rb"\x80[\x02-\x05]|ccopy_?reg|x[\x01^\x9c\xda]|\]\x00\x00|\x04\"M\x18")
@@ -44,7 +46,7 @@ def read_model(path: files.PathLike, *, trust_pickle: bool = False) -> Any:
         with reading(Path(path), "a Spark model"):
             return read_spark(Path(path), SIZE_LIMIT)
     path = files.existing(path, limit=SIZE_LIMIT)
-    start = _content(path, 4096)
+    start = _content(path, blocks=1)
     if start.startswith(b"PK\x03\x04"):
         return read_skops(path, SIZE_LIMIT, trust_pickle)
     if PICKLE.match(start):
@@ -73,13 +75,13 @@ def read_model(path: files.PathLike, *, trust_pickle: bool = False) -> Any:
     raise InputError(f"{path} {found}, so it is not a model; {COVERED}, then the data")
 
 
-def _content(path: Path, most: int = SIZE_LIMIT + 1) -> bytes:
+def _content(path: Path, blocks: int | None = None) -> bytes:
     """Unpacked, since R, OpenCV and joblib all compress their files."""
     with path.open("rb") as file:
         start = file.read(8)
     opener = next((opener for mark, opener in PACKERS.items() if start.startswith(mark)), open)
     with reading(path, "a compressed file"), opener(path, "rb") as file:
-        content: bytes = file.read(most)
+        content = b"".join(islice(iter(partial(file.read, BLOCK), b""), blocks or SIZE_LIMIT // BLOCK + 1))
     if len(content) > SIZE_LIMIT:
         raise InputError(f"{path} unpacks to over {SIZE_LIMIT / 1e6:,.0f} MB; give a smaller model")
     return content

@@ -147,6 +147,7 @@ class Exported:
     losses: tuple[str, ...] = ()  # several if it is not recorded, the likeliest first; none for LIBSVM's
     intercept: dict[str, Any] = field(default_factory=dict)  # a problem's arguments, if b is not free
     class_weight: Sequence[float] | None = ()  # by label; None if it had some that are not recorded
+    weighted: bool = False  # it is known to have had sample weights
     features: Features | None = None  # None for svmlight's: by literal index, with whole numbers as labels
     targets: Features | None = None  # how a regression's y was scaled
     numbered_from: int | None = None  # the labels may be only the numbers of the classes

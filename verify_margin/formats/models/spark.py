@@ -32,8 +32,6 @@ def read_spark(folder: Path, limit: int) -> Exported:
         raise NotCovered("a Spark LinearSVC with no penalty (regParam=0)", "train with a positive regParam")
     function = _weights(_part(folder / "data", limit))
     notes = {"C": f"1 / (regParam · total weight), for regParam = {given['regParam']:g}"}
-    if given.get("weightCol"):
-        notes["weights"] = f"it was trained with those in {given['weightCol']!r}"
     if given["threshold"]:
         notes["threshold"] = f"{given['threshold']:g}, which is not checked"
     return Exported(
@@ -45,6 +43,7 @@ def read_spark(folder: Path, limit: int) -> Exported:
         ADVICE,
         intercept={} if given["fitIntercept"] else {"intercept": "none"},
         features=Features.raw(function.w.shape[1]),
+        weighted=bool(given.get("weightCol")),
         numbered_from=0,
         averaged=True,
         penalised_in_sd=given["standardization"],
