@@ -206,6 +206,10 @@ def test_the_optimum_predicts_in_the_units_of_y(name):
     assert optimum.predict(X[:3]) == pytest.approx([3.127598, -0.8569547, -1.254884], abs=1e-4)  # R's
 
 
+def test_a_failure_with_no_known_cause_has_its_librarys_advice():
+    assert "setTermCriteria" in vm.check_model(STORED / "opencv_rbf_stop5.xml", *table("binary.csv")).clue
+
+
 def test_class_weights_that_r_does_not_keep():
     with pytest.raises(InputError, match="pass --class-weight"):
         claims(STORED / "e1071_weighted.rds", *table("words.csv"))

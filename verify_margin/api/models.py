@@ -131,7 +131,7 @@ def _report(judged: Judged, tol: float) -> Report:
     claim, verdict, properties = judged.claim, judged.verdict, judged.properties
     causes = diagnose_claim(claim, verdict, tol)
     found = findings(claim.problem, claim.solution, verdict, causes, tol)
-    found["clue"] = CLUE if verdict.status == "fail" and not causes else ""
+    found["clue"] = f"{CLUE} {claim.advice}" if verdict.status == "fail" and not causes else ""
     found["status"] = overall([verdict.status, *(one.status for one in properties)])
     failures = sum(one.failures for one in properties)
     if claim.solution is None:

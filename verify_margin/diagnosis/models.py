@@ -16,7 +16,7 @@ from .causes import cause
 
 CLUE = (
     "A model does not show that it stopped early, or which rows and sample weights it had. Check that these "
-    "are the ones of training, or train again to a tighter tolerance."
+    "are the ones of training."
 )
 _FIXES = {
     "weights-ignored": "Train with weights that the library uses, or do not claim them.",

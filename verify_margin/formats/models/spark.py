@@ -12,9 +12,7 @@ from ...errors import InputError
 from .exported import Exported, Features, Weights, require
 from .reading import NotCovered
 
-ADVICE = (
-    "Raise maxIter and lower tol. Spark's optimiser can still stall on the hinge; then use another solver."
-)
+ADVICE = "Train again with a larger maxIter and a smaller tol, or elsewhere: Spark can stall on the hinge."
 MOST_FEATURES = 100_000_000
 
 
