@@ -1,4 +1,4 @@
-"""Spreadsheets, Parquet and npz."""
+"""Spreadsheets, Parquet, ARFF, npz and MATLAB files."""
 
 import datetime
 import io
@@ -8,6 +8,8 @@ import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
+import scipy.io
+import scipy.sparse
 
 X = np.array([[0.1, 1.234], [3, -4.5], [5, 6]])
 
@@ -49,6 +51,59 @@ def test_choosing_a_sheet(read, refusal):
 @pytest.mark.parametrize("cell", [None, "#DIV/0!", datetime.date(2024, 5, 1)])
 def test_a_bad_cell_has_the_row_number_of_the_sheet(refusal, cell):
     assert "row 4, column 'b'" in refusal(workbook(Data=[[], ["a", "b", "y"], [1, 2, 0], [3, cell, 1]]))
+
+
+def test_a_row_of_errors_does_not_vanish(refusal):
+    assert "row 3, column 'a': the value is missing ('#N/A')" in refusal(
+        workbook(Data=[["a", "b", "y"], [1, 2, 0], ["#N/A"] * 3, [2, 3, 1]])
+    )
+
+
+ARFF = """% About
+@RELATION toy
+@attribute 'petal length' numeric
+@attribute class {yes,'not so'}
+@attribute b {0,1}
+@data
+1.234,yes,0
+% between
+-2,'not so',1
+"""
+
+
+def test_arff(read):
+    data = read(ARFF)
+    assert (data.X.tolist(), data.y.tolist()) == ([[1.234, 0], [-2, 1]], ["yes", "not so"])
+    assert data.feature_names == ["petal length", "b"]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("?,yes,0", "row 3, column 'petal length': the value is missing"),
+        ("1,?,0", "row 3, column 'class': the label is missing"),
+        ("1,yes,0,{5}", "sparse or weighted"),
+        ("{0 1, 1 yes}", "sparse or weighted"),
+        ("1,maybe,0", "cannot be read as ARFF"),
+    ],
+)
+def test_bad_arff(refusal, row, message):
+    assert message in refusal(ARFF + row)
+
+
+def mat(**arrays):
+    scipy.io.savemat(file := io.BytesIO(), arrays, do_compression=True)
+    return file.getvalue()
+
+
+def test_matlab(read, refusal):
+    content = mat(X=X, y=np.uint8([1, 0, 1]), Xval=scipy.sparse.csc_array(2 * X), yval=[[0.5], [1], [2]])
+    data, other = read(content), read(content, features="Xval", label="yval")
+    assert (data.X.tolist(), data.y.tolist()) == (X.tolist(), [1, 0, 1])
+    assert (other.X.toarray().tolist(), other.y.tolist()) == ((2 * X).tolist(), [0.5, 1, 2])
+    assert not read(mat(X=X), label="none").labelled
+    assert "only 'data'; name one with --features" in refusal(mat(data=X))
+    assert "save it with -v7" in refusal(b"MATLAB 7.3 MAT-file" + bytes(600))
 
 
 def test_parquet(read, refusal):
@@ -95,6 +150,7 @@ def test_truncated_files(refusal):
         workbook(Data=[[1, 2]]),
         parquet(a=[1], y=[2]),
         npz(X=X),
+        mat(X=X, y=[1, 0, 1]),
         b"\xd0\xcf\x11\xe0" + bytes(600),
     ):
         assert "save it again" in refusal(content[:-30])

@@ -53,6 +53,11 @@ def test_y_is_an_axis_beside_a_label(read):
     assert read("label,x,y\n1,2,3\n0,4,5\n").feature_names == ["x", "y"]
 
 
+def test_y_beside_x_is_not_taken_for_the_label_unless_it_is_last(read, refusal):
+    assert "pass --label output or --label y" in refusal("x,y,output\n0,0,0\n0,1,0\n1,1,1\n")
+    assert read("x,z,y\n1,2,3\n0,4,5\n").y.tolist() == read("y,x\n3,1\n5,0\n").y.tolist() == [3, 5]
+
+
 def test_an_id_is_a_feature_only_on_request(read):
     content = "a,c,ID\n1.5,0,11\n2.5,1,12\n"
     assert read(content).X.tolist() == [[1.5], [2.5]]

@@ -33,6 +33,8 @@ def indexed(rows, start=0, form="{},"):
         ("400,410,class\n" + WORDS, ["400", "410"]),
         (",a,b,c\n" + indexed(ROWS), ["a", "b"]),
         ("Unnamed: 0,a,b,c\n" + indexed(ROWS), ["a", "b"]),
+        (",,a,b,c\n" + indexed(ROWS, form="train,{},"), ["a", "b"]),
+        ("Unnamed: 0,Unnamed: 1,a,b,c\n" + indexed(ROWS, form="7,{},"), ["a", "b"]),
         ("patient_id,a,b,c\n" + indexed(ROWS, 70), ["a", "b"]),
         ('"a" "b" "c"\n' + indexed(ROWS.replace(",", " "), 1, '"{}" '), ["a", "b"]),
         ("a,b,c\n" + indexed(ROWS, 1, "car {},"), ["a", "b"]),

@@ -1,5 +1,7 @@
 """Delimited text as people save it: encodings, dialects and numbers."""
 
+import bz2
+import gzip
 import subprocess
 import sys
 from fractions import Fraction
@@ -7,9 +9,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from verify_margin import progress
 from verify_margin.errors import InputError
-from verify_margin.formats.data import read_data, text
+from verify_margin.formats.data import grid, read_data, reader, text
 
 CLEAN = "a,b,label\n1.5,-2,yes\n1234.25,4,no\n5,0.5,yes\n"
 X = [[1.5, -2], [1234.25, 4], [5, 0.5]]
@@ -37,6 +38,11 @@ SAVED = {
     "trailing delimiters": CLEAN.replace("\n", ",\n"),
     "trailing delimiters in rows only": CLEAN.replace("yes", "yes,").replace("no", "no,"),
     "empty rows": "\n" + CLEAN.replace("no\n", "no\n\n,,\n  \n") + ",,\n",
+    "aligned with tabs": CLEAN.replace(",", "\t").replace("\n5\t", "\n5\t\t"),
+    "quotes after spaces": CLEAN.replace(",yes", ', "yes"').replace(",4", ', "4"'),
+    "banner": "######\n#\n" + CLEAN,
+    "gzip": gzip.compress(GERMAN.encode("utf-16")),
+    "bzip2": bz2.compress(CLEAN.encode()),
     "code fence": f"```csv\n{CLEAN}```\n",
 }
 
@@ -55,10 +61,13 @@ def test_every_way_to_save_a_table_reads_alike(read, form):
         ("cp932", ["長さ", "幅", "種類"], ["はい", "いいえ"]),
     ],
 )
-@pytest.mark.parametrize("told", [False, True])
-def test_code_pages(read, encoding, names, labels, told):
+def test_code_pages(read, refusal, encoding, names, labels):
     content = f"{names[0]};{names[1]};{names[2]}\n" + f"1,5;2;{labels[0]}\n3;4;{labels[1]}\n" * 5
-    data = read(content.encode(encoding), encoding=encoding if told else None)
+    if labels[0][0].isascii():  # these are in the same order under any code page
+        data = read(content.encode(encoding))
+    else:
+        assert "the order of its labels depends on its code page" in refusal(content.encode(encoding))
+        data = read(content.encode(encoding), encoding=encoding)
     assert (data.feature_names, data.y.tolist()) == (names[:2], labels * 5)
 
 
@@ -98,7 +107,9 @@ def test_a_fault_is_named_with_its_line(refusal, row, message):
         ("", {}, "it is empty"),
         ("a,b,label\n", {}, "no rows of numbers"),
         ("1\n2\n3\n", {}, "at least one feature column"),
-        (b"\x1f\x8b\x08\0\0\0\0\0" + bytes(range(256)), {}, "unpack it"),
+        (b"\xfd7zXZ\0\0\0" + bytes(range(256)), {}, "unpack it"),
+        (b"\x1f\x8b\x08\0\0\0\0\0" + bytes(range(256)), {}, "cannot be read as a compressed file"),
+        ("1" + ",1" * 5000 + "\n1,2" * 5000, {}, "far more than the rest"),
         (b"a,y\n1,caf\xe9\n", {"encoding": "utf-8"}, "it is not utf-8 text"),
         (CLEAN, {"encoding": "klingon"}, "--encoding"),
         (GERMAN.replace("no", "n\0o"), {"encoding": "utf-8"}, "line 3 has a NUL character"),
@@ -109,6 +120,24 @@ def test_a_fault_is_named_with_its_line(refusal, row, message):
 )
 def test_unusable_files_and_options(refusal, content, options, message):
     assert message in refusal(content, **options)
+
+
+def test_an_empty_cell_between_tabs_is_missing(refusal):
+    assert "line 2, column 2: the value is missing" in refusal("1.5\t2\t0\n3\t\t1\n5\t6\t1\n")
+
+
+def test_lines_are_counted_past_a_cell_with_a_line_end(refusal):
+    assert "line 4, column 'a'" in refusal('id,a,y\n"p\nq",1,0\nr,?,1\ns,2,1\n')
+
+
+def test_what_unpacks_past_the_limit_is_refused(refusal, monkeypatch):
+    monkeypatch.setattr(reader, "MAX_BYTES", 1000)
+    assert "it unpacks to more than" in refusal(gzip.compress(b"1,2\n" * 1000))
+
+
+def test_a_target_that_could_be_either_number_is_marked(read):
+    assert read("a;y\n1;1.234\n2;5\n").unclear_label == "1.234"
+    assert read("a;y\n1;1.234\n2;5\n", decimal="comma").y.tolist() == [1234, 5]
 
 
 def test_a_missing_file(tmp_path):
@@ -124,7 +153,7 @@ def test_a_small_clean_file_needs_no_heavy_import(tmp_path):
     (path := tmp_path / "data.csv").write_text(CLEAN)
     code = "import sys, verify_margin.formats.data as d; d.read_data(sys.argv[1]); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code, path], text=True).split()
-    assert not {"polars", "clevercsv", "chardet", "scipy"} & set(loaded)
+    assert not {"chardet", "scipy"} & set(loaded)
 
 
 def test_damaged_files_are_read_or_refused(read):
@@ -144,12 +173,12 @@ def test_damaged_files_are_read_or_refused(read):
 
 
 class TestLargeFiles:
-    """The sizes are scaled down, so that a thousand rows make a head and several blocks."""
+    """The sizes are scaled down, so that most of a thousand rows lie beyond the head."""
 
     @pytest.fixture(autouse=True)
-    def small_blocks(self, monkeypatch):
-        for name in ("HEAD_BYTES", "BLOCK_BYTES", "SMALL_BYTES"):
-            monkeypatch.setattr(text, name, 4000)
+    def small_head(self, monkeypatch):
+        monkeypatch.setattr(text, "HEAD_LINES", 50)
+        monkeypatch.setattr(grid, "HEAD_ROWS", 50)
 
     @staticmethod
     def table(row="{0}.5,{0},{1}", odd=None, header="a,b,label"):
@@ -170,14 +199,10 @@ class TestLargeFiles:
             ("{0},{0}.5,{0},{1}", "# 7,1,1,no\n900,900.5,900,yes", "id,a,b,label"),
         ],
     )
-    def test_blocks_read_as_rows_do(self, read, row, odd, header):
-        shares = []
-        with progress.sent_to(lambda task, done, total: shares.append(done / total)):
-            data = read(self.table(row, odd, header))
+    def test_late_rows_read_as_early_ones_do(self, read, row, odd, header):
+        data = read(self.table(row, odd, header))
         assert data.X.tolist() == [[index + 0.5, index] for index in range(1000)]
         assert data.y.tolist() == ["no" if index % 3 else "yes" for index in range(1000)]
-        assert len(shares) > 2
-        assert shares[-1] == 1
 
     def test_late_thousands_points_are_not_decimals(self, read, refusal):
         assert read(self.table("{0},5;{0};{1}", "1,5;1.234;no", "a;b;y")).X[900, 1] == 1234

@@ -4,10 +4,10 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Any
 
 ABSENT = frozenset(
-    {"", "na", "n/a", "#n/a", "<na>", "nan", "-nan", "null", "?", "#value!", "#div/0!", "#ref!"}
+    {"", "na", "n/a", "<na>", "nan", "-nan", "null", "?"}
+    | {"#n/a", "#value!", "#div/0!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!"}
 )
 _NO_NUMBER = ABSENT | {"none", "missing", "-", "--", "—", "."}  # these could name a class
 _TRUTH = {"true": 1.0, "false": 0.0}
@@ -22,19 +22,6 @@ _NUMBER = {
 }
 
 
-class Stored(str):
-    """A number that the file holds in binary, to which no decimal mark applies."""
-
-
-def as_cell(value: Any) -> str:
-    """The cell for a value from a typed file."""
-    if isinstance(value, bool | str):
-        return str(value).strip()
-    if hasattr(value, "__float__"):
-        return Stored(str(value).removesuffix(".0"))
-    return "" if value is None else str(value)
-
-
 def fold(text: str) -> str:
     """`text` without differences of case, spacing or Unicode form."""
     return " ".join(unicodedata.normalize("NFKC", text).translate(_MARKS).casefold().split())
@@ -46,9 +33,7 @@ def is_missing(cell: str) -> bool:
 
 def readings(cell: str, decimal: str | None = None) -> set[float]:
     """The numbers that `cell` can stand for. With no decimal mark given, 1.234 has two."""
-    if isinstance(cell, Stored):
-        return {float(cell)} if math.isfinite(float(cell)) else set()
-    text = cell.lower()
+    text = cell.lower().strip('"')  # quotes that follow a space are left in a cell
     if not text.isascii():
         if any(unicodedata.category(character) == "No" for character in text):
             return set()  # folding would turn 10² into 102
@@ -64,8 +49,8 @@ def is_infinite(cell: str) -> bool:
     return fold(cell).lstrip("+-") in ("inf", "infinity", "∞")
 
 
-def is_number(cell: str) -> bool:
-    return bool(_USUAL.fullmatch(cell) or readings(cell)) or cell.lower() in _TRUTH
+def is_number(cell: str, truth: bool = True) -> bool:
+    return bool(_USUAL.fullmatch(cell) or readings(cell)) or (truth and cell.lower() in _TRUTH)
 
 
 def number(cell: str, decimal: str | None) -> float:

@@ -10,19 +10,21 @@ from .dataset import ReadOptions, listed, quoted
 from .labels import NO_LABEL
 from .layout import LABEL_NAMES, Layout
 
-_UNNAMED = re.compile(r"|unnamed: 0(\.\d+)?|\.\.\.1|__index_level_\d+__")
+_UNNAMED = re.compile(r"|unnamed: \d+(\.\d+)?|\.\.\.1|level_\d")
 _IDENTIFIER = re.compile(r"(?i:(.*[ _.])?id|index|idx|row|row[ _.]?names?|no\.?|nr\.?|#)|.*[a-z]I[Dd]")
 
 
 class Columns:
     """The role of each column, by position from 0."""
 
-    def __init__(self, layout: Layout, options: ReadOptions, index: Sequence[str]) -> None:
+    def __init__(
+        self, layout: Layout, rows: list[list[str]], options: ReadOptions, index: Sequence[str]
+    ) -> None:
         self.names = layout.names or [""] * layout.width
         self.width = layout.width
         self._index = index
         self._has_header = layout.names is not None
-        self._rows = [row.cells for row in layout.body if len(row.cells) >= self.width and not row.is_comment]
+        self._rows = rows
         features = self._find_all(options.features, "--features")
         self.dropped = self._find_all(options.drop, "--drop")
         self.weight = self._find(options.weight, "--weight") if options.weight else None
@@ -74,14 +76,20 @@ class Columns:
                 f"{' and '.join(map(self.show, named[:2]))} could each be the label; "
                 "choose one with --label, and --drop the other unless it is a feature"
             )
-        return (named or free)[-1]
+        label, names = (named or free)[-1], [fold(self.names[column]) for column in free]
+        if fold(self.names[label]) == "y" != names[-1] and "x" in names and len(free) > 2:
+            raise InputError(
+                f"beside x, column 'y' could be a coordinate; pass --label {self.argument(free[-1])} "
+                f"or --label {self.argument(label)}"
+            )
+        return label
 
     def _is_identifier(self, column: int) -> bool:
         name = self.names[column]
-        if name in self._index:
+        if name in self._index or name.startswith("__index_level_"):
             return fold(name) not in LABEL_NAMES
         if self._has_header and _UNNAMED.fullmatch(fold(name)):
-            return bool(name) or column == 0
+            return all(_UNNAMED.fullmatch(fold(one)) for one in self.names[:column])  # each level of an index
         if not _IDENTIFIER.fullmatch(name):
             return False
         cells = [cells[column] for cells in self._rows]

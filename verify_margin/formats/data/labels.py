@@ -1,8 +1,10 @@
 """From labels as they are spelled to classes, and from there to the finished data set."""
 
 import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -26,58 +28,46 @@ def label_fault(label: str) -> str | None:
     return None
 
 
-class Labels:
-    """One label for each row, gathered a block at a time."""
-
-    def __init__(self) -> None:
-        self._codes: dict[str, int] = {}
-        self._blocks: list[Indices] = []
-
-    def extend(self, spellings: Iterable[str], picks: NDArray[Any] | None = None) -> None:
-        """Add a row for each of `spellings`, or for each of `spellings[picks]`."""
-        codes = np.array([self._codes.setdefault(text, len(self._codes)) for text in spellings], np.intp)
-        self._blocks.append(codes if picks is None else codes[picks])
-
-    def classes(self, decimal: str | None) -> "Classes":
-        """Spellings of one number, or of one word apart from case and spaces, are one class."""
-        codes = np.concatenate(self._blocks)
-        uses = np.bincount(codes).tolist()
-        groups: dict[float | str, list[str]] = {}
-        for text in sorted(self._codes, key=lambda text: (-uses[self._codes[text]], text)):
-            groups.setdefault(_meaning(text, decimal), []).append(text)
-
-        values: NDArray[Any]
-        if all(isinstance(meaning, float) for meaning in groups):
-            values = np.array(list(groups))
-            if (values % 1 == 0).all() and abs(values).max() < 2**53:
-                values = values.astype(np.int64)
-        else:
-            values = np.array([spellings[0] for spellings in groups.values()])
-            folded = np.array([fold(value) for value in values])
-            mixed_case = any(len({_capitals(text) for text in group}) > 1 for group in groups.values())
-            if mixed_case and (values.argsort() != folded.argsort()).any():
-                values = folded  # a stray capital must not decide which class is positive
-        class_of = np.empty(len(self._codes), np.intp)
-        for index, spellings in enumerate(groups.values()):
-            class_of[[self._codes[text] for text in spellings]] = index
-        return Classes(values, class_of[codes], groups, decimal)
-
-
 @dataclass(frozen=True)
-class Classes:
-    values: NDArray[Any]  # one for each class
+class Labels:
+    values: NDArray[Any]  # one for each class: numbers if all are, else str
     of_row: Indices
-    spellings: dict[float | str, list[str]]  # by meaning, in the order of `values`
-    decimal: str | None
+    decimal: str | None = "."
+    merged: Sequence[list[str]] = ()  # the spellings of each class that has several
+    unclear: str | None = None  # one such as 1,234, which names a class but gives no one number
 
-    def unclear(self) -> str | None:
-        """A label whose comma may be a decimal mark or stand between thousands."""
-        texts = (text for group in self.spellings.values() for text in group if "," in text)
-        return next((text for text in texts if len(readings(text, self.decimal)) > 1), None)
+    @classmethod
+    def of_numbers(cls, numbers: NDArray[Any]) -> "Labels":
+        values, of_row = np.unique(numbers + 0.0, return_inverse=True)
+        whole = (values % 1 == 0).all() and abs(values).max() < 2**53
+        return cls(values.astype(np.int64) if whole else values, of_row)
+
+    @classmethod
+    def of(cls, spellings: list[str], picks: NDArray[Any], decimal: str | None) -> "Labels":
+        """Of `spellings[picks]`. One number, or one word apart from case and spaces, is one class."""
+        uses: Counter[str] = Counter()
+        for text, count in zip(spellings, np.bincount(picks).tolist(), strict=True):
+            uses[text] += count
+        groups: dict[float | str, list[str]] = {}
+        for text in sorted(uses, key=lambda text: (-uses[text], text)):
+            groups.setdefault(_meaning(text, decimal), []).append(text)
+        class_of = {text: index for index, group in enumerate(groups.values()) for text in group}
+        of_row = np.array([class_of[text] for text in spellings])[picks]
+        if all(isinstance(meaning, float) for meaning in groups):
+            unclear = next((text for text in uses if len(readings(text, decimal)) != 1), None)
+            return replace(cls.of_numbers(np.array(list(groups))[of_row]), decimal=decimal, unclear=unclear)
+        values = np.array([group[0] for group in groups.values()])
+        folded = np.array([fold(value) for value in values])
+        mixed_case = any(len({_capitals(text) for text in group}) > 1 for group in groups.values())
+        if mixed_case and (values.argsort() != folded.argsort()).any():
+            values = folded  # a stray capital must not decide which class is positive
+        return cls(values, of_row, decimal, [group for group in groups.values() if len(group) > 1])
 
     def rows_of(self, choice: Sequence[str]) -> Indices:
         """The rows of the two chosen classes."""
-        meanings = list(self.spellings)
+        meanings = [
+            _meaning(one, self.decimal) if isinstance(one, str) else one for one in self.values.tolist()
+        ]
         wanted = [_meaning(text, self.decimal) for text in choice]
         if len(wanted) != 2 or wanted[0] == wanted[1]:
             raise InputError("--classes needs two different labels; pass them as A,B")
@@ -87,6 +77,15 @@ class Classes:
                 raise InputError(f"--classes names {quoted(text)}, which no row has; choose from {known}")
         return np.flatnonzero(np.isin(self.of_row, [meanings.index(meaning) for meaning in wanted]))
 
+    def require_order(self, guess: str) -> None:
+        """The larger label is positive, and a wrong guess at the code page could change which that is."""
+        starts = [re.sub(r"(?s)[^\0-~].*", "…", str(value)) for value in self.values[:1000]]
+        if len(set(starts)) < len(starts):
+            raise InputError(
+                f"the order of its labels depends on its code page, which may be {guess}; "
+                "pass that or the right one as --encoding, or save it as UTF-8"
+            )
+
 
 @dataclass
 class Contents:
@@ -94,7 +93,7 @@ class Contents:
 
     format: str
     X: Matrix
-    classes: Classes
+    labels: Labels
     label_source: str
     sample_weight: Array | None = None
     feature_names: list[str] | None = None
@@ -102,7 +101,7 @@ class Contents:
     notes: dict[str, str] = field(default_factory=dict)
 
     def dataset(self, choice: Sequence[str] | None) -> Dataset:
-        classes = self.classes
+        classes = self.labels
         X, of_row, weight = self.X, classes.of_row, self.sample_weight
         rows, kept = f"{len(of_row):,}", None
         if choice is not None:
@@ -111,7 +110,8 @@ class Contents:
             rows = f"{len(kept):,} of {rows}, chosen by --classes"
 
         counts = np.bincount(of_row, minlength=len(classes.values))
-        present = [index for index in classes.values.argsort() if counts[index]]
+        order = classes.values.argsort()
+        present = order[counts[order] > 0]
         summary = listed((f"{_shown(classes.values[i])} ({counts[i]:,})" for i in present), limit=12)
         if len(present) == 2:
             summary += f"; {_shown(classes.values[present[1]])} is positive"
@@ -122,9 +122,7 @@ class Contents:
             "features": f"{X.shape[1]:,}{names}",
             "label column": self.label_source,
             "classes": summary,
-            "merged labels": listed(
-                " = ".join(map(quoted, group[:5])) for group in classes.spellings.values() if len(group) > 1
-            ),
+            "merged labels": listed(" = ".join(map(quoted, group[:5])) for group in classes.merged),
         } | self.notes
         understood = {topic: text for topic, text in understood.items() if text}
         y = classes.values[of_row]
@@ -137,7 +135,7 @@ class Contents:
             understood,
             kept,
             self.label_source != NO_LABEL,
-            classes.unclear(),
+            classes.unclear,
         )
 
 

@@ -34,10 +34,10 @@ def read_svmlight(text: bytes, options: ReadOptions) -> Contents:
     options.refuse("label", "features", "drop", "weight", kind="an svmlight file")
     from scipy.sparse import csr_array
 
-    labels, lines, counts, blocks, has_qid = Labels(), [], [], [], False
+    spellings, lines, counts, blocks, has_qid = [], [], [], [], False
     file, line = io.BytesIO(text.replace("−".encode(), b"-").replace("\xa0".encode(), b" ")), 0
     while block := file.readlines(BLOCK_BYTES):
-        spellings, pairs = [], []
+        pairs = []
         for row in block:
             line += 1
             if not (row := row.partition(b"#")[0].strip()):
@@ -49,12 +49,12 @@ def read_svmlight(text: bytes, options: ReadOptions) -> Contents:
             pairs.append(match[3])
             counts.append(match[3].count(b":"))
             lines.append(line)
-        for label in dict.fromkeys(spellings):
-            if fault := label_fault(label):
-                raise InputError(f"line {lines[spellings.index(label) - len(spellings)]}: {fault}")
-        labels.extend(spellings)
         blocks.append(np.fromiter(map(float, b"".join(pairs).replace(b":", b" ").split()), float))
         progress.advance("reading data", 100 * file.tell() // len(text), 100)
+    codes = {label: code for code, label in enumerate(dict.fromkeys(spellings))}
+    for label in codes:
+        if fault := label_fault(label):
+            raise InputError(f"line {lines[spellings.index(label)]}: {fault}")
     if not any(counts):
         raise InputError("it has no index:value pairs; write each row as, say, 1 1:0.5 2:-3")
 
@@ -80,7 +80,8 @@ def read_svmlight(text: bytes, options: ReadOptions) -> Contents:
         refuse(repeated, "the index occurs twice; keep one of the values")
     notes = {"skipped": "the qid of each row"} if has_qid else {}
     kind = f"svmlight, indices from {first}"
-    return Contents(kind, X, labels.classes("."), "first on each line", first_index=first, notes=notes)
+    labels = Labels.of(list(codes), np.array([codes[label] for label in spellings]), ".")
+    return Contents(kind, X, labels, "first on each line", first_index=first, notes=notes)
 
 
 def _fault(row: bytes, line: int) -> InputError:
