@@ -80,6 +80,15 @@ def aligned(request: Request, w: Array, skipped: int = 0) -> tuple[Request, Arra
     return request, w[:, skipped : skipped + width], ""
 
 
+def _starts_at_zero(X: Matrix, w: Array) -> bool:
+    """Whether w's first entry is for an empty column that the file hides: w is 0 just where a column is."""
+    used = np.asarray(abs(X).sum(axis=0)).ravel() > 0
+    if len(w) <= len(used) or w[0]:
+        return False
+    misfits = [np.sum((w != 0) != np.pad(used, (hidden, len(w) - len(used) - hidden))) for hidden in (0, 1)]
+    return bool(misfits[1] < misfits[0])
+
+
 def _first_columns(width: int, X: Any) -> Matrix:
     return as_matrix(X)[:, :width]
 
@@ -107,7 +116,11 @@ def plain_claims(model: PlainModel, request: Request) -> Claims:
             raise InputError(
                 f"w has {len(w)} entries but the data has {X.shape[1]} features; give those trained on"
             )
-        training.request, (w,), mismatch = aligned(training.request, w[None])
+        if skipped := int(request.first_index == 1 and _starts_at_zero(X, w)):
+            training.request = training.request.noting(
+                indices="from 0, as the zeros of w show; no row has index 0"
+            )
+        training.request, (w,), mismatch = aligned(training.request, w[None], skipped)
         X = as_matrix(training.request.X)
     if alpha is not None and len(alpha) != X.shape[0]:
         raise InputError(

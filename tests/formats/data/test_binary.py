@@ -82,8 +82,9 @@ def test_arff(read):
     [
         ("?,yes,0", "row 3, column 'petal length': the value is missing"),
         ("1,?,0", "row 3, column 'class': the label is missing"),
-        ("1,yes,0,{5}", "sparse or weighted"),
-        ("{0 1, 1 yes}", "sparse or weighted"),
+        ("1,yes,0,{5}", "sparse, weighted or too long"),
+        ("{0 1, 1 yes}", "sparse, weighted or too long"),
+        ("1,yes,0,1", "sparse, weighted or too long"),
         ("1,maybe,0", "cannot be read as ARFF"),
     ],
 )

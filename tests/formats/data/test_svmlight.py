@@ -1,7 +1,11 @@
+import json
 from pathlib import Path
 
+import numpy as np
 import pytest
+from sklearn.datasets import dump_svmlight_file
 
+import verify_margin as vm
 from verify_margin.formats.data import read_data
 
 CLEAN = "+1 1:0.5 3:-2\n-1\n1.0 2:1e-3\n"
@@ -64,3 +68,13 @@ def test_faults(refusal, row, message):
 
 def test_columns_cannot_be_chosen(refusal):
     assert "--drop does not apply to an svmlight file" in refusal(CLEAN, drop=["1"])
+
+
+@pytest.mark.parametrize("zero_based", [True, False])
+@pytest.mark.parametrize("empty", [(1, 0), (0, 1), (2, 1)])
+def test_w_shows_whether_a_file_hides_an_empty_first_column(tmp_path, zero_based, empty):
+    X, w = np.pad([[3.0, 3], [4, 3], [1, 1]], [(0, 0), empty]), np.pad([0.5, 0.5], empty)
+    dump_svmlight_file(X, [1, 1, -1], str(tmp_path / "d.svm"), zero_based=zero_based)
+    (tmp_path / "m.json").write_text(json.dumps({"w": w.tolist(), "b": -2, "C": 1}))
+    data = read_data(tmp_path / "d.svm")
+    assert vm.check_model(tmp_path / "m.json", data.X, data.y, first_index=data.first_index).passed

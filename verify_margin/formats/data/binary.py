@@ -119,10 +119,16 @@ def parquet_grid(raw: bytes) -> Grid:
 def arff_grid(text: bytes) -> Grid:
     from scipy.io.arff import loadarff
 
-    if re.search(rb"(?m)(^|,)\s*\{", re.split(rb"(?im)^\s*@data", text)[-1]):
-        raise InputError("ARFF with sparse or weighted rows is not read; save it as CSV or svmlight")
+    header, *data = re.split(r"(?im)^(\s*@data)", re.sub(r"(?m)^\s*%.*", "", text.decode()), maxsplit=1)
+    body = "".join(data).replace("'", '"')  # SciPy knows only the quotes that the first row has
+    width = len(re.findall(r"(?im)^\s*@attribute", header))
+    for row in re.sub(r'".*?"', "", body).splitlines():  # it would drop a row's extra values
+        if "{" in row or row.count(",") >= width:
+            raise InputError(
+                f"the row {quoted(row)} is sparse, weighted or too long; give each attribute one value"
+            )
     with opening("ARFF with numeric and nominal attributes"):
-        rows = loadarff(io.StringIO(text.decode()))[0]
+        rows = loadarff(io.StringIO(header + body))[0]
         columns = {
             name: rows[name].astype(str) if rows[name].dtype.kind == "S" else rows[name].copy()
             for name in rows.dtype.names
