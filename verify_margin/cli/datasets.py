@@ -59,9 +59,17 @@ def held_out(path: str, training: "Dataset", given: dict[str, Any]) -> Any:
 
 
 def require_clear_targets(dataset: "Dataset") -> None:
+    from ..formats.data.cells import readings
+    from ..formats.data.dataset import quoted
+
+    if dataset.y.dtype.kind == "U":
+        word = next(text for text in dataset.y.tolist() if not readings(text))
+        raise InputError(
+            f"regression needs a numeric target, and {quoted(word)} is none; correct it, or pass another --label"
+        )
     if dataset.unclear_label:
         raise InputError(
-            f"the target {dataset.unclear_label!r} has two readings; pass --decimal , or --decimal ."
+            f"the target {dataset.unclear_label!r} has two readings; pass --decimal point or comma"
         )
 
 
@@ -71,7 +79,9 @@ def in_terms_of(dataset: "Dataset", report: "Findings") -> "Findings":
     report.understood = dataset.understood | report.understood
     if report.case and report.case.kind in ("regression", "one-class"):
         report.understood.pop("classes", None)
-        if report.case.kind == "one-class" and dataset.labelled:
+        if report.case.kind == "regression":  # any column of numbers could be meant
+            report.understood["label column"] += ", the target (--label chooses another)"
+        elif dataset.labelled:
             report.understood["label column"] += (
                 ", which one class ignores (--label none keeps it as a feature)"
             )

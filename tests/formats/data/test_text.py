@@ -9,6 +9,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
+from verify_margin.cli.datasets import problem_of
 from verify_margin.errors import InputError
 from verify_margin.formats.data import grid, read_data, reader, text
 
@@ -58,6 +59,7 @@ def test_every_way_to_save_a_table_reads_alike(read, form):
     [
         ("cp1252", ["Größe", "Länge", "Art"], ["groß", "klein"]),
         ("cp1251", ["длина", "ширина", "вид"], ["да", "нет"]),
+        ("gbk", ["身高", "体重", "性别"], ["男", "女"]),
         ("cp932", ["長さ", "幅", "種類"], ["はい", "いいえ"]),
     ],
 )
@@ -138,6 +140,11 @@ def test_what_unpacks_past_the_limit_is_refused(refusal, monkeypatch):
 def test_a_target_that_could_be_either_number_is_marked(read):
     assert read("a;y\n1;1.234\n2;5\n").unclear_label == "1.234"
     assert read("a;y\n1;1.234\n2;5\n", decimal="comma").y.tolist() == [1234, 5]
+
+
+def test_a_target_with_a_unit_is_named(read):
+    with pytest.raises(InputError, match="'5 kg' is none"):
+        problem_of(read("a,y\n1,4\n2,5 kg\n"), kind="regression")
 
 
 def test_a_missing_file(tmp_path):
