@@ -65,7 +65,7 @@ def require_clear_targets(dataset: "Dataset") -> None:
     if dataset.y.dtype.kind == "U":
         word = next(text for text in dataset.y.tolist() if not readings(text))
         raise InputError(
-            f"regression needs a numeric target, and {quoted(word)} is none; correct it, or pass another --label"
+            f"regression needs a numeric target, and {quoted(word)} is none; fix it, or pass --label"
         )
     if dataset.unclear_label:
         raise InputError(

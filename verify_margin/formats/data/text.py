@@ -83,18 +83,20 @@ def _named(delimiter: str) -> str:
 
 
 def _delimiter(head: list[str]) -> str:
-    """Of the marks in most rows, the one that leaves fewest digits outside numbers. Titles come first."""
+    """Of the marks in most late rows: one that fits a header, and leaves fewest digits outside numbers."""
     lines = [line.strip(" ") for line in head if re.search(r"\d", line) and not line.startswith("#")]
+    words = [line for line in head[:20] if not re.search(r"\d", line)]
     last = [line[:2000] for line in lines[-20:]]
 
-    def spoilt(mark: str) -> int:
+    def misfit(mark: str) -> tuple[bool, int]:
+        named = any(line.count(mark) == last[-1].count(mark) > 0 for line in words)
         cells = [cell.strip() for line in last for cell in line.split(mark)]
-        return sum(bool(re.search(r"\d", cell)) and not is_number(cell) for cell in cells)
+        return not named, sum(bool(re.search(r"\d", cell)) and not is_number(cell) for cell in cells)
 
     present = [
         mark for mark in DELIMITERS.values() if 2 * sum(mark in line for line in last) >= len(last) > 0
     ]
-    mark = min(present, key=spoilt, default=",")
+    mark = min(present, key=misfit, default=",")
     full = max((len(line.split()) for line in last), default=0)
     tabs = {line.strip().count("\t") for line in lines if " " not in line and len(line.split()) == full}
     return " " if mark == "\t" and len(tabs) > 1 else mark  # full rows differ, so its tabs only align them
