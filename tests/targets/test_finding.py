@@ -144,7 +144,7 @@ def test_required_arguments_get_values_unless_they_change_the_problem():
 
     assert mapped(smo).understood()["fixed"] == "toler=1e-05, maxIter=1000, n_features=d"
     with pytest.raises(vm.InputError, match="--param u=VALUE --param v=VALUE"):
-        mapped(lambda X, y, u, v: u["key"])
+        mapped(lambda X, y, u, v: u(v))
     with pytest.raises(vm.InputError, match="where the target takes X and y"):
         mapped(lambda l_rate, n_epoch: None)
 
@@ -156,6 +156,31 @@ def test_a_start_and_held_out_data_are_filled_in():
 
     assert mapped(fit).understood()["fixed"] == "w=zeros(d), b=0.0, X_test=X, y_test=y"
     assert not mapped(fit).guesses
+
+
+def test_an_argument_that_is_a_dict_stands_for_its_keys():
+    def fit(data, settings):
+        return means(data["X"], data["y"] * settings["C"])
+
+    spec = mapped(fit)
+    assert (spec.entrance.data, spec.cost.parameter) == (("data.X", "data.y"), "settings.C")
+
+
+def test_data_may_go_to_a_method_of_its_own_and_an_argument_may_be_a_word():
+    class Fed:
+        def __init__(self, optimiser, epochs=None):
+            if optimiser == "means":
+                self.step = means
+                self.epochs = range(epochs)
+
+        def feed_data(self, X, y):
+            self.data = X, y
+
+        def train(self):
+            self.w, self.b = self.step(*self.data)
+
+    assert mapped(Fed, params={"epochs": 5}).guesses == {"optimiser": "means"}
+    assert mapped(Fed, params={"optimiser": "means"}).filled == {"epochs": 1000}
 
 
 def test_data_that_is_keyword_only_or_a_gram_matrix():

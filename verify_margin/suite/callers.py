@@ -33,9 +33,9 @@ class Habit:
             return "it is no two-class solver"
         if self.refit is None and (not plain or spec.input.form not in ("arrays", "column") or spec.features):
             return "it does not take X as a plain array"
-        if self.refit is not None and not spec.entrance.method and not spec.entrance.data_to_constructor:
+        if self.refit is not None and not spec.entrance.method and not spec.entrance.data_method:
             return "it is a function"
-        if self.refit and spec.entrance.data_to_constructor:
+        if self.refit and spec.entrance.data_method == "__init__":
             return "it takes its data in its constructor"
         if "labels" in self.input and "classes" not in spec.roles:
             return "it keeps no classes_"

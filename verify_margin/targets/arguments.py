@@ -1,8 +1,6 @@
 """Values for the arguments that a target requires, and that are no part of the problem."""
 
-from collections.abc import Iterable, Iterator
 from enum import Enum
-from itertools import islice, product
 from typing import Any
 
 import numpy as np
@@ -10,7 +8,7 @@ import numpy as np
 from ..problem import AnyProblem
 from . import names
 
-MAX_GUESSES = 12
+MAX_WORDS = 16
 
 
 class Derived(Enum):
@@ -56,17 +54,24 @@ KNOWN = SIZES | {
 }
 UNKNOWN: dict[str, tuple[Any, ...]] = {
     "n m": (Derived.ROWS, Derived.FEATURES),
+    "d": (Derived.FEATURES,),
     r"\w*": (0.01, 100, None),
 }
 
 
-def fillings(required: Iterable[str], optional: Iterable[str]) -> Iterator[dict[str, Any]]:
-    """The likeliest first. Of the optional arguments, only sizes are filled in."""
-    options = {name: _options(name, KNOWN | UNKNOWN) for name in required}
-    options |= {name: found for name in optional if (found := _options(name, SIZES))}
-    return (
-        dict(zip(options, values, strict=True)) for values in islice(product(*options.values()), MAX_GUESSES)
-    )
+def choices(required: list[str], free: dict[str, Any], words: list[str]) -> dict[str, tuple[Any, ...]]:
+    """The values to try for each argument, the likeliest first.
+
+    Of those that are `free`, with their defaults, sizes are filled in too, and steps that are None may be.
+    `words` are those in the target's code, one of which an argument may have to be.
+    """
+    found = {name: options for name in free if (options := _options(name, SIZES))}
+    found |= {
+        name: (None, *KNOWN[names.STEPS]) for name in names.ranked(free, names.STEPS) if free[name] is None
+    }
+    return found | {
+        name: _options(name, KNOWN) or (*_options(name, UNKNOWN), *words[:MAX_WORDS]) for name in required
+    }
 
 
 def is_known(name: str) -> bool:

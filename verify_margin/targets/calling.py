@@ -1,18 +1,20 @@
 """Find a method, a form of input and labels under which a target trains, and the sizes that it takes."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from importlib.util import find_spec
 from itertools import islice, product
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
 from ..errors import InputError
 from . import kernels, locating, matching, names
-from .arguments import fillings
+from .arguments import choices
 from .describing import Options, describe
 from .driving import Observation
 from .inputs import FORMS
@@ -23,7 +25,9 @@ from .signature import REQUIRED, Signature
 from .spec import Spec
 
 MAX_TIMEOUTS = 2
+UNLOADED = ("ModuleNotFoundError", "ImportError", "SyntaxError", "IndentationError", "TabError")
 MANY_ROWS = 300
+MANY_LINES = 1e6  # how far a call gets that trains, and then cannot predict
 POOR = 0.5  # the score of a call that runs, but gets many rows wrong
 
 
@@ -81,41 +85,55 @@ def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober)
         raise InputError(
             "the target's kernel is not linear, polynomial or RBF; choose one of those with --param"
         )
-    taken = {
-        spec.cost.parameter,
-        *spec.roles.values(),
-        *(name for kind, use in uses[0].items() for name in use.arguments(KERNELS[kind])),
-    }
-    free = [name for name in spec.entrance.parameters if name in spec.settable - taken]
-    required = [name for name in free if spec.values[name] == REQUIRED]
     if spec.entrance.data == ("problem",):
         specs = [replace(spec, kernels=use) for use in uses]
         yield from (
             one for each in specs for one in (each, replace(each, cost=replace(each.cost, soft=False)))
         )
         return
-    forms = [
-        form
-        for form in (
-            ["table", "arrays", "lists", "pairs", "by-label"] if tabular else [*list(FORMS)[:8], "classes"]
-        )
-        if form != "pandas" or find_spec("pandas")
-    ]
-    labels = [(-1.0, 1.0), (0.0, 1.0), (-1, 1), (0, 1), (1, 2)][
-        : 1 if spec.kind in ("regression", "one-class") else 5
-    ]
-    labels = [one for one in labels if one == spec.input.labels] if "labels" in given else labels
-    for form in [spec.input.form] if "input" in given or spec.input.form == "gram" else forms:
-        for filled, use in product(fillings(required, set(free) - set(required)), uses):
-            ran = []
-            for pair in labels:
-                attempt = replace(spec, kernels=use, filled=filled, values=spec.values | filled).knowing(
-                    "observed", input=replace(spec.input, form=form, labels=pair)
-                )
-                yield attempt
-                ran.append(not _on_its_own_sizes(attempt, probe)[1][0].seen.error)
-            if ran[0] or (any(ran) and all(one.named for one in use.values())):
-                break
+    forms = ["table", "arrays", "lists", "pairs", "by-label"] if tabular else [*list(FORMS)[:8], "classes"]
+    forms = [spec.input.form] if "input" in given or spec.input.form == "gram" else forms
+    labels = [(-1.0, 1.0), (0.0, 1.0), (-1, 1), (0, 1), (1, 2)]
+    labels = [spec.input.labels] if "labels" in given or spec.kind in ("regression", "one-class") else labels
+    settled = ""
+    for form, use in product([one for one in forms if one != "pandas" or find_spec("pandas")], uses):
+        if form == settled:
+            continue
+        plain = replace(spec.input, form=form if form in forms[:2] else forms[0])
+        filled = _furthest(replace(spec, kernels=use, input=plain), signature, probe)
+        ran = []
+        for pair in labels:
+            attempt = filled.knowing("observed", input=replace(spec.input, form=form, labels=pair))
+            yield attempt
+            ran.append(not _on_its_own_sizes(attempt, probe)[1][0].seen.error)
+        if ran[0] or (any(ran) and all(one.named for one in use.values())):
+            settled = form  # another kernel would only hide that it is poor
+
+
+def _furthest(spec: Spec, signature: Signature, probe: Prober) -> Spec:
+    """With its other arguments filled in. Each in turn gets the value with which it runs furthest."""
+    ((kind, use),) = spec.kernels.items()
+    taken = {spec.cost.parameter, *spec.roles.values(), *use.arguments(KERNELS[kind])}
+    free = {name: spec.values[name] for name in spec.entrance.parameters if name in spec.settable - taken}
+    words = sorted(word for word in signature.literals if isinstance(word, str) and word.isidentifier())
+    options = choices([name for name in free if free[name] == REQUIRED], free, words)
+
+    def having(filled: dict[str, Any]) -> Spec:
+        return replace(spec, filled=filled, values=spec.values | filled)
+
+    def reach(filled: dict[str, Any]) -> float:
+        seen = probe.ordinary(having(filled))[0].seen
+        return math.inf if not seen.error or seen.trouble == "timeout" else seen.lines or MANY_LINES
+
+    best = {name: values[0] for name, values in options.items()}
+    for name, values in options.items():
+        for value in values[1:]:
+            best = (
+                best | {name: value}
+                if reach(best) < math.inf and reach(best | {name: value}) > reach(best)
+                else best
+            )
+    return having(best)
 
 
 def _on_its_own_sizes(spec: Spec, probe: Prober) -> tuple[Spec, list[Probe]]:
@@ -162,7 +180,7 @@ def _score(spec: Spec, probes: list[Probe], given: str | None) -> float | None:
     named = spec.entrance.method and (
         spec.entrance.method == given or names.first([spec.entrance.method], names.FIT)
     )
-    is_function = not spec.entrance.method and not spec.entrance.data_to_constructor
+    is_function = not spec.entrance.method and not spec.entrance.data_method
     if (functions or not spec.entrance.method) and not (varies or named or is_function):
         return None
     said = set(np.concatenate(functions[0])) if probes and all(seen.outputs for _, seen in probes) else set()
@@ -208,11 +226,12 @@ def _why_not(troubles: list[tuple[Spec, Observation]], signature: Signature) -> 
     if not troubles:
         methods = [entrance.method for entrance in signature.entrances if entrance.method]
         return f"nothing shows that it trained; name the method, as in --map fit={[*methods, 'NAME'][0]}"
-    # The call that got furthest says most: to its predictions, or else through most of its lines.
+    # The call that got furthest says most: to its predictions, to a missing import, or through most lines.
     spec, seen = min(
         troubles,
         key=lambda pair: (
             pair[1].trouble != "",
+            not pair[1].error.startswith(UNLOADED),
             pair[1].trouble == "unsupported",
             pair[1].trouble != "timeout",
             -pair[1].lines,
@@ -236,6 +255,8 @@ def _why_not(troubles: list[tuple[Spec, Observation]], signature: Signature) -> 
         return (
             f"it never finished training on {spec.least_rows // 2 * 2 + 9} rows: {seen.error}{where}; {fix}"
         )
+    if seen.error.startswith(UNLOADED):
+        return f"it never trained: {seen.error}{where}; install or fix that"
     if spec.guesses:
         values = " ".join(f"--param {name}=VALUE" for name in spec.guesses)
         unknown = " and ".join(spec.guesses)

@@ -20,6 +20,7 @@ from ..problem import AnyProblem
 from ..results import Location
 from . import inputs, loading, locating, names
 from .arguments import Derived
+from .keys import packed
 from .signature import (
     REQUIRED,
     Entrance,
@@ -121,18 +122,17 @@ def _train(
         for name in given:
             unused.pop(name, None)
         if with_data and positional(function)[: len(data)] == entrance.data:
-            return function(*data, **given)
-        return function(
-            **given,
-            **(
-                {name: part for name, part in zip(entrance.data, data, strict=True) if name in parameters}
-                if with_data
-                else {}
-            ),
-        )
+            return function(*data, **packed(given))
+        return function(**packed(given | (dict(zip(entrance.data, data, strict=True)) if with_data else {})))
 
     if model is None and (isinstance(target, type) or entrance.method):
-        model = invoke(target, True) if isinstance(target, type) else copy.deepcopy(target)
+        model = (
+            invoke(target, entrance.data_method == "__init__")
+            if isinstance(target, type)
+            else copy.deepcopy(target)
+        )
+    if entrance.data_method not in (None, "__init__"):
+        invoke(getattr(model, str(entrance.data_method)), True)
     fit = getattr(model, entrance.method) if entrance.method else target if model is None else None
     for name in unused.keys() - (parameters_of(fit).keys() if fit else set()):
         if model is not None and hasattr(model, name):
@@ -145,7 +145,7 @@ def _train(
             )
             hint = f"did you mean {near[0]!r}?" if near else "check --param and --map"
             raise _ArgumentError(f"the target has no argument or attribute {name!r}; {hint}")
-    result = invoke(fit, not entrance.data_to_constructor) if fit else None
+    result = invoke(fit, not entrance.data_method) if fit else None
     seen.overwrote |= not call.input.is_intact(data, problem, entrance.data)
     parts = {"result": None if result is model else result}
     if isinstance(result, tuple | list) and len(result) <= 8 and not all(map(np.isscalar, result)):

@@ -164,11 +164,23 @@ def _with_end(spec: Spec, parameters: Parameters, probe: Prober) -> Parameters:
         spec, problem.replace(X=problem.X * (np.arange(problem.n_features) < problem.n_features - 1))
     )
     w = np.abs(seen.fields.get(str(parameters.w), np.ones(2)).ravel())
-    if w[-2:].min() > 1e-3 * w.max() or w[-2] == w[-1] != 0:
+    if w[-2:].min() <= 1e-3 * w.max() and not w[-2] == w[-1] != 0:
+        return replace(parameters, b="first" if w[-1] < w[-2] else "last")
+    # From a random start it does not, but only one reading may get its own rows right.
+    probes = [one for one in probe.ordinary(spec) if not one.seen.error]
+    right = [
+        one
+        for one in (replace(parameters, b=end) for end in matching.ENDS)
+        if all(
+            (c.problem.margins(c.problem.decision_function(one.solution(c, s), c.problem.X)) > 0).all()
+            for c, s in probes
+        )
+    ]
+    if len(right) != 1:
         raise InputError(
             f"it is not clear which end of {parameters.w} is b; pass --map b=first or --map b=last"
         )
-    return replace(parameters, b="first" if w[-1] < w[-2] else "last")
+    return right[0]
 
 
 def _why_none(spec: Spec, probe: Prober) -> str:

@@ -26,7 +26,8 @@ UNDEFINED: dict[str, BaseException] = {}  # the names that a statement was to de
 
 def first_cause(error: BaseException) -> BaseException:
     """A name may be missing because the statement that defines it failed when the file was loaded."""
-    return UNDEFINED.get(str(error.name), error) if isinstance(error, NameError) else error
+    missing = type(error) is NameError and error.name
+    return UNDEFINED.get(missing, UNDEFINED.get("*", error)) if missing else error
 
 
 def split(target: str) -> tuple[str, str]:

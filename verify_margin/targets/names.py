@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 COST = "c cost cparam cvalue penalty box(constraint)? regulari[sz]ation"
-LAMBDA = r"lambda(?!s)\w* (lam|lmb|lbd)[bda]*(param|val|value|reg)? l2\w* weightdecay reg(?!ress)\w*"
+LAMBDA = r"lambda(?!s)\w* lb (lam|lmb|lbd)[bda]*(param|val|value|reg)? l2\w* weightdecay reg(?!ress)\w*"
 SWITCHES = {"(is|use)?soft(margin)?": True, "(is|use)?hard(margin)? (normali|standardi)[sz]e scale": False}
 KERNEL = "kern(el|al)?(type|name|function|func|fn|str|method|option)? ktype"
 GAMMA = "(rbf|kernel)?gamma"
@@ -34,7 +34,9 @@ N_FEATURES = (
 )
 N_ROWS = "(n|num)samples"
 N_CLASSES = "(n|num|noof|numberof)(class(es)?|labels|categories) (class|label)(num|count)"
-HELD_OUT_ROWS = r"(x|data|features?)(test|val|dev)\w* (test|val|valid|validation|dev)(x|data|set|features)?"
+HELD_OUT_ROWS = (
+    r"(x|data|features?)(test|val|dev)\w* (test|val|valid|validation|dev)(x|data|set|dataset|features)?"
+)
 HELD_OUT_LABELS = r"(y|labels?)(test|val|dev)\w* (test|val|valid|validation|dev)(y|labels?)"
 START_W = "(init|initial|start)?(w|weights?|theta)(0|init|initial)?"
 START_B = "(init|initial|start)?(b|bias)(0|init|initial)?"
@@ -44,6 +46,7 @@ SETTINGS = " ".join(
 
 FIT = "fit train solve optimi[sz]e learn"
 MAY_FIT = r"\w*(fit|train|solve|optimi|learn|smo|sgd|descent|pegasos|perceptron|pla|svm|loop|routine)\w* run"
+LOAD = r"(set|load|feed|add|init\w*|input)\w*(data|train\w*|samples)"
 DECISION = "decision(function|values?)? project netinput"
 PREDICT = (
     r"predict classify predict(ion|ions|s|one|all|label|labels|class|batch) predict(?!\w*(prob|acc|score))\w*"

@@ -17,6 +17,7 @@ from typing import Any
 from ..errors import InputError
 from . import locating, names
 from .arguments import is_known
+from .keys import keys_read
 
 REQUIRED, OBJECT = "<required>", "<object>"  # stand-ins for values that are not plain
 
@@ -27,7 +28,7 @@ class Entrance:
 
     method: str | None  # None: calling the target itself is all
     data: tuple[str, ...]  # the names of X and y, or of one table, or "problem"
-    data_to_constructor: bool
+    data_method: str | None  # the one that takes them, if they come before training: __init__, or another
     parameters: dict[str, Any]  # the other arguments, with their defaults
 
 
@@ -111,13 +112,14 @@ def _entrances(target: Any, method: str | None, declared: dict[str, Any]) -> lis
     others = [name for name in public if not names.first([name], f"{names.PREDICT} {names.DECISION} score")]
     likely = names.ranked(public, f"{names.FIT} {names.MAY_FIT}") or others[: len(others) == 1]
     for name in [method] if method else [*likely[:4], *[None] * callable(target)]:
-        called = parameters_of(getattr(target, name) if name else target) if name or not is_class else {}
-        if is_class and name and isinstance(inspect.getattr_static(target, name), FunctionType):
-            called = dict(list(called.items())[1:])  # self
-        for to_constructor, parameters in ((False, called), (True, made)):
+        called = _of_method(target, name) if name else {} if is_class else parameters_of(target)
+        loaders = {one: _of_method(target, one) for one in names.ranked(public, names.LOAD) if one != name}
+        for taker, parameters in ((None, called), ("__init__", made), *loaders.items()):
             if data := _data_in(parameters):
-                rest = {key: value for key, value in (declared | made | called).items() if key not in data}
-                found.append(Entrance(name, data, to_constructor, rest))
+                every = declared | made | called | parameters
+                found.append(
+                    Entrance(name, data, taker, {key: every[key] for key in every if key not in data})
+                )
                 break
     if not found:
         others = [name for name in others if name not in likely]
@@ -128,6 +130,11 @@ def _entrances(target: Any, method: str | None, declared: dict[str, Any]) -> lis
     return found
 
 
+def _of_method(target: Any, name: str) -> dict[str, Any]:
+    has_self = isinstance(target, type) and isinstance(inspect.getattr_static(target, name), FunctionType)
+    return dict(list(parameters_of(getattr(target, name)).items())[has_self:])
+
+
 def _data_in(parameters: dict[str, Any]) -> tuple[str, ...]:
     if list(parameters)[:1] == ["problem"]:
         return ("problem",)
@@ -135,8 +142,13 @@ def _data_in(parameters: dict[str, Any]) -> tuple[str, ...]:
     labels = names.first((name for name in parameters if name != "T"), names.LABELS)  # T counts steps
     if rows and labels and (parameters[labels] in (REQUIRED, None)):
         return rows, labels
-    required = [name for name, value in list(parameters.items())[:2] if value == REQUIRED]
-    return tuple(name for name in required if not (names.first([name], names.SETTINGS) or is_known(name)))
+    unknown = [
+        name
+        for name, value in parameters.items()
+        if value == REQUIRED and not (names.first([name], f"{names.SETTINGS} d n m") or is_known(name))
+    ]
+    order = list(parameters)
+    return tuple(name for name in unknown[:2] if order.index(name) - order.index(unknown[0]) < 2)
 
 
 def lineage_of(owner: Any) -> tuple[str, ...]:
@@ -153,6 +165,12 @@ def parameters_of(function: Callable[..., Any]) -> dict[str, Any]:
         for p in parameters
         if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
     }
+    for p in parameters:
+        if p.default is p.empty and (keys := keys_read(function, p.name)):
+            found.pop(p.name, None)
+            found |= dict.fromkeys(
+                (key if p.kind is p.VAR_KEYWORD else f"{p.name}.{key}" for key in keys), REQUIRED
+            )
     if isinstance(function, type) and any(p.kind is p.VAR_KEYWORD for p in parameters):
         parents = [base for base in function.__mro__[1:-1] if "__init__" in vars(base)]
         inherited = parameters_of(parents[0]) if parents else {}  # **kwargs most likely go to the parent
@@ -255,6 +273,13 @@ def _parts(value: Any, seen: set[int], depth: int) -> Iterator[Any]:
                 for node in nodes
                 if isinstance(node, ast.Constant) and names.kernel_kind(str(node.value))
             )
+        modules = [part for part in used.values() if isinstance(part, ModuleType)]
+        used |= {
+            name: vars(one)[name]
+            for one in modules
+            for name in value.__code__.co_names
+            if _is_users(vars(one).get(name))
+        }
         nearby = [
             p
             for p in used.values()
