@@ -17,10 +17,9 @@ pytestmark = pytest.mark.filterwarnings("ignore:the matrix subclass")
 PROBLEM = probe_problem(9, 4)
 
 
-def mapped(target, **mapping):
-    return find_spec(
-        signature_of(target, None, {}), Options({}, mapping), Prober(partial(observe, target), 0)
-    )
+def mapped(target, params=None, **mapping):
+    options = Options(params or {}, mapping)
+    return find_spec(signature_of(target, None, options.params), options, Prober(partial(observe, target), 0))
 
 
 def reading(target, **mapping):
@@ -142,7 +141,7 @@ def test_required_arguments_get_values_unless_they_change_the_problem():
         assert n_features == rows.shape[1]
         return means(rows, labels)
 
-    assert mapped(smo).understood()["fixed"] == "toler=1e-05, maxIter=1000, n_features=d"
+    assert mapped(smo).understood()["fixed"] == "n_features=d, toler=1e-05, maxIter=1000"
     with pytest.raises(vm.InputError, match="--param u=VALUE --param v=VALUE"):
         mapped(lambda X, y, u, v: u(v))
     with pytest.raises(vm.InputError, match="where the target takes X and y"):
@@ -203,11 +202,27 @@ def test_the_end_of_w_that_holds_b_shows_without_predictions():
     def noisy(X, y):
         return np.append(*means(X, y)) + 0.01
 
+    def useless(X, y):
+        return np.linspace(1, 2, X.shape[1] + 1)
+
     assert "last entry" in reading(lambda X, y: (np.append(*means(X, y)), 7))
     assert "first entry" in reading(lambda X, y: np.roll(np.append(*means(X, y)), 1))
+    assert "last entry" in reading(noisy)
     with pytest.raises(vm.InputError, match="which end"):
-        mapped(noisy)
-    assert "first entry" in reading(noisy, b="first")
+        mapped(useless)
+    assert "first entry" in reading(useless, b="first")
+
+
+def test_a_predict_that_wants_labels_too_is_given_some():
+    class Scoring:
+        def fit(self, X, y):
+            self._plane = means(X, y)
+
+        def predict(self, X, y_test):
+            said = np.sign(X @ self._plane[0] + self._plane[1])
+            return said, np.mean(said == y_test)
+
+    assert mapped(Scoring).kernels["linear"].reading.methods == {"predict": "all rows at once"}
 
 
 def test_multipliers_that_balance_do_not_claim_that_b_is_zero():

@@ -193,6 +193,13 @@ def _of_two_classes(value: Any) -> Iterator[tuple[str, Any]]:
         models = list(value.values()) if isinstance(value, Mapping) else value
         if isinstance(models, list) and models:
             yield ("[-1]", models[-1]) if len(models) <= 2 else (COUNT, len(models))
+        if isinstance(models, list) and len(models) == 2:
+            first, second = (dict(_attributes(one)) for one in models)
+            pairs = {
+                key: _numbers([first.get(key), second[key]])
+                for key in names.ranked(second, f"{names.W} {names.B}")
+            }
+            yield "[1 − 0]", {key: (pair[1] - pair[0]) / 2 for key, pair in pairs.items() if pair is not None}
     elif array.ndim <= 2:
         for part, scores in (("[1 − 0]", array), ("[:, 1 − 0]", array.T))[: array.ndim]:
             yield from [(part, (scores[1] - scores[0]) / 2)] if len(scores) == 2 else []
@@ -250,6 +257,13 @@ def _methods(
         own or {name: found[name] for name in found if _is_asked(name, call) and model is None}
     ).items():
         required = [key for key, default in parameters_of(method).items() if default == REQUIRED]
+        if (
+            own
+            and len(required) == 2
+            and names.first(required[1:], f"{names.LABELS} {names.HELD_OUT_LABELS}")
+        ):
+            bound[name] = partial(_with_any_labels, method, call.input.labels[1])
+            continue
         filled = {key: known[key] for key in required if key in known and key not in call.entrance.data[:1]}
         if len(required) - len(filled) > 1:
             filled |= {key: known[key] for key in required if key in known}
@@ -262,6 +276,11 @@ def _methods(
             bound[name] = method
     best = [*names.ranked(bound, names.DECISION)[:1], *names.ranked(bound, names.PREDICT)[:1]]
     return {name: bound[name] for name in best or bound} if call.only_method != "none" else {}
+
+
+def _with_any_labels(method: Callable[..., Any], label: Any, rows: Any) -> Any:
+    """For a method that scores its predictions as it makes them."""
+    return method(rows, np.full(len(np.atleast_2d(rows)), label))
 
 
 def _is_asked(name: str, call: Call) -> bool:

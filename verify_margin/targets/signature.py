@@ -114,7 +114,10 @@ def _entrances(target: Any, method: str | None, declared: dict[str, Any]) -> lis
     for name in [method] if method else [*likely[:4], *[None] * callable(target)]:
         called = _of_method(target, name) if name else {} if is_class else parameters_of(target)
         loaders = {one: _of_method(target, one) for one in names.ranked(public, names.LOAD) if one != name}
-        for taker, parameters in ((None, called), ("__init__", made), *loaders.items()):
+        takers = [(None, called), ("__init__", made), *loaders.items()]
+        if not _data_in(called):  # a constructor's unknown arguments are less likely to be the data
+            takers.sort(key=lambda pair: pair[0] == "__init__" and not _named_data(made))
+        for taker, parameters in takers:
             if data := _data_in(parameters):
                 every = declared | made | called | parameters
                 found.append(
@@ -135,17 +138,22 @@ def _of_method(target: Any, name: str) -> dict[str, Any]:
     return dict(list(parameters_of(getattr(target, name)).items())[has_self:])
 
 
-def _data_in(parameters: dict[str, Any]) -> tuple[str, ...]:
+def _named_data(parameters: dict[str, Any]) -> tuple[str, ...]:
     if list(parameters)[:1] == ["problem"]:
         return ("problem",)
-    rows = names.first(parameters, names.ROWS)
+    rows = names.first(parameters, names.ROWS) or names.first(list(parameters)[:1], names.GRAM)
     labels = names.first((name for name in parameters if name != "T"), names.LABELS)  # T counts steps
-    if rows and labels and (parameters[labels] in (REQUIRED, None)):
-        return rows, labels
+    return (rows, labels) if rows and labels and parameters[labels] in (REQUIRED, None) else ()
+
+
+def _data_in(parameters: dict[str, Any]) -> tuple[str, ...]:
+    if named := _named_data(parameters):
+        return named
     unknown = [
         name
         for name, value in parameters.items()
-        if value == REQUIRED and not (names.first([name], f"{names.SETTINGS} d n m") or is_known(name))
+        if value == REQUIRED
+        and not (names.first([name], f"{names.SETTINGS} {names.NU} d n m k") or is_known(name))
     ]
     order = list(parameters)
     return tuple(name for name in unknown[:2] if order.index(name) - order.index(unknown[0]) < 2)
