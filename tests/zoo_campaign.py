@@ -21,7 +21,6 @@ from verify_margin.targets.describing import Options
 from verify_margin.targets.driving import observe
 from verify_margin.targets.finding import find_spec
 from verify_margin.targets.probes import Prober
-from verify_margin.targets.reading import values_at
 from verify_margin.targets.signature import signature_of
 
 SPAWN = multiprocessing.get_context("spawn")
@@ -82,7 +81,7 @@ def as_estimator(entry):
             if seen.trouble:
                 raise RuntimeError(seen.error)
             *_, values = seen.outputs.values() or [
-                values_at(problem, spec.kernels[problem.kernel.name].reading.solution(call, seen), X)
+                problem.decision_function(spec.kernels[problem.kernel.name].reading.solution(call, seen), X)
             ]
             return self.classes_[(values > 0).astype(int)]
 

@@ -48,6 +48,7 @@ def test_a_classifier_that_takes_more_classes_is_tried_with_them(solver, scheme)
     [
         (family.WholeWidthSVR, "wrong-epsilon"),
         (family.MeanInterceptSVR, "wrong-intercept"),
+        (family.svr_of_mean_loss, "wrong-c"),
         (family.InsideShareOneClass, "wrong-nu"),
         (family.FirstToClaim, "wrong-classes"),
         (family.VotesForNeighbour, "wrong-classes"),

@@ -42,6 +42,10 @@ def svr_by_descent(X, y, lam=0.1, epsilon=0.1, n_iters=300):
     return w
 
 
+def svr_of_mean_loss(X, y, C=1.0, epsilon=0.1, n_iters=100):
+    return svr_by_descent(X, y, 1 / C, epsilon, n_iters)
+
+
 class PaperOneClass:
     """On the paper's scale, where the multipliers sum to 1."""
 

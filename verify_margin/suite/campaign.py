@@ -28,7 +28,7 @@ from .callers import HABITS
 from .cases import FIXED, OPTIMALITY, OWN_DATA, exercises_for, larger, plain_cases
 from .classes import class_cases, with_joint_objective, with_scheme
 from .explaining import Investigation, excused
-from .family_settling import with_settled_objective
+from .family_settling import heads_elsewhere, with_settled_objective
 from .marking import borrowing
 from .patience import longer_runs
 from .posing import posed
@@ -328,6 +328,10 @@ class _Runner:
         run.explanations = investigation.by_answers  # these stand if the time runs out
         run.explanations = investigation.explanations()
         first = run.explanations[0]
+        vague = first.symptom == "wrong" and {one.id for one in first.causes} <= {"not-converged"}
+        if vague and self.spec.kind in ("regression", "multiclass"):
+            causes = heads_elsewhere(self.spec, Prober(self.worker.run, self.plan.seed), self.plan.tol)
+            first = run.explanations[0] = replace(first, causes=causes or first.causes)
         run.smallest = min(first.typical, key=lambda outcome: outcome.problem.X.shape)
         if shrinking:
             run.smallest = shrink(

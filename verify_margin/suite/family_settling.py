@@ -7,9 +7,11 @@ from itertools import product
 
 import numpy as np
 
-from ..cost_rules import LAMBDA_RULES
+from ..cost_rules import C_RULES, LAMBDA_RULES
+from ..diagnosis.costs import other_rule
 from ..errors import InputError
 from ..reference.solving import optimum_of
+from ..results import Cause
 from ..targets.classes import JOINT
 from ..targets.multipliers import UnreadableError
 from ..targets.probes import Prober, probe_problem
@@ -26,6 +28,32 @@ def with_settled_objective(spec: Spec, probe: Prober, tol: float) -> Spec:
     """The rival nearest to its answers, with more steps if it takes them."""
     if len(rivals := list(_rivals(spec))) == 1 and spec.kind != "multiclass":
         return spec
+    least, best = _nearest(spec, rivals, probe, tol)
+    weights = spec.classes and spec.classes.weights
+    own_b = weights and weights.b not in (None, "first", "last") and spec.origins.get("intercept") != "named"
+    if (spec.kind, spec.intercept) == ("multiclass", "free") or (
+        own_b and least > NEAR and spec.origins["intercept"] != "given"
+    ):
+        raise InputError(
+            "it seems to have one objective for all classes and a free intercept for each, which is not "
+            "covered; if b is penalised, pass --map intercept=penalised"
+        )
+    return best.knowing("observed", _in_words(best, spec))
+
+
+@np.errstate(all="ignore")
+def heads_elsewhere(spec: Spec, probe: Prober, tol: float) -> list[Cause]:
+    """For a solver too inexact for any one answer to show it: the other C that it heads for."""
+    if spec.cost.rule != "C" or not spec.cost.parameter:
+        return []
+    least, best = _nearest(
+        spec, [replace(spec, cost=replace(spec.cost, rule=rule)) for rule in C_RULES], probe, tol
+    )
+    return [other_rule(best.cost.rule)] if least < NEAR and best.cost.rule != "C" else []
+
+
+def _nearest(spec: Spec, rivals: list[Spec], probe: Prober, tol: float) -> tuple[float, Spec]:
+    """Of those that are about as near, the first."""
     sizes = ((spec.least_rows + 11, 0.25), (spec.least_rows + 18, 0.1))
     problems = [probe_problem(n, spec.n_features or 3, gap=-0.1, offset=0.5).replace(C=C) for n, C in sizes]
     least, best = np.inf, rivals[0]
@@ -38,16 +66,7 @@ def with_settled_objective(spec: Spec, probe: Prober, tol: float) -> Spec:
                 least, best = misfit, rival
         if least < NEAR:
             break
-    weights = spec.classes and spec.classes.weights
-    own_b = weights and weights.b not in (None, "first", "last") and spec.origins.get("intercept") != "named"
-    if (spec.kind, spec.intercept) == ("multiclass", "free") or (
-        own_b and least > NEAR and spec.origins["intercept"] != "given"
-    ):
-        raise InputError(
-            "it seems to have one objective for all classes and a free intercept for each, which is not "
-            "covered; if b is penalised, pass --map intercept=penalised"
-        )
-    return best.knowing("observed", _in_words(best, spec))
+    return least, best
 
 
 def _rivals(spec: Spec) -> Iterator[Spec]:

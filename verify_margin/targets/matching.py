@@ -153,6 +153,10 @@ def _alphas(probes: list[Probe], given: dict[str, str], named: bool) -> list[Alp
         for name in fitting
         if len({s.fields[name].size for _, s in probes}) > 1 or names.first([name], names.ALPHA)
     ]
+    if call.problem.kind == "regression" and not seen.outputs:  # n numbers are as likely to be predictions
+        fitting = names.ranked(fitting, names.ALPHA) + [
+            name for name in fitting if name == given.get("alpha")
+        ]
     for name in _options(given.get("alpha"), names.ALPHA, fitting, named):
         readable = (
             one
