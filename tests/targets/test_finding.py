@@ -157,6 +157,14 @@ def test_a_start_and_held_out_data_are_filled_in():
     assert not mapped(fit).guesses
 
 
+def test_what_it_returns_for_held_out_rows_are_its_predictions():
+    def fit(X, y, X_test):
+        w, b = means(X, y)
+        return X_test @ w + b
+
+    assert reading(fit) == "f from its result"
+
+
 def test_an_argument_that_is_a_dict_stands_for_its_keys():
     def fit(data, settings):
         return means(data["X"], data["y"] * settings["C"])

@@ -82,7 +82,13 @@ def unseen_rows(failure: Failure) -> Diagnosis:
         return Diagnosis()
     unseen = (alpha == 0) & (problem.costs > 0) & (failure.margins < 1 - failure.tol)
     few = 0 < unseen.sum() <= np.count_nonzero(alpha) / 2
-    if not (few and failure.optimal_for(problem.replace(sample_weight=problem.costs / problem.C * ~unseen))):
+    # An SMO that is stopped has also left rows at 0, but only its last two free rows lie on the margin.
+    settled = np.count_nonzero((alpha > 0) & (alpha < 0.999 * problem.costs)) > 2
+    if not (
+        few
+        and settled
+        and failure.optimal_for(problem.replace(sample_weight=problem.costs / problem.C * ~unseen))
+    ):
         return Diagnosis()
     rows = "1 row that has" if unseen.sum() == 1 else f"{unseen.sum()} rows that have"
     summary = f"It is the optimum without {rows} α = 0 inside the margin: added, relabelled or skipped."

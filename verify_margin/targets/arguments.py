@@ -24,9 +24,9 @@ class Derived(Enum):
     W_AND_B = "zeros(d + 1)"
     ALPHA = "zeros(n)"
 
-    def of(self, problem: AnyProblem, data: list[Any]) -> Any:
+    def of(self, problem: AnyProblem, held_out: list[Any]) -> Any:
         n, d, K = problem.n_rows, problem.n_features, len(vars(problem).get("labels", ()))
-        values = (data[0], data[-1], n, d, d + 1, K, np.zeros(d), np.zeros(d + 1), np.zeros(n))
+        values = (held_out[0], held_out[-1], n, d, d + 1, K, np.zeros(d), np.zeros(d + 1), np.zeros(n))
         return dict(zip(Derived, values, strict=True))[self]
 
     def __repr__(self) -> str:

@@ -74,8 +74,11 @@ def observe(target: Any, call: Call) -> Observation:
         model, parts, known = _train(target, call, call.problem, model, seen)
         if call.other and not call.refit:
             _train(target, call, call.other, None, seen)
-        _predict(_methods(target, model, parts["result"], known | parts, call), call, seen)
-        if model is None and parts["result"] is not None and not seen.outputs:
+        methods = _methods(target, model, parts["result"], known | parts, call)
+        if not methods and any(value is Derived.X for value in call.arguments.values()):
+            methods = {"its result": partial(_as_held_out, target, call)}
+        _predict(methods, call, seen)
+        if ((model is None and parts["result"] is not None) or "its result" in methods) and not seen.outputs:
             seen.error, seen.location = "", None  # a predict beside a function may be meant for another
         fitted.extend([model, parts])
 
@@ -113,7 +116,12 @@ def _train(
     if torch := sys.modules.get("torch"):
         torch.manual_seed(call.seed)
     entrance, data = call.entrance, call.input.data(problem, call.entrance.data)
-    arguments = {name: _value(value, target, problem, data) for name, value in call.arguments.items()}
+    # With one row more, so that what it makes of held-out data is not taken for α.
+    wanted = any(value is Derived.X for value in call.arguments.values())
+    held_out = (
+        call.input.data(problem.subset(np.arange(-1, problem.n_rows)), entrance.data) if wanted else data
+    )
+    arguments = {name: _value(value, target, problem, held_out) for name, value in call.arguments.items()}
     unused = dict(arguments) if model is None else {}
 
     def invoke(function: Callable[..., Any], with_data: bool) -> Any:
@@ -159,10 +167,20 @@ def _train(
     return model, parts, defaults | arguments | dict(zip(entrance.data, data, strict=True))
 
 
-def _value(argument: Any, target: Any, problem: AnyProblem, data: list[Any]) -> Any:
+def _as_held_out(target: Any, call: Call, rows: Any) -> Any:
+    """What it returns for these rows, if it trains and predicts in one call."""
+    given = {Derived.X: rows, Derived.Y: np.full(len(rows), call.input.labels[1])}
+    arguments = {
+        name: given.get(one, one) if isinstance(one, Derived) else one for name, one in call.arguments.items()
+    }
+    parts = _train(target, replace(call, arguments=arguments), call.problem, None, Observation())[1]
+    return next(one for one in map(_numbers, parts.values()) if one is not None and one.size == len(rows) > 1)
+
+
+def _value(argument: Any, target: Any, problem: AnyProblem, held_out: list[Any]) -> Any:
     if isinstance(argument, KernelFunction):
         return _kernel(target, argument)
-    return copy.deepcopy(argument.of(problem, data) if isinstance(argument, Derived) else argument)
+    return copy.deepcopy(argument.of(problem, held_out) if isinstance(argument, Derived) else argument)
 
 
 def _kernel(target: Any, wanted: KernelFunction) -> Any:
