@@ -155,6 +155,16 @@ def test_an_unclear_mapping_gets_the_option_that_settles_it():
     assert "judged with C = k" in report.summary
 
 
+def test_a_result_that_only_has_the_size_of_alpha_is_no_verdict():
+    def fit(X, y, C):
+        return "losses", np.abs(X).sum(axis=1) + 1
+
+    report = check(fit)
+    assert report.status == "inconclusive"
+    assert "pass --map alpha=result[1]" in report.summary
+    assert check(fit, mapping={"alpha": "result[1]"}).status == "fail"
+
+
 def test_a_failure_under_a_guessed_argument_is_no_verdict():
     def fit(X, y, C, stretch):
         inner = TextbookSVM(C).fit(X, y)

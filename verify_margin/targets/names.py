@@ -23,7 +23,7 @@ GRAM = r"k(train|mat\w*)? gram\w* kernelmat\w*"
 LABELS = "ys? y(train|data)\\w* train(ing)?(y|labels?) (class)?labels? targets? classes t"
 STEPS = (
     "(max|n|num|noof)?(iter(s|ations?)?|itr|epochs?|passes|steps|sweeps|updates)(num|count|max)? "
-    r"maxits? t (?!cr)\w*(iter|epoch|passes)\w*"
+    r"maxits? t (step)?limit (?!cr)\w*(iter|epoch|passes)\w*"
 )
 TOLERANCE = r"tol(er|erance)? eps(ilon)? err \w*tol kktthr\w* thresh"
 STEP_SIZE = r"l(earn(ing)?)?r(ate)?0? eta0? step(size)? rate (init\w*)learn\w*rate"

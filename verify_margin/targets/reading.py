@@ -88,6 +88,12 @@ class Reading:
     claimed: Parameters | None = None  # plainly named, but they do not
     insisted: bool = False  # the user named what is shown, so it is judged whatever the target predicts
 
+    @property
+    def unconfirmed_alpha(self) -> str:
+        """A part of its result that is taken for α by its size alone."""
+        name = self.shown.fields[0] if self.shown and not (self.shown.w or self.methods) else ""
+        return name if name.startswith("result[") else ""
+
     def outputs(self, call: Call, seen: Observation) -> dict[str, tuple[Array, bool]]:
         """Each method's results, and whether they show only the sign of f."""
         return {
