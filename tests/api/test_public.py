@@ -51,5 +51,5 @@ def test_an_exact_optimum_shows_fractions_and_its_picture():
     assert repr(best) == (
         "Optimum(w=(2/3, 0), b=-1, alpha=(2/9, 2/9), margin=3/2, objective=2/9, proof='exact')"
     )
-    assert "&lt;svg" in best._repr_html_()
+    assert re.search("2/3.*<svg", best._repr_html_())
     assert "/" not in repr(vm.solve(THIRDS.replace(kernel=vm.kernels.RBF(1.0))))

@@ -177,7 +177,7 @@ def report_of(run: Campaign) -> Report:
     residuals = [trial.residual for trial in trials if trial.residual is not None]
     is_svm = bool(run.spec and run.spec.kind != "perceptron")
     solved = sum(one.status in ("pass", "approximate") for one in run.outcomes[: run.reached])
-    borrowed = f"It has {run.borrowed.library} train an SVM for it{where(run.borrowed.location)}."
+    borrowed = f"Its training calls a solver of {run.borrowed.library}{where(run.borrowed.location)}."
     return Report(
         kind="solver",
         subject=plan.target.label,

@@ -9,6 +9,7 @@ from ..arrays import Array
 from ..errors import InputError, NotSeparableError
 from ..problem import AnyProblem, require_problem
 from ..rendering import words
+from ..rendering.page import captioned
 from .certificates import Certificate
 
 SHOWN = 12  # entries of w or α
@@ -42,7 +43,7 @@ class Optimum(reference.Optimum):
     def _repr_html_(self) -> str:
         from .solutions import report_optimum
 
-        return report_optimum(self.problem, "the optimum", self)[0]._repr_html_()
+        return captioned(report_optimum(self.problem, "", self)[0], repr(self))
 
 
 def solve(problem: AnyProblem, *mistaken: Never, **misplaced: Never) -> Optimum:

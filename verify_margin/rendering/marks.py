@@ -41,17 +41,17 @@ def folder_sections(board: Scoreboard, brief: bool) -> list[Section]:
             badge(one.status),
             Cell(one.subject, link=quote(page_of(one), errors="replace") if marked else ""),
             Cell(_score(one) if marked else ""),
-            Cell(causes, note="" if one.status == "error" else _location(one)),
+            Cell(causes, note="" if _location(one) in causes else _location(one)),
         ]
 
     name = Column("submission" if marked else "saved failure")
     columns = [Column("status"), name, Column("score", "number"), Column("causes", "prose")]
     tally = Counter(cause for one in board.reports for cause in one.causes)
     common = ", ".join(f"{cause} ({count})" for cause, count in tally.most_common(6))
-    flagged = ", ".join(one.subject for one in board.reports if one.library)
+    flagged = sum(bool(one.library) for one in board.reports)
     notes = [
         *[Paragraph(common, "Commonest causes:")] * bool(common),
-        *[Paragraph(flagged, "A library's SVM trains for:")] * bool(flagged),
+        *[Paragraph(words.count(flagged, "submission"), "Calls a library's SVM:")] * bool(flagged),
     ]
     table = Section("marks", "", [Table(columns, [*map(row, board.reports)]).without_empty_columns()])
     summary = Section("causes", "", [*notes])
@@ -72,7 +72,9 @@ def reason(report: Findings) -> str:
 
 
 def _location(report: Findings) -> str:
-    return next((f"{one.file}:{one.line}" for one in report.locations), "")
+    """Without a cause, a line only says where the answer was computed."""
+    blamed = report.locations if report.causes or report.status == "error" else []
+    return next((f"{one.file}:{one.line}" for one in blamed), "")
 
 
 def _as_text(cell: str) -> str:

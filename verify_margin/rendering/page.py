@@ -32,6 +32,15 @@ def to_notebook(report: Reportable) -> str:
     return f'<iframe sandbox title="verify-margin report" style="{style}" srcdoc="{page}"></iframe>'
 
 
+def captioned(findings: Findings, text: str) -> str:
+    """For a notebook: `text`, and the case's picture if it has one."""
+    pictures = (
+        f'<figure style="max-width:30rem;margin:0">{svg}<figcaption>{escape(caption)}</figcaption></figure>'
+        for svg, caption in case_figures(findings)[:1]
+    )
+    return f'<pre style="white-space:pre-wrap">{escape(text)}</pre>{"".join(pictures)}'
+
+
 def _figures(findings: Findings) -> dict[str, list[Figure]]:
     """By the id of the section that they belong in."""
     return {"case": case_figures(findings), "generated": residual_figures(findings)}

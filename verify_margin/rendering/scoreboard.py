@@ -60,13 +60,9 @@ def _side_by_side(reports: list[Findings], brief: bool) -> list[Section]:
 
 def _differences(reports: list[Findings], names: list[str]) -> list[Block]:
     first, second = map(_traits, reports)
-    rows = [
-        [Cell(key), first.get(key, Cell("–")), second.get(key, Cell("–"))]
-        for key in first | second
-        if first.get(key) != second.get(key)
-    ]
+    rows = [[Cell(key), cell, second[key]] for key, cell in first.items() if second.get(key, cell) != cell]
     columns = [Column(""), *(Column(name, "prose") for name in names)]
-    return [Table(columns, rows) if rows else Paragraph("Nowhere that these cases show.")]
+    return [Table(columns, rows) if rows else Paragraph("Nowhere that both were tested.")]
 
 
 def _traits(report: Findings) -> dict[str, Cell]:
@@ -74,7 +70,7 @@ def _traits(report: Findings) -> dict[str, Cell]:
     return {
         "verdict": badge(report.status),
         "causes": Cell(", ".join(report.causes) or "–"),
-        "line at fault": Cell(next((one.code for one in report.locations), "–")),
+        "line at fault": Cell(next((one.code for one in report.locations if report.causes), "–")),
         "worst residual": Cell(words.residual(report.residual) or "–"),
         **{one.name: _outcome(one, brief=False) for one in report.properties if one.status != "skipped"},
         **{f"envelope: {one.axis}": Cell(one.summary) for one in report.envelope},

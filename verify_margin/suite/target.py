@@ -1,6 +1,7 @@
 """A target in a form that can be sent to another process."""
 
 import inspect
+import multiprocessing
 import os
 import pickle
 import re
@@ -78,10 +79,15 @@ class Loaded:
     source: str
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return loading.load, (self.source,)
+        return _arrived, (self.source,)
 
     def __repr__(self) -> str:
         return self.source
+
+
+def _arrived(source: str) -> Any:
+    """A process of a pool only hands it on to its worker."""
+    return Loaded(source) if multiprocessing.parent_process() else loading.load(source)
 
 
 def is_folder(target: Any) -> bool:
