@@ -29,3 +29,16 @@ def test_under_a_soft_margin_or_a_kernel(changes):
 )
 def test_what_is_no_other_separator(solution, causes):
     assert vm.check_solution(THREE, solution).causes == causes
+
+
+def test_a_perceptron_handed_in_as_an_svm():
+    def fit(X, y):
+        w, b = 0 * X[0], 0.0
+        for _ in range(300):
+            if not (wrong := y * (X @ w + b) <= 0).any():
+                break
+            w, b = w + y[wrong.argmax()] * X[wrong.argmax()], b + y[wrong.argmax()]
+        return w, b
+
+    report = vm.check_solver(fit, kind="svm", examples=10, failures=None)
+    assert (report.status, report.causes) == ("fail", ["other-separator"]), str(report)

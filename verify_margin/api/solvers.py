@@ -186,7 +186,7 @@ def report_of(run: Campaign) -> Report:
         causes=list(dict.fromkeys(one.id for one in causes)),
         explanations=causes,
         locations=[shortened(one) for each in explanations[:1] for one in dict.fromkeys(each.locations)],
-        score=score(status, solved, run.marked),
+        score=None if run.interrupted else score(status, solved, run.marked),
         library=run.borrowed.library,
         warnings=[borrowed] * bool(run.borrowed.library) + summary.warnings(run),
         clue=clue(smallest.solution, smallest.verdict)

@@ -1,4 +1,4 @@
-"""The order in which hypotheses are tried: every rival first, then stopping early, then mere separation."""
+"""The order in which hypotheses are tried: every rival first, and stopping early last."""
 
 from collections.abc import Callable, Iterator
 from statistics import median
@@ -25,9 +25,11 @@ def diagnose_answer(problem: AnyProblem, solution: Solution, verdict: Verdict, t
     if verdict.failed("finite"):
         return [cause("not-finite", "The answer holds NaN or infinity.")]
     own, causes = verdict.without("predict"), list[Cause]()
-    if own.status == "fail":
-        binary = isinstance(problem, Problem) and Failure(problem, solution, own, tol)
-        causes += diagnose([binary]).causes if binary else family.causes_of(problem, solution, own, tol)
+    if own.status == "fail" and isinstance(problem, Problem):
+        failures = [Failure(problem, solution, own, tol)]
+        causes += (diagnose(failures) or separator.other_separator(failures)).causes
+    elif own.status == "fail":
+        causes += family.causes_of(problem, solution, own, tol)
     if verdict.failed("predict"):
         causes.append(cause("predict-mismatch", "Its predictions do not follow from its own w or α, and b."))
     return causes
@@ -70,4 +72,3 @@ def _attempts(every: list[Failure], improves: Callable[[], str] | None) -> Itera
         yield objectives.other_class_costs(failures[0])
         yield data.unseen_rows(failures[0])
     yield convergence.stopped_short(every, improves)
-    yield separator.other_separator(failures)

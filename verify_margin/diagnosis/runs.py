@@ -8,11 +8,12 @@ from operator import itemgetter
 from ..checks.classes import NAME as SEVERAL_CLASSES
 from ..results import Cause, Location
 from . import family
-from .causes import cause
+from .causes import cause, sample
 from .labels import diagnose_labels
 from .mixtures import diagnose_mixture
 from .outcome import Outcome
 from .perceptron import diagnose_perceptron
+from .separator import other_separator
 
 STATE = {
     "second-fit": "A second fit of one object gives a wrong answer, where a new object gives the right one.",
@@ -75,6 +76,21 @@ def explain(
             and not any(o.problem.is_linear for o in each.typical)
         )
     ]
+
+
+def as_a_separator(unexplained: Explanation) -> Explanation:
+    """When neither its answers nor its steps show a cause."""
+
+    def is_binary(one: Outcome) -> bool:
+        return bool(one.solution) and one.symptom == "wrong" and one.problem.kind == "classification"
+
+    found = other_separator(sample([one.failure for one in unexplained.typical if is_binary(one)]))
+
+    def fits(one: Outcome) -> object:
+        return is_binary(one) and found.fits(one.failure)
+
+    typical = [one for one in unexplained.typical if fits(one)]
+    return Explanation("wrong", found.causes, typical, fits) if found else unexplained
 
 
 def ranked_causes(explanations: list[Explanation]) -> list[Cause]:

@@ -1,5 +1,7 @@
 """An answer that separates the classes, as a perceptron's does, and is still not the SVM's."""
 
+import numpy as np
+
 from ..results import Cause
 from .causes import Diagnosis, cause, explained
 from .failure import Failure
@@ -8,7 +10,9 @@ WIDER = 1.01  # the SVM's margin over its own; any nearer may be the same bounda
 FAR = 1.0  # an objective gap. Where the optimum has rows inside its margin, so has any answer near it
 
 
+@np.errstate(all="ignore")
 def other_separator(failures: list[Failure]) -> Diagnosis:
+    """A last resort, and no rival: a right solver that stops short separates too."""
     for test, explain in ((_is_narrower, _narrower), (_is_rescaled, _rescaled)):
         if found := explained(failures, test):
             failure = found[0][0]

@@ -34,8 +34,9 @@ def to_notebook(report: Reportable) -> str:
 
 def captioned(findings: Findings, text: str) -> str:
     """For a notebook: `text`, and the case's picture if it has one."""
+    style = "max-width:30rem;margin:0;overflow-x:auto"
     pictures = (
-        f'<figure style="max-width:30rem;margin:0">{svg}<figcaption>{escape(caption)}</figcaption></figure>'
+        f'<figure style="{style}">{svg}<figcaption>{escape(caption)}</figcaption></figure>'
         for svg, caption in case_figures(findings)[:1]
     )
     return f'<pre style="white-space:pre-wrap">{escape(text)}</pre>{"".join(pictures)}'

@@ -9,7 +9,7 @@ from msgspec import convert, structs
 
 from ..diagnosis import cause
 from ..diagnosis.outcome import Outcome
-from ..diagnosis.runs import Explanation, explain
+from ..diagnosis.runs import Explanation, as_a_separator, explain
 from ..diagnosis.sightings import (
     Sighting,
     far_short,
@@ -159,7 +159,7 @@ class Investigation:
             )
         if first.symptom not in HABITS:
             first = self._with_repair(first if first.symptom == "crash" else self._with_steps(first, ids))
-        return [first, *rest]
+        return [first if first.causes or self.bench.spec.kind != "svm" else as_a_separator(first), *rest]
 
     def _with_repair(self, first: Explanation) -> Explanation:
         edit = find_repair(self.bench, self.outcomes, self.sightings, first.locations, self.worker.deadline)
