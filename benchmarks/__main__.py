@@ -9,6 +9,7 @@ from .harness import table
 
 GROUPS = {
     "solve": paths.solve_races,
+    "text": paths.text_races,
     "smo": solvers.smo_races,
     "perceptron": solvers.perceptron_races,
     "estimators": solvers.estimator_races,

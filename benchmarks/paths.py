@@ -6,6 +6,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ import numpy as np
 from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from sklearn.svm import SVC
+from sklearn.svm import SVC, LinearSVC
 
 import verify_margin as vm
 from verify_margin.formats.data import read_data
@@ -200,3 +201,27 @@ def command_races() -> Iterator[Race]:
             yield Race(
                 name, {"ours": command}, lambda code: f"exit code {code}" if code else "", traced=False
             )
+
+
+def text_races() -> Iterator[Race]:
+    for rows, loss in product((2_000, 20_000, 100_000), ("hinge", "squared_hinge")):
+        yield from _text_races(f"{rows:,} × 50,000, {loss.replace('_', ' ')}", documents(rows, 50_000), loss)
+    yield from _text_races("40,000 × 200,000, hinge, held out", documents(40_000, 200_000, 1), "hinge")
+
+
+def _text_races(name: str, data: Any, loss: str) -> Iterator[Race]:
+    problem = vm.Problem(*data, 1.0, loss=loss, intercept="penalised")
+
+    def train() -> LinearSVC:
+        return LinearSVC(dual=True, tol=1e-6, loss=loss, max_iter=100_000, random_state=0).fit(*data)
+
+    def flaw(answer: Any) -> str:
+        if isinstance(answer, vm.Report):
+            return "" if answer.passed else answer.summary
+        trained = isinstance(answer, LinearSVC)
+        return not_proved(problem, vm.Solution(answer.coef_, answer.intercept_) if trained else answer)
+
+    yield Race(f"`solve`, {name}", {"ours": partial(vm.solve, problem), "LinearSVC": train}, flaw)
+    yield Race(
+        f"`check_model`, {name}", {"ours": partial(vm.check_model, train(), *data), "training": train}, flaw
+    )

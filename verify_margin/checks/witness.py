@@ -64,7 +64,7 @@ def fitted(function: DecisionFunction, band: float) -> Witness | None:
         return None
     values = function.values if dual.balanced else function.f
     values = values - dual.level if function.norm is None else values  # decision values hold b
-    beta = maximise_within(evaluator, low, high, values, np.zeros(len(low)))
+    beta = maximise_within(evaluator, low, high, values, np.zeros(len(low)), goal=band / 300)
     return balanced(function, "the multipliers that fit best", beta, implied(evaluator, beta))
 
 

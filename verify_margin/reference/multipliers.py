@@ -4,21 +4,38 @@ import math
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, is_sparse
 from ..proof.evaluator import Evaluator
 from .newton import Program
 from .projected import Groups, Projected
 from .spaces import space_of
 
+WIDE = 1500
+
 
 def maximise_within(
-    evaluator: Evaluator, low: Array, high: Array, target: Array, ridge: Array, start: Array | None = None
+    evaluator: Evaluator,
+    low: Array,
+    high: Array,
+    target: Array,
+    ridge: Array,
+    start: Array | None = None,
+    goal: float = 5e-7,
 ) -> Array:
     """The β within these limits that best fits f to `target`. With the dual's own, that is its optimum.
 
-    A `start` near the answer saves most of the work.
+    A `start` near the answer saves most of the work. On text, the search may end at a KKT residual of `goal`,
+    or at a thousandth of that from a start.
     """
     dual, unit = evaluator.dual, power_of_two(evaluator.dual.unit)
+    if is_like_text(evaluator):
+        from .coordinates import ascend
+
+        start, reached = ascend(
+            evaluator, low, high, target, ridge, start, goal if start is None else goal / 1000
+        )
+        if reached:
+            return start
     movable = low < high
     beta, rows = np.where(movable, 0, low) / unit, np.flatnonzero(movable)
     if len(rows):
@@ -38,6 +55,13 @@ def maximise_within(
             )
         beta[rows] = program.maximise(None if start is None else start[rows] / unit)
     return beta * unit
+
+
+def is_like_text(evaluator: Evaluator) -> bool:
+    """Two classes of many sparse rows with many features, where a linear system would be large."""
+    dual = evaluator.dual
+    wide = dual.is_linear and is_sparse(evaluator.by_row.X) and min(dual.n_rows, dual.n_features) >= WIDE
+    return wide and dual.is_margin and dual.per_row == 1 and not dual.is_hard
 
 
 def power_of_two(value: float) -> float:

@@ -6,7 +6,7 @@ from ..arrays import Array
 from ..dual import Bias
 from ..proof.bound import relative_width
 from ..proof.certificate import Bounded, Certificate, Exact
-from ..proof.exact import Multipliers
+from ..proof.exact import Multipliers, rational
 from ..solution import Solution, Trained
 
 
@@ -25,7 +25,14 @@ class DualOptimum(Solution):
     objective: float
     negligible: float  # an objective that is as good as 0
     claim: Exact | Bounded
-    witness: Multipliers
+    exact_beta: Multipliers | None = None  # under an exact proof; a bound's witness is `beta` itself
+
+    @property
+    def witness(self) -> Multipliers:
+        if self.exact_beta is not None:
+            return self.exact_beta
+        support = self.beta.nonzero()[0]
+        return dict(zip(support.tolist(), map(rational, self.beta[support].tolist()), strict=True))
 
     @property
     def proof(self) -> str:

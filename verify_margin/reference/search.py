@@ -97,7 +97,7 @@ def _optimum(evaluator: Evaluator, found: ExactFunction) -> DualOptimum:
         margin=claim.margin,
         objective=nearest(proven.objective),
         claim=claim,
-        witness=found.beta,
+        exact_beta=found.beta,
     )
 
 
@@ -114,7 +114,6 @@ def _bounded(evaluator: Evaluator, beta: Array | None, shift: Array | float) -> 
     spare = (bound.high - bound.low) * min(1, 1 / bound.width) / 2
     w, norm = bound.expansion.w, bound.expansion.norm
     offset = 0.0 if w is None or evaluator.centre is None else float(w @ evaluator.centre)
-    support = np.flatnonzero(beta)
     return DualOptimum(
         None if w is None else w.reshape(evaluator.dual.n_outputs, -1),
         bound.b - offset,
@@ -125,7 +124,6 @@ def _bounded(evaluator: Evaluator, beta: Array | None, shift: Array | float) -> 
         margin=1 / norm if norm else math.inf,
         objective=(bound.low + bound.high) / 2,
         claim=Bounded((bound.low - spare, bound.high + spare)),
-        witness=dict(zip(support.tolist(), map(rational, beta[support].tolist()), strict=True)),
     )
 
 

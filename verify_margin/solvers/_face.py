@@ -6,7 +6,7 @@ With the other multipliers held at their bounds, the best move d solves K d = sc
 import numpy as np
 
 from ..arrays import Array, Indices, group_means
-from ._jit import EPS, jit
+from ..jit import EPS, jit
 
 
 def face_steps(K: Array, beta: Array, score: Array, low: Array, high: Array) -> None:

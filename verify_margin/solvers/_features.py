@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array, Indices, Matrix, dense, is_sparse, squared_norms
-from ._jit import jit
+from ..jit import jit
 
 COMMON = 1 / 8  # a column this full is faster dense
 

@@ -5,11 +5,11 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from ..arrays import Array, Indices, Matrix, blocks, is_sparse
+from ..jit import EPS
 from ..problem import Problem
 from ..threads import own_threads
 from ._features import compressed
 from ._gram import gram_of
-from ._jit import EPS
 from ._passes import passes
 
 WHOLE = 2048  # up to this many rows, the dual form holds the whole kernel matrix

@@ -9,9 +9,9 @@ from .. import kernels
 from ..arrays import Array, Indices, blocks
 from ..dual import Dual
 from ..errors import InputError
+from ..jit import jit
 from ..threads import spread
 from ._features import Features
-from ._jit import jit
 
 
 def gram_of(dual: Dual, rows: Indices, cache_mb: float, centred: bool) -> "Gram":

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from ..arrays import Array, Indices
-from ._jit import EPS, jit
+from ..jit import EPS, jit
 
 HUGE = 1e290  # multipliers this large have diverged
 

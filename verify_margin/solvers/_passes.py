@@ -8,7 +8,7 @@ is the same.
 import numpy as np
 
 from ..arrays import Array, Indices
-from ._jit import inlined, jit
+from ..jit import inlined, jit
 
 
 @jit

@@ -21,12 +21,12 @@ import numpy as np
 from ..arrays import Array
 from ..dual import Dual
 from ..errors import InputError
+from ..jit import EPS
 from ..problem import AnyProblem, require_problem
 from ..solution import Solution, Trained
 from ..threads import own_threads
 from ._descent import OVERFLOWED, Effort, Subproblem
 from ._gram import LinearGram, VariableGram, gram_of
-from ._jit import EPS
 from ._options import positive, whole
 
 ATTEMPTS = 6  # descents, each followed by a fresh gradient, before rounding is blamed

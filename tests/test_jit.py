@@ -3,7 +3,7 @@ import runpy
 import pytest
 
 SOURCE = """
-from verify_margin.solvers._jit import jit
+from verify_margin.jit import jit
 
 @jit
 def double(x):
