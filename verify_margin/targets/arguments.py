@@ -55,6 +55,7 @@ KNOWN = SIZES | {
 UNKNOWN: dict[str, tuple[Any, ...]] = {
     "n m": (Derived.ROWS, Derived.FEATURES),
     "d": (Derived.FEATURES,),
+    "alpha": (0.01, Derived.ALPHA),
     r"\w*": (0.01, 100, None),
 }
 
