@@ -145,7 +145,7 @@ def is_a_miss(outcome: Outcome, slips: bool) -> bool:
     """
     failed = {check.name: check.residual or 0 for check in outcome.verdict.checks if check.status == "fail"}
     broken = {"finite", "predict", "novikoff", "stops"}
-    if outcome.solution and outcome.solution.alpha is not None:
+    if outcome.solution and outcome.solution.alpha is not None and "finite" not in failed:
         drift = abs(outcome.solution.alpha @ signs_of(outcome.problem)) * slips
         broken |= set(STRUCTURAL[:1] if slips and "alpha-balance" in failed else STRUCTURAL)
         broken -= {"predict"} if drift > 1e-9 and failed.get("predict", 0) < 1.01 * drift else set()
