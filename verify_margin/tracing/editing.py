@@ -85,7 +85,7 @@ def _meant(token: tokenize.TokenInfo, before: str, names: set[str]) -> dict[str,
         twins = {new.join(word.rsplit(old, 1)) for pair in TWINS for old, new in permutations(pair)}
         ages = {name for name in names if AGE.sub("", name) == AGE.sub("", word)}
         found |= dict.fromkeys(sorted((twins | ages) & names - {word}), True)
-        found |= {f"-{word}": before == "="} if opens else {}
+        found |= {f"-{word}": before in ("=", "return", ",")} if opens else {}
     return found
 
 
