@@ -22,7 +22,7 @@ def of_state(rows: Rows, step: PairStep, b: Array) -> dict[str, Array]:
         "x − z": X[:, None] - X,
         "every η": K.diagonal() + K.diagonal()[:, None] - 2 * K,
         "old α": step.before,
-        "C − α": rows.upper - step.before,
+        "room": np.append(step.before, rows.upper - step.before),
         "w": (alpha * rows.y) @ X,
         "αx": alpha[:, :, None] * X,
         "αk": alpha[:, :, None] * K,
