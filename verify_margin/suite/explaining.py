@@ -206,7 +206,8 @@ class Investigation:
             stopped = cause("not-converged", f"Every step watched is right, but it stops early. {words}")
             return replace(first, causes=[stopped], locations=ended)
         shown = max(first.typical, key=lambda one: min(one.problem.n_rows, 12) - one.problem.n_rows / 100)
-        name = ids[0] if ids else "stationarity" * shown.verdict.failed("stationarity")
+        own_alpha = bool(shown.solution and shown.solution.alpha is not None)  # else any wrong w breaks that
+        name = ids[0] if ids else "stationarity" * (own_alpha and shown.verdict.failed("stationarity"))
         sighting = self.watcher.of(shown.exercise.problem) if name and not shown.trouble else None
         return replace(first, locations=lines_for(name, sighting)) if sighting else first
 

@@ -117,6 +117,8 @@ class Watcher:
             watched = Watched(None)
         elif watched.wrong:  # inside, it may take the other class for positive
             mirrored = watch(problem.replace(y=-problem.y), seen.trace, self.kind)
-            watched = mirrored if mirrored.steps > watched.steps and not mirrored.wrong else watched
+            # A push of the wrong sign looks like that too, until the margin test gives it away.
+            doubt = mirrored.wrong and (mirrored.wrong.may_be_harmless or mirrored.steps < 2)
+            watched = mirrored if mirrored.steps > watched.steps and not doubt else watched
         self.seen[key] = Sighting(problem, seen.trace, watched, solution)
         return self.seen[key]

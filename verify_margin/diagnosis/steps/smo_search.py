@@ -17,7 +17,7 @@ def walk_back(truth: Quantities, roots: dict[PairStep, int]) -> list[int]:
     tests = truth.choosers(path[0], truth.step)
     misled = [test for test in tests if path[0] in truth.step.times and _unsound_inputs(truth, test)]
     tests = misled or [test for test in tests if not truth.is_sound_choice(test, roots)]
-    while not _is_left_over(truth, path[-1]):
+    while not _left_over(truth, path[-1]):
         unsound = _unsound_inputs(truth, path[-1])
         if unsound:
             path.append(
@@ -30,20 +30,28 @@ def walk_back(truth: Quantities, roots: dict[PairStep, int]) -> list[int]:
     return path
 
 
-def _is_left_over(truth: Quantities, time: int) -> bool:
-    """Is this a cached error that the last step should have renewed, and did not?"""
-    flow, k = truth.flow, truth.steps.index(truth.step)
-    if not k or not truth.is_stale(time) or (cache := flow.copied(time)) is None:
-        return False
-    old = flow.last(flow.writes[cache].variable, truth.steps[k - 1].since + 1)
-    old = flow.history[flow.writes[cache].variable][0] if old is None else old
-    rows = [row for row in (truth.step.i, truth.step.j) if flow.values[cache][row] == flow.values[time][0]]
-    return any(flow.values[old][row : row + 1].tolist() == flow.values[time].tolist() for row in rows)
+def _left_over(truth: Quantities, time: int) -> PairStep | None:
+    """If this is a stale error from a cache: the step that should have renewed it, and did not."""
+    flow, step = truth.flow, truth.step
+    if not truth.is_stale(time) or (cache := flow.copied(time)) is None:
+        return None
+    edits = [each for each in flow.history[flow.writes[cache].variable] if each <= cache]
+    edits = [each for each in edits if flow.values[each].size == len(step.before)]
+    earlier = truth.steps[: truth.steps.index(step) + 1]
+    held = [flow.values[max(edits[:1] + [k for k in edits if k < each.times[0]])] for each in earlier]
+    for row in (row for row in (step.i, step.j) if flow.values[cache][row] == flow.values[time][0]):
+        for k in reversed(range(len(earlier) - 1)):
+            true = truth.b.at(flow, earlier[k].times[0]) - truth.rows.residuals(earlier[k].before)[row]
+            if held[k][row] == held[k + 1][row]:
+                return earlier[k]
+            if abs(held[k][row] - true) < 1e-6:
+                break  # it was right until this step renewed it wrongly
+    return None
 
 
-def _renewal(truth: Quantities, cache: int) -> list[int]:
-    """Where the last step renewed too little of a cache: a test that left rows out, or its last write."""
-    flow, last = truth.flow, truth.steps[truth.steps.index(truth.step) - 1]
+def _renewal(truth: Quantities, cache: int, last: PairStep) -> list[int]:
+    """Where a step renewed too little of a cache: a test that left rows out, or its last write."""
+    flow = truth.flow
     edits, shared = flow.history[flow.writes[cache].variable], flow.writes[last.times[0]].guards
     gates = {flow.key(test) for each in edits for test in flow.writes[each].guards[-1:]}
     tests = [
@@ -119,8 +127,8 @@ def _is_lent(flow: Flow, read: int, time: int) -> bool:
 def suspects(truth: Quantities, time: int) -> list[int]:
     """The statement at the end of the path, unless what it was given or where it ran explains it."""
     flow = truth.flow
-    if _is_left_over(truth, time):
-        return _renewal(truth, flow.copied(time) or time)
+    if last := _left_over(truth, time):
+        return _renewal(truth, flow.copied(time) or time, last)
     if (cache := stale_cache(truth, time)) is not None:
         return [cache, time]
     if not (flow.writes[time].reads or flow.writes[time].guards):
