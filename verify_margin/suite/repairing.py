@@ -14,6 +14,7 @@ from itertools import chain
 from statistics import median
 
 from .. import progress
+from ..cost_rules import LAMBDA_RULES
 from ..diagnosis.outcome import Exercise, Outcome
 from ..diagnosis.sightings import Sighting, objective_of_steps
 from ..diagnosis.steps import Watched, all_right
@@ -114,7 +115,8 @@ class _Trial:
         if exact or not (self.wrong or self.was > NEAR or math.inf in map(_error, self.others)):
             return exact
         seen = self.watcher(edit).usual
-        return all_right([one.watched for one in seen]) and not objective_of_steps(seen)
+        guessed = self.wrong and self.bench.spec.cost.rule in LAMBDA_RULES  # wrong steps showed no rule
+        return all_right([one.watched for one in seen]) and bool(guessed or not objective_of_steps(seen))
 
     def run(self, edit: Edit | None, exercise: Exercise, seconds: float = PATIENT) -> Outcome:
         self.workshop.edit, self.workshop.seconds = edit, seconds
