@@ -7,6 +7,7 @@ import math
 import re
 import time
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,17 +51,26 @@ def find_repair(
         now = time.monotonic()
         workshop.deadline = now + min(SECONDS, (deadline - now) / 2)
         trial = _Trial(RepeatingBench(**vars(bench)), workshop, outcomes, sightings)
-        waiting, seconds = _edits(trial.traces(), suspects), trial.pace()
-        for _ in range(2):  # many edits never end, so the slow ones get their time last
-            tried, waiting = waiting, []
-            for done, edit in enumerate(tried):
-                progress.advance("Trying small repairs", done, len(tried))
-                after = trial.run(edit, trial.screen.exercise, seconds)
-                if trial.is_promising(after) and trial.is_mended_by(edit):
-                    return edit
-                waiting += [edit] * after.error.startswith("Abandoned")
-            seconds *= 8
+        repairs, named = _repairs(trial, _edits(trial.traces(), suspects)), {one.line for one in suspects}
+        first = next(repairs, None)
+        if first and bench.spec.kind == "perceptron" and first.statement.line not in named:
+            # Any separator will do for a perceptron, so a change far from the fault may hide it.
+            return None if any(edit.statement != first.statement for edit in repairs) else first
+        return first
     return None
+
+
+def _repairs(trial: "_Trial", waiting: list[Edit]) -> Iterator[Edit]:
+    """Many edits never end, so the slow ones get their time last."""
+    pace = trial.pace()
+    for seconds in (pace, 8 * pace):
+        tried, waiting = waiting, []
+        for done, edit in enumerate(tried):
+            progress.advance("Trying small repairs", done, len(tried))
+            after = trial.run(edit, trial.screen.exercise, seconds)
+            if trial.is_promising(after) and trial.is_mended_by(edit):
+                yield edit
+            waiting += [edit] * after.error.startswith("Abandoned")
 
 
 def _edits(traces: list[Trace], suspects: list[Location]) -> list[Edit]:

@@ -35,6 +35,7 @@ LESS_LIKELY = {
     ">=": "> <",
 }
 TWINS = [("i", "j"), ("1", "2"), ("L", "H"), ("low", "high"), ("min", "max")]
+COPY = re.compile(r"self\.(\w+) = \1")  # a setting that is only stored
 AGE = re.compile("_?(old|new|prev)_?")
 
 
@@ -62,7 +63,7 @@ def edits(statement: SourceLine, names: set[str]) -> Iterator[Edit]:
 
     pairs = zip(["", *(each.string for each in tokens)], tokens, strict=False)
     for before, token in sorted(pairs, key=lambda pair: pair[1].string not in "<=>="):  # comparisons first
-        for text, likely in _meant(token, before, names).items():
+        for text, likely in {} if COPY.fullmatch(statement.code) else _meant(token, before, names).items():
             yield edit(*token.start, token.end[1], text, likely)
     for row, old in enumerate(lines, 1):
         if value := re.fullmatch(r"[^=#]* = ([^#]* [^#]*)", old):
