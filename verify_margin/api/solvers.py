@@ -58,6 +58,7 @@ class _Settings(TypedDict, total=False):
     data: AnyProblem | None
     envelope: bool
     strict: bool
+    every_case: bool
     executor: Executor | None
     failures: files.PathLike | None
 
@@ -83,6 +84,7 @@ def check_solver(
     data: AnyProblem | None = None,
     envelope: bool = True,
     strict: bool = False,
+    every_case: bool = False,
     executor: Executor | None = None,
     failures: files.PathLike | None = OUTPUT_FOLDER / "failures",
 ) -> Report | Scoreboard:
@@ -93,7 +95,8 @@ def check_solver(
     problem of your own. `timeout` is the seconds for one case, and `budget` for the whole run, which
     then ends with a partial report that is never a pass. With `strict`, the envelope counts towards
     the verdict. The smallest failure is saved in the folder `failures`, unless that is None.
-    With `accept="approximate"`, `assert_passed` allows that status.
+    With `accept="approximate"`, `assert_passed` allows that status. A run stops once enough cases have failed
+    to settle its verdict, unless `every_case` is set.
 
     A list of targets gives a `Scoreboard`. So does a folder, in which each .py, .ipynb or sub-folder is a
     submission whose solver is found, or is called `name`. An `executor` shares out a folder's submissions,
@@ -117,7 +120,9 @@ def check_solver(
     parts = {key: str(value) for key, value in (mapping or {}).items()}
     options = Options(dict(params or {}), parts, None if kind == "loss" else kind)
     tol, explore = require_tol(tol), envelope or strict
-    plan = Plan(Target("", None), options, examples, seed, tol, timeout, strict, explore, data)
+    plan = Plan(
+        Target("", None), options, examples, seed, tol, timeout, strict, explore, data, every_case=every_case
+    )
     plan = replace(plan, executor=None if is_folder(target) else executor, budget=budget or math.inf)
     check = partial(_check, plan, kind == "loss", accept, failures)
     if is_folder(target):

@@ -58,6 +58,7 @@ class Plan:
     data: AnyProblem | None = None
     executor: Executor | None = None
     budget: float = math.inf  # seconds
+    every_case: bool = False
 
 
 @dataclass
@@ -280,7 +281,7 @@ class _Runner:
                 if timeouts == MAX_TIMEOUTS:
                     self.run.skipped["the remaining cases"] = f"the run stopped after {MAX_TIMEOUTS} timeouts"
                     return False
-                if failures == ENOUGH and done < len(exercises):
+                if failures == ENOUGH and done < len(exercises) and not self.plan.every_case:
                     self.run.skipped["the remaining cases"] = f"it had missed {ENOUGH} generated ones"
                     break
         return True
