@@ -86,6 +86,7 @@ def _run(solver: Any, options: dict[str, Any]) -> "Report":
     from .api.solvers import check_solver
 
     options.setdefault("envelope", False)
+    options.setdefault("every_case", True)  # no property may pass on fewer cases because another fails
     return check_solver(cast(object, solver), **options)
 
 
