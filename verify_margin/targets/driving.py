@@ -5,8 +5,7 @@ import difflib
 import inspect
 import random
 import sys
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
@@ -14,15 +13,16 @@ from typing import Any, Literal
 import numpy as np
 
 from .. import tracing
-from ..arrays import Array, dense
+from ..arrays import Array
 from ..errors import InputError
 from ..problem import AnyProblem
 from ..results import Location
 from . import inputs, loading, locating, names
 from .arguments import Derived
+from .fields import fields_of, numbers_in
 from .keys import packed
+from .methods import methods_of
 from .signature import (
-    REQUIRED,
     Entrance,
     KernelFunction,
     kernels_beside,
@@ -32,8 +32,6 @@ from .signature import (
 )
 
 STYLES = ("all rows at once", "one row at a time", "one 1 × d row at a time")
-COUNT = ".count"  # ends the name of the field that counts a list of models
-MAX_FIELD = 1_000_000  # numbers
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ def observe(target: Any, call: Call) -> Observation:
         model, parts, known = _train(target, call, call.problem, model, seen)
         if call.other and not call.refit:
             _train(target, call, call.other, None, seen)
-        methods = _methods(target, model, parts["result"], known | parts, call)
+        methods = methods_of(target, model, parts["result"], known | parts, call)
         if not methods and any(value is Derived.X for value in call.arguments.values()):
             methods = {"its result": partial(_as_held_out, target, call)}
         _predict(methods, call, seen)
@@ -87,7 +85,7 @@ def observe(target: Any, call: Call) -> Observation:
             seen.trace = tracing.record(run, finish=call.watch == "all")
         else:
             run()
-        seen.fields = dict(_fields(*fitted)) if fitted else {}
+        seen.fields = dict(fields_of(*fitted)) if fitted else {}
     except BaseException as error:  # sys.exit too
         seen.trouble = "unsupported" if isinstance(error, NotImplementedError) else "crash"
         _note(error, seen)
@@ -174,7 +172,9 @@ def _as_held_out(target: Any, call: Call, rows: Any) -> Any:
         name: given.get(one, one) if isinstance(one, Derived) else one for name, one in call.arguments.items()
     }
     parts = _train(target, replace(call, arguments=arguments), call.problem, None, Observation())[1]
-    return next(one for one in map(_numbers, parts.values()) if one is not None and one.size == len(rows) > 1)
+    return next(
+        one for one in map(numbers_in, parts.values()) if one is not None and one.size == len(rows) > 1
+    )
 
 
 def _value(argument: Any, target: Any, problem: AnyProblem, held_out: list[Any]) -> Any:
@@ -193,120 +193,6 @@ def _kernel(target: Any, wanted: KernelFunction) -> Any:
     if wanted.use == "called":
         return function(**wanted.parameters)
     return partial(function, **wanted.parameters) if wanted.use == "bound" else function
-
-
-def _fields(model: Any, parts: dict[str, Any]) -> Iterator[tuple[str, Array]]:
-    """Every number that the model, the result and the objects in them hold."""
-    found = dict(_attributes(model)) | parts | dict(_attributes(parts["result"]))
-    for name, value in list(found.items()):
-        found |= {name + part: inner for part, inner in _of_two_classes(value)}
-    for name, value in list(found.items()):
-        found |= {f"{name}.{key}": inner for key, inner in _attributes(value)} if name != "result" else {}
-    return ((name, array) for name, value in found.items() if (array := _numbers(value)) is not None)
-
-
-def _of_two_classes(value: Any) -> Iterator[tuple[str, Any]]:
-    """Where each class has a score, f is half their difference. Where each has a model, it is the last's."""
-    if (array := _numbers(value)) is None:
-        models = list(value.values()) if isinstance(value, Mapping) else value
-        if isinstance(models, list) and models:
-            yield ("[-1]", models[-1]) if len(models) <= 2 else (COUNT, len(models))
-        if isinstance(models, list) and len(models) == 2:
-            first, second = (dict(_attributes(one)) for one in models)
-            pairs = {
-                key: _numbers([first.get(key), second[key]])
-                for key in names.ranked(second, f"{names.W} {names.B}")
-            }
-            yield "[1 − 0]", {key: (pair[1] - pair[0]) / 2 for key, pair in pairs.items() if pair is not None}
-    elif array.ndim <= 2:
-        for part, scores in (("[1 − 0]", array), ("[:, 1 − 0]", array.T))[: array.ndim]:
-            yield from [(part, (scores[1] - scores[0]) / 2)] if len(scores) == 2 else []
-
-
-def _attributes(holder: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(holder, Mapping):
-        yield from ((key, value) for key, value in holder.items() if isinstance(key, str))
-    elif (
-        hasattr(holder, "__dict__") + hasattr(holder, "__slots__")
-        and not hasattr(holder, "shape")
-        and not inspect.isroutine(holder)
-    ):
-        computed = [name for name in dir(type(holder)) if name[:2] != "__"]
-        wanted = f"{names.W} {names.B} {names.ALPHA} {names.SUPPORT} {names.CONVERGED}"
-        for name in (
-            *getattr(holder, "__dict__", ()),
-            *getattr(holder, "__slots__", ()),
-            *names.ranked(computed, wanted),
-        ):
-            with suppress(Exception):  # a property that does not apply, like coef_ under a kernel
-                yield name, getattr(holder, name)
-
-
-def _numbers(value: Any) -> Array | None:
-    if isinstance(value, Mapping) and value and not any(isinstance(key, str) for key in value):
-        value = list(value.values())  # by class
-    if value is None or isinstance(value, str | Mapping):
-        return None
-    try:
-        if isinstance(value, list) and len(set(map(np.ndim, value))) > 1:  # numbers and 1 × 1 arrays, mixed
-            value = [np.asarray(entry).ravel() for entry in value]
-        array = dense(value.detach() if hasattr(value, "detach") else value).astype(np.float64)
-    except Exception:
-        return None
-    return array if array.size <= MAX_FIELD else None
-
-
-def _methods(
-    target: Any, model: Any, result: Any, known: dict[str, Any], call: Call
-) -> dict[str, Callable[[Any], Any]]:
-    """The likeliest way to get decision values, and labels. Other arguments are filled in by their names."""
-    found: dict[str, Any] = {
-        name: value for name, value in getattr(target, "__globals__", {}).items() if inspect.isfunction(value)
-    }
-    own = {"result": result} if callable(result) else {}
-    for holder in (model, result):
-        own |= {
-            name: value
-            for name in dir(holder)
-            if _is_asked(name, call) and callable(value := getattr(holder, name, None))
-        }
-    bound = {}
-    for name, method in (
-        own or {name: found[name] for name in found if _is_asked(name, call) and model is None}
-    ).items():
-        required = [key for key, default in parameters_of(method).items() if default == REQUIRED]
-        if (
-            own
-            and len(required) == 2
-            and names.first(required[1:], f"{names.LABELS} {names.HELD_OUT_LABELS}")
-        ):
-            bound[name] = partial(_with_any_labels, method, call.input.labels[1])
-            continue
-        filled = {key: known[key] for key in required if key in known and key not in call.entrance.data[:1]}
-        if len(required) - len(filled) > 1:
-            filled |= {key: known[key] for key in required if key in known}
-        rest = [key for key in required if key not in filled]
-        if len(rest) == 1 and filled and not names.first(rest, f"{names.W} {names.B} {names.ALPHA}"):
-            bound[name] = partial(
-                lambda f, given, key, rows: f(**given, **{key: rows}), method, filled, rest[0]
-            )
-        elif own and len(rest) <= 1 and not filled:
-            bound[name] = method
-    best = [*names.ranked(bound, names.DECISION)[:1], *names.ranked(bound, names.PREDICT)[:1]]
-    return {name: bound[name] for name in best or bound} if call.only_method != "none" else {}
-
-
-def _with_any_labels(method: Callable[..., Any], label: Any, rows: Any) -> Any:
-    """For a method that scores its predictions as it makes them."""
-    return method(rows, np.full(len(np.atleast_2d(rows)), label))
-
-
-def _is_asked(name: str, call: Call) -> bool:
-    return (
-        name == call.only_method
-        if call.only_method
-        else name[0] != "_" and bool(names.first([name], f"{names.DECISION} {names.PREDICT}"))
-    )
 
 
 def _predict(methods: dict[str, Callable[[Any], Any]], call: Call, seen: Observation) -> None:
@@ -351,7 +237,7 @@ def _ask(method: Callable[[Any], Any], call: Call, style: str) -> Array:
     def ask(rows: Array, count: int) -> Array:
         answer = method(call.input.points(rows, call.problem))
         answer = answer[0] if isinstance(answer, tuple) and len(answer) != count else answer
-        values = _numbers(call.input.decoded(answer) if call.problem.kind == "classification" else answer)
+        values = numbers_in(call.input.decoded(answer) if call.problem.kind == "classification" else answer)
         if values is None or values.size != count:
             raise ValueError(
                 f"it returned {type(answer).__name__} {getattr(values, 'shape', '')} for {count} rows"

@@ -10,7 +10,7 @@ from . import locating, names
 from .calling import functions_at_rows
 from .classes import SCHEMES, Classes, read_classes
 from .describing import Options, describe
-from .driving import COUNT
+from .fields import COUNT
 from .probes import Prober, clouds
 from .reading import Probe
 from .signature import Signature
