@@ -172,7 +172,8 @@ def _as_held_out(target: Any, call: Call, rows: Any) -> Any:
         name: given.get(one, one) if isinstance(one, Derived) else one for name, one in call.arguments.items()
     }
     parts = _train(target, replace(call, arguments=arguments), call.problem, None, Observation())[1]
-    return next(
+    numbers = map(numbers_in, parts.values())
+    return next(one for one in numbers if one is not None and one.size == len(rows) > 1)
         one for one in map(numbers_in, parts.values()) if one is not None and one.size == len(rows) > 1
     )
 
