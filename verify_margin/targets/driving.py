@@ -174,8 +174,6 @@ def _as_held_out(target: Any, call: Call, rows: Any) -> Any:
     parts = _train(target, replace(call, arguments=arguments), call.problem, None, Observation())[1]
     numbers = map(numbers_in, parts.values())
     return next(one for one in numbers if one is not None and one.size == len(rows) > 1)
-        one for one in map(numbers_in, parts.values()) if one is not None and one.size == len(rows) > 1
-    )
 
 
 def _value(argument: Any, target: Any, problem: AnyProblem, held_out: list[Any]) -> Any:
