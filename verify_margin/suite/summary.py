@@ -76,10 +76,8 @@ def _doubt(run: Campaign) -> str:
         return f"{values} was a guess; pass {' '.join(f'--param {name}=VALUE' for name in guesses)}"
     placed = run.spec and next(iter(run.spec.kernels.values())).reading.unconfirmed_alpha
     explained = {one.id for each in run.explanations for one in each.causes} - {"wrong-step", "unexplained"}
-    confirmed = (
-        explained or "alpha" in run.plan.options.mapping or any(one.status == "pass" for one in run.outcomes)
-    )
-    if placed and not confirmed:
+    solved = any(one.status == "pass" and one.problem.n_rows > 3 for one in run.outcomes)  # not by chance
+    if placed and not (explained or solved or "alpha" in run.plan.options.mapping):
         return f"nothing confirms that {placed} is α; if it is, pass --map alpha={placed}"
     if not run.examined and all(outcome.symptom == "wrong" for outcome in run.failures):
         return f"{run.cut_short} before it was clear whether it only stops short"
