@@ -158,7 +158,7 @@ def test_a_hang_gives_its_loop_and_a_solver_that_never_runs_gives_its_line(scrat
                 "numpy as np", "numpy as np, verify_margin as vm"
             ),
         ),
-        timeout=0.5,
+        timeout=3,  # its answers must take under a fifth of this, or it only counts as slow
         examples=1,
     )
     assert (report.causes, report.locations[0].line) == (["timeout"], 3)
