@@ -11,6 +11,35 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+CAMPAIGNS = tuple(
+    f"tests/{name}"
+    for name in (
+        "api/test_marking.py",
+        "diagnosis/test_runs.py",
+        "losses/",
+        "mutation/",
+        "suite/test_family.py",
+        "suite/test_isolation.py",
+        "suite/test_lines.py",
+        "suite/test_settling.py",
+        "suite/test_zoo.py",
+        "targets/test_conventions.py",
+        "targets/test_row_order.py",
+        "targets/test_targets.py",
+        "test_adapters.py",
+        "test_docs.py::test_commands",
+        "test_docs.py::test_python",
+        "test_pytest_plugin.py",
+    )
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.startswith(CAMPAIGNS):
+            item.add_marker("campaign")
+
 
 @pytest.fixture(autouse=True)
 def _no_search_for_repairs(monkeypatch):
