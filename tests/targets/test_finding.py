@@ -148,6 +148,17 @@ def test_required_arguments_get_values_unless_they_change_the_problem():
         mapped(lambda l_rate, n_epoch: None)
 
 
+def test_a_solver_that_is_wrong_under_any_labels_keeps_plus_and_minus_one():
+    class Stuck:
+        def fit(self, X, y):
+            self.first = y.min()
+
+        def predict(self, X):
+            return np.full(len(X), max(self.first, 0))
+
+    assert mapped(Stuck).input.labels == (-1, 1)
+
+
 def test_a_start_and_held_out_data_are_filled_in():
     def fit(X, y, w, b, X_test, y_test):
         assert (len(w), b, len(X_test)) == (X.shape[1], 0, len(y_test))

@@ -184,10 +184,10 @@ def _score(spec: Spec, probes: list[Probe], given: str | None) -> float | None:
     if (functions or not spec.entrance.method) and not (varies or named or is_function):
         return None
     said = set(np.concatenate(functions[0])) if probes and all(seen.outputs for _, seen in probes) else set()
-    other_labels = (
-        said <= {-1, 0, 1} and (0 in said and -1 not in said) != (spec.input.labels[0] == 0) and len(said) > 0
-    )
     accuracy = float(max(right, default=0)) if len(probes) == 2 else 0.0
+    telling = said - {0} and said <= {-1, 0, 1}  # 0 alone may be the sign of an f that never moved
+    other_labels = bool(telling) and (0 in said and -1 not in said) != (spec.input.labels[0] == 0)
+    other_labels |= spec.input.labels[0] == 1 and accuracy < 1  # only a right answer speaks for 1 and 2
     # Code for ±1 that is given 0 and 1 still says ±1, and may get most rows right by luck.
     enough = 0.99 if spec.input.labels[0] == 1 or (other_labels and spec.input.labels[0] == 0) else 0.85
     return (accuracy if accuracy > enough else POOR) - 0.1 * other_labels  # all poor results are alike
@@ -211,6 +211,8 @@ def _with_least_rows(spec: Spec, probe: Prober) -> Spec:
         return probe(spec, probe_problem(rows, spec.n_features or 2)).seen.trouble != "crash"
 
     least = 2 if runs(2) else sizes[min(bisect_left(sizes, True, key=runs), len(sizes) - 1)]
+    if probe.ordinary(replace(spec, least_rows=least))[0].seen.error:  # it runs on some sizes, not on all
+        least = spec.least_rows
     if spec.n_features:
         spec = spec.knowing(
             "observed", f"it takes exactly {spec.n_features} features", n_features=spec.n_features
