@@ -101,8 +101,10 @@ def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober)
             continue
         plain = replace(spec.input, form=form if form in forms[:2] else forms[0])
         filled = _furthest(replace(spec, kernels=use, input=plain), signature, probe)
-        ran = []
+        ran: list[bool] = []
         for pair in labels:
+            if pair == (1, 2) and any(ran):  # wrong code for ±1 may get its rows right with these by luck
+                break
             attempt = filled.knowing("observed", input=replace(spec.input, form=form, labels=pair))
             yield attempt
             ran.append(not _on_its_own_sizes(attempt, probe)[1][0].seen.error)
@@ -187,9 +189,8 @@ def _score(spec: Spec, probes: list[Probe], given: str | None) -> float | None:
     accuracy = float(max(right, default=0)) if len(probes) == 2 else 0.0
     telling = said - {0} and said <= {-1, 0, 1}  # 0 alone may be the sign of an f that never moved
     other_labels = bool(telling) and (0 in said and -1 not in said) != (spec.input.labels[0] == 0)
-    other_labels |= spec.input.labels[0] == 1 and accuracy < 1  # only a right answer speaks for 1 and 2
     # Code for ±1 that is given 0 and 1 still says ±1, and may get most rows right by luck.
-    enough = 0.99 if spec.input.labels[0] == 1 or (other_labels and spec.input.labels[0] == 0) else 0.85
+    enough = 0.99 if other_labels and spec.input.labels[0] == 0 else 0.85
     return (accuracy if accuracy > enough else POOR) - 0.1 * other_labels  # all poor results are alike
 
 
