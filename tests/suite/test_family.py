@@ -72,6 +72,35 @@ def test_our_smo_passes_as_each_kind(kind):
     assert report.understood["kind"] == kind
 
 
+class MulticlassOfTwo(family.AgainstTheRest):
+    def fit(self, X, y):
+        assert len(set(y)) == 2
+        super().fit(X, y)
+
+
+def test_one_that_is_named_for_several_classes_and_cannot_take_them_is_no_pass():
+    report = vm.check_solver(MulticlassOfTwo, **QUICK)
+    assert report.status == "inconclusive"
+    assert "no answer on three classes: AssertionError" in report.summary
+
+
+def test_a_two_class_solver_is_not_held_to_its_files_name(scratch):
+    (scratch / "multiclass.py").write_text(
+        "import numpy as np\n"
+        "class Perceptron:\n"
+        "    def fit(self, X, y):\n"
+        "        self.classes = np.unique(y)[[0, -1]]\n"
+        "        rows = np.c_[X, np.ones(len(X))] * np.where(y == y.max(), 1, -1)[:, None]\n"
+        "        self.w = np.zeros(rows.shape[1])\n"
+        "        for _ in range(2000):\n"
+        "            if (rows @ self.w).min() <= 0:\n"
+        "                self.w += rows[(rows @ self.w).argmin()]\n"
+        "    def predict(self, X):\n"
+        "        return self.classes[1 * (X @ self.w[:-1] + self.w[-1] > 0)]\n"
+    )
+    vm.check_solver("multiclass.py:Perceptron", **QUICK).assert_passed()
+
+
 class MIRA(family.ClassesPerceptron):
     pass
 

@@ -42,7 +42,7 @@ def with_classes(spec: Spec, signature: Signature, options: Options, probe: Prob
     """A classifier takes more than two classes if it tells three apart, has weights for each, or says so."""
     scheme = options.mapping.get("classes", "")
     insists = options.kind == "multiclass" or scheme in SCHEMES
-    says = any(re.search(names.SEVERAL_CLASSES, name.lower()) for name in signature.lineage[:1])
+    says = bool(re.search(names.SEVERAL_CLASSES, signature.lineage[0].rpartition(".")[2].lower()))
     hints = names.first(
         signature.mentions, rf"unique\w* \w*classes\w* argmax \w*({names.SEVERAL_CLASSES})\w*"
     )
@@ -76,12 +76,14 @@ def with_classes(spec: Spec, signature: Signature, options: Options, probe: Prob
             break
     if found:
         return spec.knowing("observed", classes=max(found, key=lambda pair: pair[0])[1])
+    option = "--kind svm " * (options.kind == "multiclass") + "--map classes=two"
+    trouble = (
+        f"it gives no answer on three classes: {first.seen.error or 'its labels are not theirs'}"
+        f"{locating.where(first.seen.location)}; fix that, or pass {option}"
+    )
     if insists:
-        raise InputError(
-            f"it gives no answer on three classes: {first.seen.error or 'its labels are not theirs'}"
-            f"{locating.where(first.seen.location)}; fix that, or pass --kind svm --map classes=two"
-        )
-    return spec
+        raise InputError(trouble)
+    return replace(spec, unsettled=(*spec.unsettled, trouble)) if says else spec
 
 
 def _has_a_model_for_each(probes: list[Probe]) -> bool:

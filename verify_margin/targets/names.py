@@ -69,7 +69,7 @@ KINDS = {
     "perceptron": "percep|(?<![a-z])pla(?![a-z])",
     "svm": "sv[mc]|smo|margin",
 }
-SEVERAL_CLASSES = "multi(?!pli|ply|vari|proc)|ov[roa](?![a-z])|one.?(vs|against)"
+SEVERAL_CLASSES = "multi(?!pl|vari|proc)|ov[roa](?![a-z])|one.?(vs|against)"
 NOT_COVERED = {
     "(?<![a-z])mira|passive.?aggress": "a passive-aggressive learner such as MIRA",
     "logistic|softmax": "the logistic loss",
