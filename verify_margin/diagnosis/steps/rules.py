@@ -117,11 +117,12 @@ class Descent:
         return not self.pushes.alien.any() and not (self.pushes.p < 0).any() and not (self.pushes.s < 0).any()
 
     def is_another_method(self) -> bool:
-        """Coordinate ascent, and Pegasos with its scale kept apart, push by other rules and never shrink."""
+        """Perceptrons, coordinate ascent and Pegasos with its scale kept apart push by other rules."""
         s, p, sure = self.pushes.s, self.pushes.p, self.pushes.certain
         if not self.limit or np.nan_to_num(s[sure]).any():
             return False
         sizes = np.unique(np.abs(p[p != 0]).round(9))
         rule = self.fault.rule if self.fault else ""
         broken = rule != "no shrink" and (rule != "direction" or len(sizes) > 1)
-        return bool(broken or (p != 0).sum(axis=0).max() < 3)
+        on_mistakes_alone = rule == "no shrink" and (self.walk.margins[p != 0] <= 0).all()
+        return bool(broken or on_mistakes_alone or (p != 0).sum(axis=0).max() < 3)
