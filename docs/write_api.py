@@ -2,6 +2,7 @@
 
 import inspect
 import textwrap
+from annotationlib import Format
 from pathlib import Path
 
 from hypothesis.strategies import SearchStrategy
@@ -82,7 +83,7 @@ def arguments(value):
         return ""
     shown = [
         one.replace(annotation=one.empty, default=plain(one.default))
-        for one in inspect.signature(value).parameters.values()
+        for one in inspect.signature(value, annotation_format=Format.STRING).parameters.values()
         if one.name != "self" and "Never" not in str(one.annotation)
     ]
     return str(inspect.Signature(shown)).replace("=Ellipsis", "=...")

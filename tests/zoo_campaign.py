@@ -119,7 +119,7 @@ def _exit_with(peer, entry):
     warnings.simplefilter("ignore")
     try:
         rejected = peer(entry)
-    except (RuntimeError, ValueError):
+    except RuntimeError, ValueError:
         rejected = True
     sys.exit(10 + rejected)
 

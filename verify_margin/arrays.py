@@ -1,20 +1,17 @@
 """Array types, and the few operations that must treat dense and sparse rows alike."""
 
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[np.float64]
-Indices: TypeAlias = NDArray[np.intp]
-Mask: TypeAlias = NDArray[np.bool_]
-Matrix: TypeAlias = Any  # a 2-D float64 ndarray or a scipy.sparse.csr_array
+type Array = NDArray[np.float64]
+type Indices = NDArray[np.intp]
+type Mask = NDArray[np.bool_]
+type Matrix = Any  # a 2-D float64 ndarray or a scipy.sparse.csr_array
 
 
-T = TypeVar("T")
-
-
-def frozen(X: T) -> T:
+def frozen[T](X: T) -> T:
     """X itself, made read-only."""
     matrix: Matrix = X
     for part in (matrix.data, matrix.indices, matrix.indptr) if is_sparse(X) else (matrix,):

@@ -17,14 +17,13 @@ Every number that defines it is stored exactly, so that a proof in rationals can
 import math
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from . import kernels
 from .arrays import Array, Indices, Mask, Matrix, dense, frozen
 
-T = TypeVar("T", Array, Mask)
 Bias = Any  # a float, or an array if there are several outputs
 NO_GROUPS: Indices = frozen(np.zeros((0, 0), dtype=np.intp))
 ONE_OUTPUT: Array = frozen(np.ones((1, 1)))
@@ -192,13 +191,13 @@ class Dual:
     def has_offsets(self) -> bool:
         return len(self.groups) > self.balanced
 
-    def by_group(self, values: T) -> T:
+    def by_group[T: (Array, Mask)](self, values: T) -> T:
         """Groups × their variables."""
         return values[None] if len(self.groups) == 1 else values[self.groups]
 
     def excess(self, beta: Array) -> Array:
         """Σβ − total in each group, rounded only once."""
-        return np.array([*map(total, self.by_group(beta), (-self.totals).tolist())])
+        return np.array([*map(total, self.by_group(beta), (-self.totals).tolist(), strict=True)])
 
     def offsets(self, f: Array) -> tuple[Array | float, float]:
         """The offsets that minimise the primal at these values of f, and their Σ offset·total.
@@ -292,5 +291,5 @@ def total(beta: Array, start: float = 0.0) -> float:
     """start + Σβ, rounded only once; NaN if that overflows."""
     try:
         return math.fsum([start, *beta[beta != 0].tolist()])
-    except (OverflowError, ValueError):
+    except OverflowError, ValueError:
         return math.nan

@@ -62,7 +62,7 @@ def as_classes(y: Any, n_rows: int) -> tuple[tuple[Any, ...], Indices]:
         labels = distinct.tolist()
     except InputError:
         raise
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             "y has missing labels or labels of mixed kinds; use two numbers or two words"
         ) from None
@@ -78,7 +78,7 @@ def as_weights(sample_weight: Any, n_rows: int) -> Array | None:
         return None
     try:
         weight = np.array(sample_weight, dtype=np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("the weights are not numbers; pass one number for each row or class") from None
     if weight.shape != (n_rows,):
         raise InputError(f"sample_weight has shape {weight.shape}; pass one weight for each of {n_rows} rows")
@@ -146,7 +146,7 @@ def as_targets(y: Any, n_rows: int) -> Array:
         if y is None or np.iscomplexobj(y):
             raise TypeError
         targets = np.array(y, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         raise InputError("y is not a column of real numbers; regression needs a numeric target") from None
     targets = targets[:, 0] if targets.shape == (n_rows, 1) else targets
     if targets.shape != (n_rows,):

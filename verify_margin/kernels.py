@@ -32,7 +32,7 @@ class Kernel:
                     raise InputError(f"{name}={value!r} is not valid; pass {wanted}")
                 object.__setattr__(self, name, float(value))
 
-    def replace(self, **changes: float) -> "Kernel":
+    def replace(self, **changes: float) -> Kernel:
         return type(self)(**vars(self) | changes)
 
     def __str__(self) -> str:

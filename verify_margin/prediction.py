@@ -24,7 +24,7 @@ class Functions:
     vectors: Matrix | None = None  # a precomputed kernel needs only their positions
 
     @staticmethod
-    def merged(parts: Iterable["Functions"]) -> "Functions":
+    def merged(parts: Iterable[Functions]) -> Functions:
         """Those of one kernel and one set of training rows, with each vector kept once."""
         place = dict[int, int]()  # of a training row among the vectors
         coefficients, b, vectors = [], [], []

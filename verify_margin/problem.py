@@ -93,7 +93,7 @@ class AnyProblem:
         given = {name: self.arguments.get(name) for name in ("y", "sample_weight")}
         return self.replace(X=X, **{name: part[rows] for name, part in given.items() if part is not None})
 
-    def functions(self, solution: "Solution") -> Functions:
+    def functions(self, solution: Solution) -> Functions:
         """The solution's f, or its f for each class."""
         dual = self.dual
         b = np.broadcast_to(solution.b, dual.n_outputs)
@@ -108,7 +108,7 @@ class AnyProblem:
         vectors = None if isinstance(self.kernel, kernels.Precomputed) else self.X[support]
         return Functions(self.kernel, coefficients[support].T, b, support, vectors)
 
-    def decision_function(self, solution: "Solution", X: Any) -> Array:
+    def decision_function(self, solution: Solution, X: Any) -> Array:
         """The solution's f at new rows. Under a precomputed kernel, X is new rows × training rows."""
         X = as_matrix(X)
         if X.shape[1] != self.n_features:

@@ -4,19 +4,18 @@ No plugin is registered with pytest, so test runs that do not use this pay nothi
 """
 
 import inspect
+from annotationlib import Format
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, cast
 
 from .errors import InputError
 
 if TYPE_CHECKING:
     from .report import Report
 
-F = TypeVar("F", bound=Callable[..., Any])
 
-
-def parametrize_with_checks(
+def parametrize_with_checks[F: Callable[..., Any]](
     solvers: Iterable[Any], *, expected_failures: Mapping[str, str] | None = None, **options: Any
 ) -> Callable[[F], F]:
     """Decorate a test that takes `(solver, check)` and calls `check(solver)`, or takes `check` alone.
@@ -53,7 +52,11 @@ def parametrize_with_checks(
         )
 
     def decorate(test: F) -> F:
-        names = [name for name in inspect.signature(test).parameters if name != "self"]
+        names = [
+            name
+            for name in inspect.signature(test, annotation_format=Format.STRING).parameters
+            if name != "self"
+        ]
         if "check" not in names:
             raise InputError(f"{test.__name__} must take (solver, check) or (check)")
         first = names[:1] if names[0] != "check" else []
@@ -82,7 +85,7 @@ def _kind(solver: Any) -> str:
     return kind_of(lineage_of(owner), parameters_of(owner) | vars(inner))
 
 
-def _run(solver: Any, options: dict[str, Any]) -> "Report":
+def _run(solver: Any, options: dict[str, Any]) -> Report:
     from .api.solvers import check_solver
 
     options.setdefault("envelope", False)
@@ -90,7 +93,7 @@ def _run(solver: Any, options: dict[str, Any]) -> "Report":
     return check_solver(cast(object, solver), **options)
 
 
-def _check(run: Callable[[], "Report"], kind: str, name: str, solver: object = None) -> None:
+def _check(run: Callable[[], Report], kind: str, name: str, solver: object = None) -> None:
     import pytest
 
     __tracebackhide__ = True

@@ -58,7 +58,7 @@ class Report(_Verdict, Findings, kw_only=True, dict=True):
     """
 
     @property
-    def optimum(self) -> "Predictor | None":
+    def optimum(self) -> Predictor | None:
         """The model as it should be, with `predict` and `decision_function`; None if there is no optimum.
 
         Only the report that `check_model` returned has it. It is solved for when it is first needed.

@@ -87,7 +87,7 @@ class Solution:
             raise InputError(f"b={self.b!r} is not one number; pass the intercept, or 0 if there is none")
         object.__setattr__(self, "b", float(b[0]) if b.size == 1 else b)
 
-    def times(self, factor: float) -> "Solution":
+    def times(self, factor: float) -> Solution:
         w, alpha, decision = (
             None if part is None else factor * part for part in (self.w, self.alpha, self.decision)
         )
@@ -100,7 +100,7 @@ class Trained(Solution):
 
     # None under a kernel. With Any, a type checker does not make a linear problem's caller test for that.
     w: Array | Any = field(default=None, kw_only=False)
-    problem: "AnyProblem" = field(repr=False)
+    problem: AnyProblem = field(repr=False)
 
     def decision_function(self, X: Any) -> Array:
         """f at each row of X; with several classes, a column for each."""
@@ -114,7 +114,7 @@ class Trained(Solution):
 def _vector(name: str, value: Any) -> Array:
     try:
         array = dense(value).astype(np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} is not an array of numbers; pass a list or an array") from None
     if (ndim := array.ndim if array.ndim < 2 else array.squeeze().ndim) > 2:
         raise InputError(f"{name} has shape {array.shape}; pass a vector, or a matrix for several classes")

@@ -9,12 +9,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-Part = TypeVar("Part")
-Result = TypeVar("Result")
 FEW_ROWS = 100  # too few for BLAS to start its threads
 
 _pool: ContextVar[ThreadPoolExecutor | None] = ContextVar("pool", default=None)
@@ -40,7 +37,7 @@ def own_threads(n_rows: int) -> Iterator[None]:
             _pool.reset(token)
 
 
-def spread(job: Callable[[Part], Result], parts: list[Part]) -> Iterator[Result]:
+def spread[Part, Result](job: Callable[[Part], Result], parts: list[Part]) -> Iterator[Result]:
     """The job's result for each part, in order."""
     pool = _pool.get()
     return pool.map(job, parts) if pool and len(parts) > 1 else map(job, parts)

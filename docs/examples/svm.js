@@ -1,4 +1,5 @@
 // A small SMO that speaks verify-margin's protocol: verify-margin check-solver --command "node svm.js"
+// It needs Node.js 26.
 const readline = require("node:readline");
 
 const dot = (a, b) => a.reduce((sum, value, k) => sum + value * b[k], 0);

@@ -303,3 +303,13 @@ def test_a_predict_beside_a_function_gets_its_arguments_by_name():
 def test_an_override_that_names_nothing_lists_what_there_is():
     with pytest.raises(vm.InputError, match=r"no 'rho' for b.*: w, b$"):
         mapped(Means, b="-rho")
+
+
+def test_annotations_that_only_a_type_checker_can_read(scratch):
+    (scratch / "typed.py").write_text(
+        "from sklearn.svm import SVC\n"
+        "def fit(X: NDArray, y: NDArray, C: Cost = 1.0) -> Plane:\n"
+        "    model = SVC(C=C, kernel='linear', tol=1e-8).fit(X, y)\n"
+        "    return model.coef_[0], model.intercept_[0]\n"
+    )
+    vm.check_solver("typed.py", examples=5, envelope=False).assert_passed()

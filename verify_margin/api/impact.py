@@ -37,7 +37,7 @@ class Best:
     objective: float
 
     @staticmethod
-    def of(truth: Truth) -> "Best":
+    def of(truth: Truth) -> Best:
         if not isinstance(truth, Optimum):
             raise truth
         return Best(Solution(truth.w, truth.b, truth.alpha), truth.b_interval, truth.objective)

@@ -280,7 +280,7 @@ def is_storable(params: dict[str, Any]) -> bool:
     """An argument that JSON would change, like a function or inf, cannot be given again."""
     try:
         return bool(msgspec.json.decode(msgspec.json.encode(params)) == params)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return False
 
 

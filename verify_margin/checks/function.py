@@ -65,7 +65,7 @@ class DecisionFunction:
         """What a change of f at each row counts for: less far from the margin, nothing at weight 0."""
         return self.dual.used / np.maximum(self.dual.unit, np.abs(self.f - self.dual.level) - self.error)
 
-    def blurred(self, w_error: float) -> "DecisionFunction":
+    def blurred(self, w_error: float) -> DecisionFunction:
         """The same function, with its w less certain by this much."""
         error = self.values_error + w_error * self.evaluator.size
         return replace(self, values_error=error, norm_error=self.norm_error + w_error)

@@ -159,7 +159,7 @@ class Errors:
     at_kink: bool
 
     @classmethod
-    def of(cls, objective: Objective, batch: Batch, answer: dict[str, Array]) -> "Errors":
+    def of(cls, objective: Objective, batch: Batch, answer: dict[str, Array]) -> Errors:
         loss, gradient = objective.loss_error(batch, float(answer["loss"])), answer.get("gradient")
         at_kink = bool(objective.largest(batch).sum(-1).max() > 1)
         if gradient is None:

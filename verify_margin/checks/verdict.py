@@ -68,7 +68,7 @@ class Residual:
     note: str = ""
 
     @classmethod
-    def within(cls, value: float, error: float = 0.0, row: int | None = None, note: str = "") -> "Residual":
+    def within(cls, value: float, error: float = 0.0, row: int | None = None, note: str = "") -> Residual:
         """A residual that overflowed belongs to an absurd answer, and counts as infinite."""
         if not value < math.inf:
             return cls(math.inf, math.inf, math.inf, row, note=note)
@@ -76,14 +76,14 @@ class Residual:
         return cls(max(value, 0), max(value - error, 0), max(value + error, 0), row, note=note)
 
     @classmethod
-    def of_rows(cls, values: Array, errors: Array | float = 0.0, cap: Array | float = math.inf) -> "Residual":
+    def of_rows(cls, values: Array, errors: Array | float = 0.0, cap: Array | float = math.inf) -> Residual:
         """The worst row's. A negative value means room to spare, and none counts for more than its `cap`."""
         ends = np.fmin([values, values - errors, values + errors], cap).clip(0)
         row = int(ends[0].argmax())
         value, least, most = ends.max(axis=1).tolist()
         return cls(value, least, most, row if value else None, ends[1])
 
-    def or_worse(self, *others: "Residual") -> "Residual":
+    def or_worse(self, *others: Residual) -> Residual:
         if not others:
             return self
         every = (self, *others)
@@ -138,8 +138,8 @@ class Verdict:
     def failed(self, name: str) -> bool:
         return any(check.name == name and check.status == "fail" for check in self.checks)
 
-    def plus(self, *checks: Check) -> "Verdict":
+    def plus(self, *checks: Check) -> Verdict:
         return replace(self, checks=[*self.checks, *checks])
 
-    def without(self, *names: str) -> "Verdict":
+    def without(self, *names: str) -> Verdict:
         return replace(self, checks=[check for check in self.checks if check.name not in names])

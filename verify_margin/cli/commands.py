@@ -71,7 +71,7 @@ def check_model(
     )
     class_weight = given.pop("class_weight") or None
 
-    def work() -> "Findings":
+    def work() -> Findings:
         from ..api.models import check_model
 
         dataset = read(data, given)
@@ -141,7 +141,7 @@ def solve(
         }
     )
 
-    def work() -> "Findings":
+    def work() -> Findings:
         from .. import files, kernels
         from ..api.solutions import report_optimum
         from ..formats.certificate import require_storable, write_certificate

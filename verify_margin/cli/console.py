@@ -63,7 +63,7 @@ def _leave(status: str, message: str, arguments: list[str]) -> NoReturn:
 
 
 def finish(
-    work: Callable[[], "Findings | Scoreboard"],
+    work: Callable[[], Findings | Scoreboard],
     as_json: bool,
     reports: Sequence[str | Path],
     inputs: Sequence[str | None] = (),

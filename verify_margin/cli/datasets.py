@@ -23,13 +23,13 @@ def without_none(settings: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None}
 
 
-def read(path: str, given: dict[str, Any]) -> "Dataset":
+def read(path: str, given: dict[str, Any]) -> Dataset:
     from ..formats.data import read_data
 
     return read_data(path, **given)
 
 
-def held_out(path: str, training: "Dataset", given: dict[str, Any]) -> Any:
+def held_out(path: str, training: Dataset, given: dict[str, Any]) -> Any:
     """`check_model`'s `test`: another file's rows, in the training data's columns."""
     import numpy as np
 
@@ -58,7 +58,7 @@ def held_out(path: str, training: "Dataset", given: dict[str, Any]) -> Any:
     return (X, test.y) if test.labelled else X
 
 
-def require_clear_targets(dataset: "Dataset") -> None:
+def require_clear_targets(dataset: Dataset) -> None:
     from ..formats.data.cells import readings
     from ..formats.data.dataset import quoted
 
@@ -73,7 +73,7 @@ def require_clear_targets(dataset: "Dataset") -> None:
         )
 
 
-def in_terms_of(dataset: "Dataset", report: "Findings") -> "Findings":
+def in_terms_of(dataset: Dataset, report: Findings) -> Findings:
     if report.case and report.case.kind == "regression":
         require_clear_targets(dataset)
     report.understood = dataset.understood | report.understood
@@ -91,7 +91,7 @@ def in_terms_of(dataset: "Dataset", report: "Findings") -> "Findings":
 
 
 def problem_of(
-    dataset: "Dataset", class_weight: dict[str, float] | None = None, kind: Any = None, **settings: Any
+    dataset: Dataset, class_weight: dict[str, float] | None = None, kind: Any = None, **settings: Any
 ) -> Any:
     """A binary `Problem`, unless `kind` or the settings call for another."""
     import inspect

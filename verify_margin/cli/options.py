@@ -2,16 +2,15 @@
 
 import ast
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
-F = TypeVar("F", bound=Callable[..., Any])
 Decorator = Callable[[Any], Any]
 
 
 def _together(*options: Decorator) -> Decorator:
-    def decorate(function: F) -> F:
+    def decorate[F: Callable[..., Any]](function: F) -> F:
         for option in reversed(options):
             function = option(function)
         return function
@@ -49,7 +48,7 @@ def literal(text: str) -> Any:
             if text in ("true", "false")
             else ast.literal_eval(text)
         )
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         return text
 
 

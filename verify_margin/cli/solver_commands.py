@@ -114,7 +114,7 @@ def check_solver(
 
     interruptions: list[InterruptedCheck] = []
 
-    def work() -> "Findings | Scoreboard":
+    def work() -> Findings | Scoreboard:
         understood = {}
         if data is not None:
             dataset = read(data, given)

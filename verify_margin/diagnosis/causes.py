@@ -2,12 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 from ..results import Cause
 from .failure import Failure
 
-T = TypeVar("T")
 EXAMINED = 16  # failures that each hypothesis is tried on
 SHARE = 0.75  # of them that it must explain
 
@@ -94,7 +92,7 @@ def sample(failures: list[Failure]) -> list[Failure]:
     return by_size[:: max(1, len(by_size) // (2 * EXAMINED))][:EXAMINED]
 
 
-def explained(failures: list[Failure], test: Callable[[Failure], T | None]) -> list[tuple[Failure, T]]:
+def explained[T](failures: list[Failure], test: Callable[[Failure], T | None]) -> list[tuple[Failure, T]]:
     """The failures that pass the test, with its results; none unless nearly all do."""
     found, misses = [], 0
     for failure in failures:

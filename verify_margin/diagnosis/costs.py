@@ -86,7 +86,7 @@ def _estimate_C(failure: Failure, problem: Problem, band: float) -> float | None
         wanted = np.append(wanted, b / problem.dual.lift if problem.dual.lift else 0.0)
     try:
         return float(nnls(columns, wanted)[0][0])
-    except (RuntimeError, ValueError):
+    except RuntimeError, ValueError:
         return None
 
 

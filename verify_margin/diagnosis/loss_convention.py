@@ -9,7 +9,7 @@ from itertools import product
 
 import numpy as np
 
-from ..arrays import Array
+from ..arrays import Array, Mask
 from ..checks.loss import MULTICLASS, TOL, Errors, Hinge, Objective, Weight
 from ..targets.loss_forms import Batch, Form
 
@@ -36,7 +36,7 @@ def fit(terms: list[dict[str, Array]], values: list[Array]) -> Fit | None:
     )
     kept, scales = np.abs(A).max(0) > 0, np.abs(A).max(0) + 1e-300
 
-    def solved(columns: Array) -> tuple[Array, float]:
+    def solved(columns: Mask) -> tuple[Array, float]:
         weights = np.linalg.lstsq(A / scales * columns, wanted)[0]
         return weights / scales, float(np.abs(A / scales * columns @ weights - wanted).max())
 

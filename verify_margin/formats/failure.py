@@ -28,7 +28,7 @@ class Output(Struct, kw_only=True):
     decision: Numbers | None = None
 
     @classmethod
-    def of(cls, solution: Solution) -> "Output":
+    def of(cls, solution: Solution) -> Output:
         def listed(values: Array | None) -> Any:
             return None if values is None else values.tolist()
 

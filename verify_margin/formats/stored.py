@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import msgspec
 import numpy as np
@@ -14,7 +14,6 @@ from ..errors import InputError
 from ..family import BY_KIND
 from ..problem import AnyProblem, Intercept, Kind, Problem
 
-T = TypeVar("T")
 Index = Annotated[int, Meta(ge=0, le=100_000_000)]
 
 
@@ -50,7 +49,7 @@ class StoredProblem(Struct, forbid_unknown_fields=True, kw_only=True, omit_defau
     intercept_scaling: float | UnsetType = UNSET
 
     @classmethod
-    def of(cls, problem: AnyProblem) -> "StoredProblem":
+    def of(cls, problem: AnyProblem) -> StoredProblem:
         if isinstance(problem.kernel, kernels.Custom):  # a function cannot be stored, but its values can
             problem = problem.replace(X=problem.gram(), kernel="precomputed")
         X, arguments = problem.X, problem.arguments
@@ -100,7 +99,7 @@ class _Envelope(Struct):
     version: int
 
 
-def read(path: files.PathLike, kind: type[T], name: str, version: int, limit: int) -> T:
+def read[T](path: files.PathLike, kind: type[T], name: str, version: int, limit: int) -> T:
     """Open a file of the format `name`, of this version or an earlier one."""
     content = files.existing(path, limit=limit).read_bytes()
     what = name.removeprefix("verify-margin-")

@@ -1,7 +1,6 @@
 """The claims of scikit-learn's SVMs and of SGDClassifier."""
 
 import copy
-import inspect
 import math
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,7 +11,6 @@ import numpy as np
 from sklearn.base import is_regressor
 from sklearn.linear_model import SGDClassifier
 from sklearn.svm import SVC, SVR, LinearSVC, LinearSVR, NuSVC, NuSVR, OneClassSVM
-from sklearn.utils import compute_class_weight
 
 from .. import kernels
 from ..arrays import Array, Indices, Matrix, dense, is_sparse
@@ -297,11 +295,8 @@ def _factors(model: Any, training: Training) -> Array:
         return np.ones(len(classes))
     if hasattr(model, "class_weight_"):
         return np.asarray(model.class_weight_, dtype=np.float64)
-    # "balanced" counts rows. Only LinearSVC sums their weights, in releases that can.
-    weighs = (
-        isinstance(model, LinearSVC) and "sample_weight" in inspect.signature(compute_class_weight).parameters
-    )
-    totals = np.bincount(training.codes, training.weight if weighs else None)
+    # "balanced" counts rows. Only LinearSVC sums their weights.
+    totals = np.bincount(training.codes, training.weight if isinstance(model, LinearSVC) else None)
     return np.asarray(totals.mean() / totals)
 
 

@@ -34,7 +34,7 @@ def fold_claims(
     model: Any, members: list[Any], request: Request, claims_of: Callable[[Any, Request], Claims]
 ) -> Claims:
     folds = _folds(model, request)
-    if len(folds) != len(members) or not all(map(np.array_equal, folds, _folds(model, request))):
+    if len(folds) != len(members) or not all(map(np.array_equal, folds, _folds(model, request), strict=True)):
         raise InputError(
             f"the folds of the {name_of(model)} cannot be made again; give its cv a whole number as "
             "random_state, or check each fold's estimator on its own rows"

@@ -24,7 +24,7 @@ class Match:
     groups: Indices
 
     @classmethod
-    def fixed(cls, rows: Indices) -> "Match":
+    def fixed(cls, rows: Indices) -> Match:
         return cls(rows, np.arange(len(rows)))
 
     @property

@@ -85,7 +85,7 @@ class Predictor:
         """Rows × the sub-problems' functions."""
         return np.hstack([stage(self._in_order(X)) for stage in self._stages])
 
-    def values_beside(self, other: "Predictor", X: Any) -> tuple[Array, Array]:
+    def values_beside(self, other: Predictor, X: Any) -> tuple[Array, Array]:
         """Its values, and those of other solutions to the same claims, for one pass over the kernel."""
         halves = []
         for own, theirs in zip(self._stages, other._stages, strict=True):

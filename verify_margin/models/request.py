@@ -50,12 +50,12 @@ class Request:
     understood: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def checked(cls, X: Any, y: Any = None, sample_weight: Any = None, **options: Any) -> "Request":
+    def checked(cls, X: Any, y: Any = None, sample_weight: Any = None, **options: Any) -> Request:
         try:
             n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
             labelled, y = y is not None, np.ones(n_rows) if y is None else np.asarray(y)
             weight = None if sample_weight is None else np.asarray(sample_weight, dtype=np.float64)
-        except (TypeError, ValueError, IndexError):
+        except TypeError, ValueError, IndexError:
             raise InputError("X, y or sample_weight is not an array; pass one entry for each row") from None
         y = y[:, 0] if y.shape == (n_rows, 1) else y
         weight = np.full(n_rows, weight) if weight is not None and weight.ndim == 0 else weight
@@ -88,11 +88,11 @@ class Request:
             raise InputError("only a one-class model has no y; pass the labels or targets of training")
         return self.y
 
-    def through(self, step: Step) -> "Request":
+    def through(self, step: Step) -> Request:
         """With X as the model's own preprocessing passes it on. New rows will take the same step."""
         return replace(self, X=step(self.X), steps=(*self.steps, step))
 
-    def of_rows(self, rows: Indices) -> "Request":
+    def of_rows(self, rows: Indices) -> Request:
         if np.array_equal(rows, np.arange(len(self.y))):
             return self
         from sklearn.utils import _safe_indexing
@@ -101,7 +101,7 @@ class Request:
         weight = None if self.sample_weight is None else self.sample_weight[rows]
         return replace(self, X=X, y=self.y[rows], sample_weight=weight)
 
-    def noting(self, **understood: str) -> "Request":
+    def noting(self, **understood: str) -> Request:
         return replace(self, understood=self.understood | understood)
 
     def refuse(self, model: str, *options: str) -> None:

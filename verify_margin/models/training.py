@@ -30,7 +30,7 @@ class Claims:
     breaks_ties: bool = False  # by the decision values; else a tied vote goes to the earlier class
     not_tested: tuple[str, ...] = ()
     # For a pipeline: the claims on what its steps passed on in training, if that changes this claim's rows.
-    as_trained: Callable[[int], "Claims | None"] | None = None
+    as_trained: Callable[[int], Claims | None] | None = None
 
     def __len__(self) -> int:
         return self.count

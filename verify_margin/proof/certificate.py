@@ -36,7 +36,7 @@ class Exact:
     bounds: tuple[float, float]
 
     @classmethod
-    def of(cls, optimum: ExactOptimum) -> "Exact":
+    def of(cls, optimum: ExactOptimum) -> Exact:
         low, high = (tuple(map(nearest, ends)) for ends in zip(*optimum.b_intervals, strict=True))
         return cls(
             None if optimum.w is None else tuple(optimum.w.tolist()),

@@ -135,11 +135,11 @@ class ExactDual:
         powers = [(gamma * product + coef0) ** kernel.degree for product in products.entries()]
         return fmpq_mat(len(rows), len(columns), powers)
 
-    def features(self, rows: list[int]) -> "np.ndarray | slice":
+    def features(self, rows: list[int]) -> np.ndarray | slice:
         """The features in which these rows can be non-zero."""
         return np.unique(self.floats.X[rows].indices) if is_sparse(self.floats.X) else slice(None)
 
-    def rows(self, rows: list[int], features: "np.ndarray | slice") -> fmpq_mat:
+    def rows(self, rows: list[int], features: np.ndarray | slice) -> fmpq_mat:
         part = self.floats.X[rows][:, features]
         _require_room(math.prod(part.shape), 0)
         return fmpq_mat(len(rows), int(part.shape[1]), list(map(rational, dense(part).ravel().tolist())))

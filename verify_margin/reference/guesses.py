@@ -76,7 +76,7 @@ def from_cvxpy(evaluator: Evaluator, rows: Indices | None = None) -> Array | Non
     margins = (excess if dual.is_hard else excess + slack) >= 0
     try:
         run(cp.Problem(cp.Minimize(objective), [margins]))
-    except (UndecidedError, ValueError):  # the latter for numbers that overflowed
+    except UndecidedError, ValueError:  # the latter for numbers that overflowed
         return None
     # An interior point never reaches a bound. Of a multiplier and its slack, the smaller is really 0.
     alpha = np.clip(margins.dual_value, 0, upper)
@@ -124,7 +124,7 @@ def from_hulls(evaluator: Evaluator, rows: Indices | None = None) -> Array | Non
         guess[rows] = (
             sign * nnls(matrix, np.eye(1, len(matrix), len(matrix) - 1)[0], maxiter=30 * len(rows))[0]
         )
-    except (RuntimeError, ValueError):
+    except RuntimeError, ValueError:
         return None
     return guess
 

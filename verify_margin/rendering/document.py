@@ -46,7 +46,7 @@ class Table(Struct):
     columns: list[Column]
     rows: list[list[Cell]]
 
-    def without_empty_columns(self) -> "Table":
+    def without_empty_columns(self) -> Table:
         kept = [i for i in range(len(self.columns)) if any(row[i].text or row[i].note for row in self.rows)]
         return Table([self.columns[i] for i in kept], [[row[i] for i in kept] for row in self.rows])
 

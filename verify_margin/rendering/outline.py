@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from ..portable import command_line
 from ..results import ByClass, Check, Findings, Interval, Location, Property, Trial
@@ -22,8 +21,6 @@ from .document import (
     Verbatim,
     badge,
 )
-
-Judged = TypeVar("Judged", bound=Check | Property)
 
 ABOUT_PROOF = ("solve", "certificate")  # kinds of report that judge no candidate
 _PROOFS = {"exact": "exact", "bound": "two-sided bound", "not-separable": "not separable"}
@@ -223,7 +220,7 @@ def _properties(findings: Findings, brief: bool) -> Section:
     return Section("properties", title, [] if lone else _listed(shown, row, columns, brief))
 
 
-def _listed(
+def _listed[Judged: Check | Property](
     items: list[Judged], row: Callable[[Judged], list[Cell]], columns: list[Column], brief: bool
 ) -> list[Block]:
     """A table that leads with each status. In brief, those skipped are named below it, by reason."""

@@ -48,7 +48,7 @@ def _figures(findings: Findings) -> dict[str, list[Figure]]:
 
 
 @cache
-def _template() -> "Template":
+def _template() -> Template:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(

@@ -61,7 +61,7 @@ _SPELLED = str.maketrans(
 
 
 def print_report(
-    report: Reportable, console: "Console | None" = None, *, verbose: bool = False, details: str = DETAILS
+    report: Reportable, console: Console | None = None, *, verbose: bool = False, details: str = DETAILS
 ) -> None:
     from rich.console import Console
     from rich.text import Text

@@ -127,7 +127,7 @@ class Subproblem:
                 new.append(rows[np.unique(self.groups[rows], return_index=True)[1]])
         return np.concatenate([kept, np.unique(np.concatenate(new))])
 
-    def _part(self, rows: Indices) -> "Subproblem":
+    def _part(self, rows: Indices) -> Subproblem:
         vectors = (self.ridge, self.low, self.high, self.beta, self.score)
         groups = None if self.groups is None else self.groups[rows]
         return Subproblem(self.effort, self.gram.subset(rows), groups, *(vector[rows] for vector in vectors))

@@ -21,7 +21,7 @@ class Features:
     order: Indices | slice  # where X's columns are in [common, rare]
 
     @staticmethod
-    def of(X: Matrix, centred: bool) -> "Features":
+    def of(X: Matrix, centred: bool) -> Features:
         """Only common columns can lie far from 0, so only they are centred, and sparse data stays sparse."""
         rare = None
         order: Indices | slice = slice(None)
@@ -35,7 +35,7 @@ class Features:
         centre = np.sort(sample, axis=0)[len(sample) // 2]  # a median: no outlier moves it
         return Features(X - centre, rare, centre, order)
 
-    def __getitem__(self, rows: Indices) -> "Features":
+    def __getitem__(self, rows: Indices) -> Features:
         rare = None if self.rare is None else self.rare[rows]
         return Features(self.common.take(rows, axis=0), rare, self.centre, self.order)
 

@@ -14,7 +14,7 @@ from ..threads import spread
 from ._features import Features
 
 
-def gram_of(dual: Dual, rows: Indices, cache_mb: float, centred: bool) -> "Gram":
+def gram_of(dual: Dual, rows: Indices, cache_mb: float, centred: bool) -> Gram:
     """K on these rows, in ascending order. `centred` lets a linear kernel move its origin into the data."""
     room = int(min(cache_mb, 2**40) * 2**20 / 8)
     if not isinstance(dual.kernel, kernels.Linear | kernels.RBF):
@@ -36,7 +36,7 @@ class Gram:
         self.spare = max(0, room - self.capacity * size)
         self._next = 0
 
-    def subset(self, rows: Indices) -> "Gram":
+    def subset(self, rows: Indices) -> Gram:
         """K[rows][:, rows]"""
         raise NotImplementedError
 

@@ -5,7 +5,6 @@ its draws, so that the same seed would give different data in different programs
 """
 
 from functools import cache
-from typing import TypeVar
 
 import numpy as np
 from hypothesis import strategies as st
@@ -13,7 +12,6 @@ from hypothesis.errors import InvalidArgument
 
 from ..arrays import Array
 
-T = TypeVar("T")
 Size = int | tuple[int, int]  # one value, or a range with both ends included
 SPAN = 4  # entries lie within ±SPAN
 SHAPES = ("plain", "plain", "plain", "duplicates", "collinear", "wide")
@@ -25,11 +23,11 @@ def integers(low: int, high: int) -> st.SearchStrategy[int]:
     return st.integers(low, high)
 
 
-def pick(draw: st.DrawFn, options: tuple[T, ...]) -> T:
+def pick[T](draw: st.DrawFn, options: tuple[T, ...]) -> T:
     return options[draw(integers(0, len(options) - 1))]
 
 
-def value(draw: st.DrawFn, option: T | st.SearchStrategy[T]) -> T:
+def value[T](draw: st.DrawFn, option: T | st.SearchStrategy[T]) -> T:
     """An option may be a value or a strategy."""
     return draw(option) if isinstance(option, st.SearchStrategy) else option
 

@@ -286,7 +286,7 @@ class _Runner:
                     break
         return True
 
-    def _outcomes(self, exercises: list[Exercise]) -> Generator[Outcome, None, None]:
+    def _outcomes(self, exercises: list[Exercise]) -> Generator[Outcome]:
         if self.plan.executor is None:
             yield from self.bench.run(self.worker, exercises)
             return

@@ -65,7 +65,7 @@ def where_it_turns(contest: Contest, X: Array, clear: float) -> Array:
         return contest.leads(points)[:, k] > clear
 
     for k in range(contest.n_classes):
-        if count := min(8, leads[:, k].sum() * (~leads[:, k]).sum()):
+        if count := min(8, int(leads[:, k].sum() * (~leads[:, k]).sum())):
             inside, outside = (
                 np.resize(X[side], (count, X.shape[1])) for side in (leads[:, k], ~leads[:, k])
             )

@@ -15,7 +15,7 @@ from ..problem import AnyProblem, Problem
 from ..reference import Optimum
 from ..reference.solving import Truth, optimum_of
 from ..targets.driving import Call, astride
-from ..targets.probes import P, as_asked, of_kind, scattered
+from ..targets.probes import as_asked, of_kind, scattered
 from ..targets.spec import Spec
 from .classes import where_it_turns
 from .family import contest_for
@@ -24,7 +24,7 @@ PAIRS = 12  # of points astride the proven boundary
 SCATTERED = 17
 
 
-def posed(spec: Spec, problem: P) -> P | None:
+def posed[P: AnyProblem](spec: Spec, problem: P) -> P | None:
     """It is the problem itself if that needs no change, and None if there is nothing near it."""
     if problem.kernel.name not in spec.kernels or (problem.sample_weight is not None and not spec.weighted):
         return None

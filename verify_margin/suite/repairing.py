@@ -60,7 +60,7 @@ def find_repair(
     return None
 
 
-def _repairs(trial: "_Trial", waiting: list[Edit]) -> Iterator[Edit]:
+def _repairs(trial: _Trial, waiting: list[Edit]) -> Iterator[Edit]:
     """Many edits never end, so the slow ones get their time last."""
     pace = trial.pace()
     for seconds in (pace, 8 * pace):

@@ -56,7 +56,7 @@ def main() -> None:
         reply(observe(target, call) if isinstance(call, Call) else call.run(target))
 
 
-def _listen(incoming: BinaryIO, requests: "queue.SimpleQueue[bytes]", reply: Callable[[Any], None]) -> None:
+def _listen(incoming: BinaryIO, requests: queue.SimpleQueue[bytes], reply: Callable[[Any], None]) -> None:
     """If the main process goes, even by SIGKILL, take this one and its children with it."""
     try:
         while True:

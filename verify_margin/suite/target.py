@@ -28,7 +28,7 @@ class Target:
     import_path: tuple[str, ...] = field(default_factory=lambda: tuple(sys.path))
 
     @classmethod
-    def of(cls, target: Any) -> "Target":
+    def of(cls, target: Any) -> Target:
         if isinstance(target, Target):
             return target
         if isinstance(target, str | os.PathLike):
@@ -41,7 +41,7 @@ class Target:
         return cls(label_of(target), _source(target), pickles=_pickles(target))
 
     @classmethod
-    def of_command(cls, command: str) -> "Target":
+    def of_command(cls, command: str) -> Target:
         return cls(command, command, is_command=True)
 
     def is_local(self) -> bool:

@@ -78,7 +78,7 @@ class Bench:
         (outcome,) = self.run(worker, [exercise])
         return outcome
 
-    def with_arguments(self, arguments: dict[str, Any]) -> "Bench":
+    def with_arguments(self, arguments: dict[str, Any]) -> Bench:
         return replace(self, spec=replace(self.spec, arguments=self.spec.arguments | arguments))
 
     def question(self, exercise: Exercise) -> Question:

@@ -165,14 +165,14 @@ class Worker:
         return reply
 
 
-def _read_replies(stream: IO[bytes], replies: "queue.SimpleQueue[Any]") -> None:
+def _read_replies(stream: IO[bytes], replies: queue.SimpleQueue[Any]) -> None:
     with stream, suppress(Exception):
         while True:
             replies.put(pickle.load(stream))
     replies.put(None)
 
 
-def _read_output(stream: IO[bytes], printed: "queue.SimpleQueue[bytes]") -> None:
+def _read_output(stream: IO[bytes], printed: queue.SimpleQueue[bytes]) -> None:
     """Keep the end of each call's output, however much there is."""
     tail = b""
     with stream:

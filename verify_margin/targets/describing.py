@@ -244,6 +244,6 @@ def _positive(name: str, value: Any) -> float:
     try:
         if 0 < float(value) < math.inf:
             return float(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise InputError(f"{name}={value!r} is not valid; pass a positive number")

@@ -2,7 +2,6 @@
 
 import copy
 import difflib
-import inspect
 import random
 import sys
 from collections.abc import Callable
@@ -25,6 +24,7 @@ from .methods import methods_of
 from .signature import (
     Entrance,
     KernelFunction,
+    declared_by,
     kernels_beside,
     parameters_of,
     positional,
@@ -143,7 +143,7 @@ def _train(
     for name in unused.keys() - (parameters_of(fit).keys() if fit else set()):
         if model is not None and hasattr(model, name):
             setattr(model, name, arguments[name])
-        elif fit and any(p.kind is p.VAR_KEYWORD for p in inspect.signature(fit).parameters.values()):
+        elif fit and any(p.kind is p.VAR_KEYWORD for p in declared_by(fit)):
             fit = partial(fit, **{name: arguments[name]})
         else:
             near = difflib.get_close_matches(

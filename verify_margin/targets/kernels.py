@@ -162,7 +162,7 @@ def _formulas(holder: Spec, given: dict[str, str], kind: str, numbers: list[floa
                 if isinstance(fixed.get("gamma"), float)
                 else {}
             )
-        except (TypeError, ValueError, ZeroDivisionError):
+        except TypeError, ValueError, ZeroDivisionError:
             return
         if fixed.get("degree", 1) in range(1, 9):
             stated = all(

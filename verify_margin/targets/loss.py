@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from ..errors import InputError
 from . import names
+from .signature import declared_by
 
 Library = Literal["numpy", "torch", "autograd"]  # the last is PyTorch, with a W that requires a gradient
 ROLES = {
@@ -129,8 +130,5 @@ def _name(target: Any) -> str:
 
 
 def _parameters(target: Any) -> dict[str, inspect.Parameter]:
-    try:
-        found = inspect.signature(getattr(target, "forward", target)).parameters  # of a PyTorch module
-    except (TypeError, ValueError):
-        return {}
-    return {name: one for name, one in found.items() if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)}
+    found = declared_by(getattr(target, "forward", target))  # of a PyTorch module
+    return {one.name: one for one in found if one.kind not in (one.VAR_POSITIONAL, one.VAR_KEYWORD)}

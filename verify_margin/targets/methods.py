@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def methods_of(
-    target: Any, model: Any, result: Any, known: dict[str, Any], call: "Call"
+    target: Any, model: Any, result: Any, known: dict[str, Any], call: Call
 ) -> dict[str, Callable[[Any], Any]]:
     """The likeliest way to get decision values, and labels. Other arguments are filled in by their names."""
     found: dict[str, Any] = {
@@ -61,7 +61,7 @@ def _with_any_labels(method: Callable[..., Any], label: Any, rows: Any) -> Any:
     return method(rows, np.full(len(np.atleast_2d(rows)), label))
 
 
-def _is_asked(name: str, call: "Call") -> bool:
+def _is_asked(name: str, call: Call) -> bool:
     return (
         name == call.only_method
         if call.only_method

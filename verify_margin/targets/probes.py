@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from .driving import Call, Observation
 from .reading import Probe
 from .spec import Spec
 
-P = TypeVar("P", bound=AnyProblem)
 KERNELS: dict[str, kernels.Kernel] = {
     "linear": kernels.Linear(),
     "rbf": kernels.RBF(0.3),
@@ -63,7 +62,7 @@ def of_kind(spec: Spec, problem: AnyProblem) -> AnyProblem:
     return problem
 
 
-def as_asked(spec: Spec, problem: P) -> P:
+def as_asked[P: AnyProblem](spec: Spec, problem: P) -> P:
     """The problem with all that the target does not let us choose: its objective, kernel and features."""
     in_parts = problem.kind == "multiclass" != spec.kind  # then the objective is that of each part
     objective = () if in_parts else ("loss", "intercept", "intercept_scaling")

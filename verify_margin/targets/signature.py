@@ -6,6 +6,7 @@ import inspect
 import numbers
 import sys
 import textwrap
+from annotationlib import Format
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -163,11 +164,16 @@ def lineage_of(owner: Any) -> tuple[str, ...]:
     return tuple(f"{kind.__module__}.{kind.__qualname__}" for kind in getattr(owner, "__mro__", [owner]))
 
 
-def parameters_of(function: Callable[..., Any]) -> dict[str, Any]:
+def declared_by(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    """Annotations are not evaluated, since they may name what only a type checker imports."""
     try:
-        parameters = list(inspect.signature(function).parameters.values())
-    except (TypeError, ValueError):
-        return {}
+        return list(inspect.signature(function, annotation_format=Format.STRING).parameters.values())
+    except TypeError, ValueError:
+        return []
+
+
+def parameters_of(function: Callable[..., Any]) -> dict[str, Any]:
+    parameters = declared_by(function)
     found = {
         p.name: REQUIRED if p.default is p.empty else _plain(p.default)
         for p in parameters
@@ -187,11 +193,7 @@ def parameters_of(function: Callable[..., Any]) -> dict[str, Any]:
 
 
 def positional(function: Callable[..., Any]) -> tuple[str, ...]:
-    with suppress(TypeError, ValueError):
-        return tuple(
-            p.name for p in inspect.signature(function).parameters.values() if p.kind < p.VAR_POSITIONAL
-        )
-    return ()
+    return tuple(p.name for p in declared_by(function) if p.kind < p.VAR_POSITIONAL)
 
 
 def kernels_beside(target: Any) -> dict[str, Callable[..., Any]]:
@@ -236,7 +238,7 @@ def returned_names(function: Any) -> tuple[str, ...]:
 
 
 def _variables(step: dis.Instruction) -> tuple[str, ...]:
-    """From Python 3.13, one instruction may name two."""
+    """One instruction may name two."""
     return step.argval if isinstance(step.argval, tuple) else (step.argval,)
 
 

@@ -127,7 +127,7 @@ class Spec:
     caveats: tuple[str, ...] = ()  # for the verdict's line
     unsettled: tuple[str, ...] = ()  # what stands in the way of a pass, each with the option that settles it
 
-    def knowing(self, origin: Origin, caveat: str = "", **fields: Any) -> "Spec":
+    def knowing(self, origin: Origin, caveat: str = "", **fields: Any) -> Spec:
         origins = self.origins | dict.fromkeys(fields, origin)
         return replace(self, origins=origins, caveats=(*self.caveats, *[caveat] * bool(caveat)), **fields)
 

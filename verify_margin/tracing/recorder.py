@@ -34,7 +34,6 @@ def record(run: Callable[[], object], *, finish: bool = True) -> Trace:
     With `finish=False` the run is abandoned once enough is recorded, for a target that never ends.
     """
     recorder, before = Recorder(finish), sys.gettrace()
-    sys._getframe().f_trace_opcodes = True  # Python 3.12 sends no opcode events unless asked beforehand
     sys.settrace(recorder.enter)
     try:
         with suppress(Abandoned):

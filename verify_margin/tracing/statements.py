@@ -19,7 +19,7 @@ class Expression(NamedTuple):
     reads: tuple[Path, ...] = ()
     passes: tuple[Path, ...] = ()  # the reads that it may hand on unchanged; () stands for a call's result
 
-    def joined(self, other: "Expression") -> "Expression":
+    def joined(self, other: Expression) -> Expression:
         return Expression(self.reads + other.reads, self.passes + other.passes)
 
 
@@ -33,7 +33,7 @@ class Destination(NamedTuple):
 class Statement:
     node: ast.stmt
     location: SourceLine
-    guards: tuple["Statement", ...]  # the `if`s around it, and those before it that can jump past it
+    guards: tuple[Statement, ...]  # the `if`s around it, and those before it that can jump past it
     loop: ast.stmt | None  # the outermost loop of its function that it belongs to
     value: Expression = field(default_factory=Expression)
     targets: list[Destination] = field(default_factory=list)
@@ -61,7 +61,7 @@ def parse(file: str) -> ast.AST:
     try:
         with warnings.catch_warnings(action="ignore"):
             return ast.parse("".join(linecache.getlines(file)))
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return ast.parse("")
 
 

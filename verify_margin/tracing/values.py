@@ -33,7 +33,7 @@ def snapshot(held: Any) -> NDArray[Any] | None:
         return None
     try:
         value = np.array(held)
-    except (ValueError, TypeError):  # ragged
+    except ValueError, TypeError:  # ragged
         return None
     return value if value.dtype.kind in "biuf" and value.size <= MOST_ENTRIES else None
 

@@ -137,7 +137,7 @@ def _step(flow: Flow, rows: Rows, signs: Array, step: PairStep) -> PairStep | No
         i, j = (flow.origin(last_write(flow, step, k), (signs * step.after)[[k]]) for k in (way.i, way.j))
         leads = flow.values[j].size == 1 and step.since < j < i and j in flow.sources([i], j)
         found = np.isclose(np.ravel(seen)[:, None], [parts[name] for name in ("L", "H", "unclipped")])
-        return leads, found.any(axis=0).sum(), -j
+        return leads, int(found.any(axis=0).sum()), -j
 
     if len(moved) == 2:
         return max((replace(step, i=i, j=j) for i, j in (moved, moved[::-1])), key=evidence)

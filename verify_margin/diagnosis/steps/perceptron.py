@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from ...arrays import Array
+from ...arrays import Array, Indices
 from .flow import Flow, among
 from .prediction import prediction
 from .visits import MOST_VISITS, Visit
@@ -68,7 +68,7 @@ def _pocketed(flow: Flow, final: int) -> list[int]:
     return []
 
 
-def _keeps_the_best(mistakes: Array, kept: list[int], n: int) -> bool | None:
+def _keeps_the_best(mistakes: Indices, kept: list[int], n: int) -> bool | None:
     """A pocket without the ratchet sometimes gets worse, so that alone does not settle it."""
     if (np.diff(mistakes[kept][mistakes[kept] < n]) <= 0).all():
         return True

@@ -28,7 +28,7 @@ def read_mat(raw: bytes, options: ReadOptions) -> Contents:
     with opening("a MATLAB file"):
         held = whosmat(io.BytesIO(raw))
         require_size(8 * sum(math.prod(shape) for _, shape, kind in held if kind != "sparse"))
-        arrays = loadmat(io.BytesIO(raw))
+        arrays = loadmat(io.BytesIO(raw), spmatrix=False)
     return _contents("MATLAB", {name: arrays[name] for name, *_ in held}, options)
 
 

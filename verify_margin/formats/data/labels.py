@@ -37,13 +37,13 @@ class Labels:
     unclear: str | None = None  # one such as 1,234, which names a class but gives no one number
 
     @classmethod
-    def of_numbers(cls, numbers: NDArray[Any]) -> "Labels":
+    def of_numbers(cls, numbers: NDArray[Any]) -> Labels:
         values, of_row = np.unique(numbers + 0.0, return_inverse=True)
         whole = (values % 1 == 0).all() and abs(values).max() < 2**53
         return cls(values.astype(np.int64) if whole else values, of_row)
 
     @classmethod
-    def of(cls, spellings: list[str], picks: NDArray[Any], decimal: str | None) -> "Labels":
+    def of(cls, spellings: list[str], picks: NDArray[Any], decimal: str | None) -> Labels:
         """Of `spellings[picks]`. One number, or one word apart from case and spaces, is one class."""
         uses: Counter[str] = Counter()
         for text, count in zip(spellings, np.bincount(picks).tolist(), strict=True):

@@ -28,7 +28,7 @@ def decode(raw: bytes, encoding: str | None) -> tuple[bytes, str]:
             raise InputError("it is not text or a known format; unpack it, or save it as CSV")
         try:
             raw = raw.decode(encoding).removeprefix("\ufeff").encode()
-        except (LookupError, UnicodeError):
+        except LookupError, UnicodeError:
             raise InputError(f"it is not {encoding} text; pass its --encoding, such as cp1252") from None
     if b"\r" in raw:
         raw = raw.replace(b"\r\n", b"\n").replace(b"\r", b"\n")

@@ -40,7 +40,7 @@ def read_pmml(root: Element) -> Exported:
     return replace(found, intercept={}) if "SGD" in title and found.function.b.any() else found
 
 
-def _machines(model: Element, kind: Kind, fields: "Fields") -> Exported:
+def _machines(model: Element, kind: Kind, fields: Fields) -> Exported:
     """Each is negative for its targetCategory, and positive for its alternateTargetCategory."""
     machines, labels, sides = model.findall("SupportVectorMachine"), [], [(0, 0)]
     if kind == "classification":
@@ -91,7 +91,7 @@ def _vector(instance: Element, width: int) -> Array:
     return vector
 
 
-def _tables(model: Element, kind: Kind, fields: "Fields") -> Exported:
+def _tables(model: Element, kind: Kind, fields: Fields) -> Exported:
     """Several classes are a chain: a model for each, then one that names the class of each output."""
     chained = model.find("Segmentation[@multipleModelMethod='modelChain']") is not None
     parts = model.findall("Segmentation/Segment/*[@functionName]") if chained else [model]

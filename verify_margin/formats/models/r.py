@@ -34,7 +34,7 @@ class Object:
     def __bool__(self) -> bool:
         return self.type not in ("NILVALUE", "SYM")  # an empty slot holds a symbol
 
-    def _pairs(self, node: Any) -> dict[str, "Object"]:
+    def _pairs(self, node: Any) -> dict[str, Object]:
         found = {}
         while node is not None and node.info.type.name in ("LIST", "LANG"):
             if node.tag is not None:
@@ -43,17 +43,17 @@ class Object:
             node = node.value[1]
         return found
 
-    def elements(self) -> list["Object"]:
+    def elements(self) -> list[Object]:
         return [Object(self._rdata, node) for node in self._node.value] if self.type == "VEC" else [self]
 
-    def parts(self) -> dict[str, "Object"]:
+    def parts(self) -> dict[str, Object]:
         """By name: a list's elements, a call's arguments, and any object's attributes or slots."""
         found = self._pairs(self._node.attributes) | self._pairs(self._node)
         if self.type == "VEC" and "names" in found:
             found |= dict(zip(found.pop("names").values().tolist(), self.elements(), strict=True))
         return found
 
-    def __getitem__(self, name: str) -> "Object":
+    def __getitem__(self, name: str) -> Object:
         return self.parts()[name]
 
     def values(self) -> Any:

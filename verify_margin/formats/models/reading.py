@@ -37,7 +37,7 @@ def reading(path: Path, kind: str) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except NotCovered as error:
         what, fix = error.args

@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
-from typing import TypeVar
 
 from ... import progress
 from ...errors import InputError
-
-Value = TypeVar("Value")
 
 
 class Lines:
@@ -43,7 +40,7 @@ class Lines:
             self._header[key] = self._number, words
         raise self.damaged(f"the file ends before the line {end!r}")
 
-    def values(self, key: str, kind: Callable[[str], Value], count: int) -> list[Value]:
+    def values[Value](self, key: str, kind: Callable[[str], Value], count: int) -> list[Value]:
         if key not in self._header:
             raise self.damaged(f"the header has no {key}")
         line, words = self._header[key]
@@ -54,7 +51,7 @@ class Lines:
         except ValueError:
             raise self.damaged(f"{' '.join(words)[:40]!r} is not a valid {key}", line) from None
 
-    def value(self, key: str, kind: Callable[[str], Value]) -> Value:
+    def value[Value](self, key: str, kind: Callable[[str], Value]) -> Value:
         return self.values(key, kind, 1)[0]
 
     def labels(self) -> list[int]:
