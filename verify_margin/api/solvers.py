@@ -41,6 +41,7 @@ from .solutions import case_of, proof_of
 
 OUTPUT_FOLDER = Path("verify-margin-reports")
 MAX_EXAMPLES = 1_000_000
+MOST_WORKERS = 8  # by default; one process judges all their answers
 
 
 class _Settings(TypedDict, total=False):
@@ -59,6 +60,7 @@ class _Settings(TypedDict, total=False):
     envelope: bool
     strict: bool
     every_case: bool
+    jobs: int | None
     executor: Executor | None
     failures: files.PathLike | None
 
@@ -85,6 +87,7 @@ def check_solver(
     envelope: bool = True,
     strict: bool = False,
     every_case: bool = False,
+    jobs: int | None = None,
     executor: Executor | None = None,
     failures: files.PathLike | None = OUTPUT_FOLDER / "failures",
 ) -> Report | Scoreboard:
@@ -96,7 +99,8 @@ def check_solver(
     then ends with a partial report that is never a pass. With `strict`, the envelope counts towards
     the verdict. The smallest failure is saved in the folder `failures`, unless that is None.
     With `accept="approximate"`, `assert_passed` allows that status. A run stops once enough cases have failed
-    to settle its verdict, unless `every_case` is set.
+    to settle its verdict, unless `every_case` is set. A slow target is fitted in `jobs` workers at once:
+    by default one for each core, up to 8.
 
     A list of targets gives a `Scoreboard`. So does a folder, in which each .py, .ipynb or sub-folder is a
     submission whose solver is found, or is called `name`. An `executor` shares out a folder's submissions,
@@ -113,6 +117,8 @@ def check_solver(
     for setting, seconds in (("timeout", timeout), ("budget", 1 if budget is None else budget)):
         if not (isinstance(seconds, int | float) and 0 < seconds < 1e6):
             raise InputError(f"{setting}={seconds!r} is not valid; pass a positive number of seconds")
+    if not (jobs is None or (isinstance(jobs, int) and jobs >= 1)):
+        raise InputError(f"jobs={jobs!r} is not valid; pass a whole number from 1 up")
     if accept not in (None, "approximate"):
         raise InputError(f"accept={accept!r} is not known; pass 'approximate' or leave it out")
     if not isinstance(data, AnyProblem | None):
@@ -124,6 +130,7 @@ def check_solver(
         Target("", None), options, examples, seed, tol, timeout, strict, explore, data, every_case=every_case
     )
     plan = replace(plan, executor=None if is_folder(target) else executor, budget=budget or math.inf)
+    plan = replace(plan, jobs=1 if executor else jobs or min(os.process_cpu_count() or 1, MOST_WORKERS))
     check = partial(_check, plan, kind == "loss", accept, failures)
     if is_folder(target):
         found, ignored = submissions_in(Path(target))

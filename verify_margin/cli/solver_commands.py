@@ -58,7 +58,7 @@ if TYPE_CHECKING:
     "--jobs",
     type=click.IntRange(1, 256),
     metavar="N",
-    help="Use this many cores.  [default: 1, or all for a FOLDER]",
+    help="Use this many cores.  [default: all]",
 )
 @options.tol
 @options.output
@@ -121,6 +121,7 @@ def check_solver(
             kind = settings.get("kind") if settings.get("kind") in BY_KIND else None
             cost = without_none({"C": 1.0 if C is None and kind != "one-class" else C})
             settings["data"], understood = problem_of(dataset, kind=kind, **cost), dataset.understood
+        settings["jobs"] = jobs
         target = subjects[0] if len(subjects) == 1 else subjects
         with local_pool(jobs or (None if marking else 1)) as pool:
             try:

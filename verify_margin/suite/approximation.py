@@ -168,10 +168,10 @@ def _nearness(bench: Bench, worker: Worker, enough: float, tries: list[dict[str,
 
     def distances(settings: dict[str, Any]) -> list[float] | None:
         """Until most cases are too far. None if one takes too long."""
-        patient, found = bench.with_arguments(settings), list[float]()
-        for exercise in exercises:
+        found = list[float]()
+        for outcome in bench.with_arguments(settings).run(worker, exercises):
             progress.advance("Measuring how near it gets", len(found) + 1, len(exercises))
-            if (outcome := patient.run_one(worker, exercise)).trouble == "timeout":
+            if outcome.trouble == "timeout":
                 return None
             found.append(distance(outcome))
             if settings and 2 * sum(one > enough for one in found) > len(exercises):
@@ -216,15 +216,16 @@ def _strays(
         if isinstance(one.problem, Problem) and one.problem.C
     ]
     shapes = {(family, problem.n_features == 1): problem for family, problem in soft}
+    far = []
     for problem in list(shapes.values())[:SHAPES] if tries else ():
         X = dense(problem.X) - dense(problem.X).mean(axis=0).round()
         scale = 2 ** np.round(np.log2(np.linalg.norm(X, axis=1).mean() or 1))
         if asked := posed(bench.spec, problem.replace(X=X / scale, C=8 / len(X))):
-            benches = map(bench.with_arguments, [nearness.settings, *tries])
-            runs = (each.run_one(worker, Exercise("", "ordinary", asked)) for each in benches)
-            if all(one.trouble != "timeout" and (one.verdict.gap or 0) > FAR for one in runs):
-                return True
-    return False
+            far.append(Exercise("", "ordinary", asked))
+    for settings in (nearness.settings, *tries):
+        outcomes = bench.with_arguments(settings).run(worker, far)
+        far = [one.exercise for one in outcomes if one.trouble != "timeout" and (one.verdict.gap or 0) > FAR]
+    return bool(far)
 
 
 def _helps_the_worst(

@@ -16,6 +16,7 @@ from ..diagnosis.sightings import Sighting
 from ..problem import AnyProblem, Problem
 from ..reference.solving import optimum_of
 from ..results import Reach
+from ..targets import names
 from ..targets.describing import Options
 from ..targets.finding import find_spec
 from ..targets.kinds import with_classes
@@ -59,6 +60,7 @@ class Plan:
     executor: Executor | None = None
     budget: float = math.inf  # seconds
     every_case: bool = False
+    jobs: int = 1  # workers that may fit cases at once
 
 
 @dataclass
@@ -109,6 +111,11 @@ def _spec_of(plan: Plan, worker: Worker, sightings: dict[object, Sighting]) -> S
     """What its behaviour shows, and then what only the optimum can."""
     signature, probe = worker.signature(), Prober(worker.run, plan.seed)
     spec = find_spec(signature, plan.options, probe)
+    if not (
+        plan.target.is_command or names.first(signature.mentions, names.FILES)
+    ):  # copies would share those
+        worker.spare_cores = plan.jobs - 1
+        worker.crew()
     spec = with_joint_objective(with_classes(spec, signature, plan.options, probe), probe, plan.tol)
     if spec.kind not in ("svm", "perceptron"):
         return with_settled_objective(spec, probe, plan.tol)
@@ -236,8 +243,8 @@ class _Runner:
         for done, (name, habit) in enumerate(HABITS.items()):
             progress.advance("Calling it in other ways", done, len(HABITS))
             why_not = habit.obstacle(self.spec) or ("" if right else "it is not exact on the cases for that")
-            for usual in [] if why_not else right:
-                outcome = self._run_one(replace(usual.exercise, property=name))
+            again = [] if why_not else [replace(usual.exercise, property=name) for usual in right]
+            for usual, outcome in zip(right, self.bench.run(self.worker, again), strict=False):
                 if outcome.trouble:
                     why_not = "it does not accept that"
                     self.run.warnings += [f"It gives no answer {habit.words}: {outcome.error[:200]}"] * (

@@ -1,8 +1,10 @@
 """Putting cases to a target and judging what comes back."""
 
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -61,18 +63,31 @@ class Bench:
             return list(self.run(worker, exercises))
 
     def run(self, worker: Worker, exercises: list[Exercise]) -> Iterator[Outcome]:
-        """While the worker fits one case, the one before it is judged and the one after it is solved."""
-        timeouts, answered, questions = 0, None, map(self.question, exercises)
-        following = next(questions, None)
-        while (question := following) and timeouts < MAX_TIMEOUTS:
-            worker.send(question.call)
-            if answered:
-                yield self._outcome(*answered)
-            following = next(questions, None)
-            seen = worker.receive(self.timeout * max(1, question.call.problem.n_rows / USUAL_ROWS))
-            answered, timeouts = (question, seen), timeouts + (seen.trouble == "timeout")
-        if answered:
-            yield self._outcome(*answered)
+        """In order, however many workers there are. While they fit, other cases are solved and judged."""
+        asked, timeouts = deque[tuple[Question, Worker]](), 0
+
+        def answer() -> tuple[Question, Observation]:
+            nonlocal timeouts
+            question, hand = asked.popleft()
+            seen = hand.receive(self.timeout * max(1, question.call.problem.n_rows / USUAL_ROWS))
+            timeouts += seen.trouble == "timeout"
+            return question, seen
+
+        def idle() -> list[Worker]:
+            return [one for one in worker.crew() if all(one is not hand for _, hand in asked)]
+
+        for question in map(self.question, exercises):
+            answers = []
+            while not idle() and timeouts < MAX_TIMEOUTS:
+                answers.append(answer())
+            if timeouts < MAX_TIMEOUTS:
+                asked.append((question, hand := idle()[0]))
+                hand.send(question.call)
+            yield from starmap(self._outcome, answers)
+            if timeouts == MAX_TIMEOUTS:
+                return
+        while asked and timeouts < MAX_TIMEOUTS:
+            yield self._outcome(*answer())
 
     def run_one(self, worker: Worker, exercise: Exercise) -> Outcome:
         (outcome,) = self.run(worker, [exercise])

@@ -23,6 +23,7 @@ from .serve import END_OF_OUTPUT, WHERE
 from .target import Target
 
 LOAD_SECONDS = 120
+WAIT = 0.02  # seconds: a fit that takes longer than judging it
 KEPT_OUTPUT = 2000  # bytes, from the end of what one call printed
 ENVIRONMENT = {"MPLBACKEND": "Agg", "PYTHONHASHSEED": "0", "PYTHONIOENCODING": "utf-8:replace"}
 START = "import sys; sys.path.append(sys.argv[1]); from verify_margin.suite.serve import main; main()"
@@ -37,6 +38,7 @@ class Worker:
 
     def __init__(self, target: Target, options: Options, timeout: float) -> None:
         self.target, self.options, self.timeout, self.deadline = target, options, timeout, math.inf
+        self.spare_cores, self._spares = 0, list[Worker]()
         self._process: subprocess.Popen[bytes] | None = None
         self._signature: Signature | None = None
         self._fresh, self._waiting, self._sent, self._slowest = True, False, 0.0, 0.0
@@ -46,7 +48,16 @@ class Worker:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.stop()
+        for worker in (self, *self._spares):
+            worker.stop()
+
+    def crew(self) -> list[Worker]:
+        """Itself and the spare workers that are ready. Those start once the target has kept us waiting."""
+        while self._slowest > WAIT and len(self._spares) < self.spare_cores:
+            self._spares.append(Worker(self.target, self.options, self.timeout).__enter__())
+        for spare in self._spares:
+            spare.deadline, self._slowest = self.deadline, max(self._slowest, spare._slowest)
+        return [self, *(one for one in self._spares if one._process and one._replied)]
 
     def signature(self) -> Signature:
         """Wait until the target is loaded."""
@@ -97,7 +108,7 @@ class Worker:
         timeout, self._waiting = timeout or self.timeout, False
         grace, self._fresh = min(5, 2 * timeout) * self._fresh, False  # for imports inside a first fit
         seen: Observation = self._receive(timeout, grace)
-        self._slowest = self._slowest if seen.trouble else max(self._slowest, time.monotonic() - self._sent)
+        self._slowest = self._slowest if seen.trouble else max(self._slowest, self._replied - self._sent)
         return seen
 
     def stop(self) -> None:
@@ -124,10 +135,10 @@ class Worker:
             env=os.environ | ENVIRONMENT,
             start_new_session=True,  # its own process group, which takes its children down with it
         )
-        self._signature, self._fresh, self._waiting = None, True, False
+        self._signature, self._fresh, self._waiting, self._replied = None, True, False, 0.0
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._printed: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        threading.Thread(target=_read_replies, args=(process.stdout, self._replies), daemon=True).start()
+        threading.Thread(target=self._read_replies, args=(process.stdout, self._replies), daemon=True).start()
         threading.Thread(target=_read_output, args=(process.stderr, self._printed), daemon=True).start()
         self._write(pickle.dumps(self.target))
         self._write(cloudpickle.dumps(self.options))
@@ -164,12 +175,12 @@ class Worker:
                 reply.printed = printed.decode(errors="replace")
         return reply
 
-
-def _read_replies(stream: IO[bytes], replies: queue.SimpleQueue[Any]) -> None:
-    with stream, suppress(Exception):
-        while True:
-            replies.put(pickle.load(stream))
-    replies.put(None)
+    def _read_replies(self, stream: IO[bytes], replies: queue.SimpleQueue[Any]) -> None:
+        with stream, suppress(Exception):
+            while True:
+                reply, self._replied = pickle.load(stream), time.monotonic()
+                replies.put(reply)
+        replies.put(None)
 
 
 def _read_output(stream: IO[bytes], printed: queue.SimpleQueue[bytes]) -> None:

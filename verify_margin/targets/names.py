@@ -59,6 +59,7 @@ SUPPORT = "(support|sv)(vectors?|s|x)? x(sv|support) (support|sv)(vector)?(indic
 # These cannot mean much else.
 PLAINLY = r"w weights? coef theta b bias intercept alphas? dualcoef \w*multipliers (sv|supp\w*)alphas?"
 BOOKKEEPING = r"\w*(loss|cost|err|acc|obj|time|count|mistake|update|iter|epoch|converged|margin|hist)\w*"
+FILES = r"open \w*(save|dump|write|mkdir|makedirs)\w* to(csv|pickle|file) system popen subprocess"
 CONVERGED = "(is|has)?converged separated"
 UPDATES = "(n|num)?(updates|mistakes)"
 

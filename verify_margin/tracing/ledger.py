@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .trace import Kind, Write
 from .values import MISSING, snapshot, storage
@@ -21,6 +22,8 @@ class Ledger:
     def __init__(self) -> None:
         self.writes: list[Write] = []
         self.entries = 0  # numbers kept
+        self.updates = 0  # the most times in a row that a vector was computed from itself
+        self.runs: dict[str, int] = {}  # that count, for each variable
         self.fresh = 0  # writes before this time may be out of date
         self.latest: dict[str, tuple[int, Any]] = {}  # variable: the time of its write, and the object
         self.aliases: dict[int, set[str]] = defaultdict(set)  # storage: the variables that have held it
@@ -31,6 +34,8 @@ class Ledger:
         if value is not None and value.size > 1 and (known := self.time_of(held)) is not None:
             before = self.writes[known].value
             value = before if before is not None and np.array_equal(before, value) else value
+        if value is not None and value.size > 1 and kind == "assignment":
+            self._count(variable, value, inputs.reads)
         self.entries += 0 if value is None else value.size
         self.writes.append(Write(kind, statement, variable, name, value, *inputs))
         self.latest[variable] = time, held
@@ -39,6 +44,15 @@ class Ledger:
         if (shared := storage(held)) is not None:
             self.aliases[shared].add(variable)
         return time
+
+    def _count(self, variable: str, value: NDArray[Any], reads: Times) -> None:
+        last = self.latest.get(variable, (-1, None))[0]
+        before = self.writes[last].value if last in reads else None
+        if before is None or before.shape != value.shape:
+            self.runs[variable] = 0
+        elif (before != value).all():
+            self.runs[variable] = self.runs.get(variable, 0) + 1
+            self.updates = max(self.updates, self.runs[variable])
 
     def read(self, variable: str, name: str, held: Any) -> int | None:
         """The time of the write that a variable holds. One that no statement was seen to set is given."""

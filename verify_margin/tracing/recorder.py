@@ -19,6 +19,7 @@ from .values import MISSING, look_up
 
 WRITES: tuple[int, ...] = (30_000, 10_000, 5_000, 5_000)  # at the start, and after each loop that is skipped
 ENTRIES = 3_000_000  # numbers to keep in each of those stretches
+UPDATES = 2600  # of one vector in a stretch; more steps than that are not examined
 SECONDS = 5.0  # to spend on each
 SKIPPED_LINES = 20_000_000  # after these the end is not waited for
 LIBRARIES = (sysconfig.get_path("stdlib") + os.sep, os.path.dirname(os.path.dirname(__file__)) + os.sep)
@@ -95,7 +96,7 @@ class Recorder:
     def resume(self) -> None:
         self.skipping = False
         self.ledger.fresh = len(self.ledger.writes)
-        self.ledger.entries = 0
+        self.ledger.entries, self.ledger.updates, self.ledger.runs = 0, 0, {}
         self.most_writes = self.ledger.fresh + self.allowances.pop(0)
         self.deadline = time.monotonic() + SECONDS
 
@@ -139,6 +140,7 @@ class Recorder:
         elif not self.skipping and (
             len(self.ledger.writes) > self.most_writes
             or self.ledger.entries > ENTRIES
+            or self.ledger.updates > UPDATES
             or time.monotonic() > self.deadline
         ):
             self.skip_loop()
