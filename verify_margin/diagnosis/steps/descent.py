@@ -33,8 +33,8 @@ def watch_descent(problem: Problem, flow: Flow, kind: Learner) -> Watched | None
     if all(each.pushes.alien[0] for each in found):
         wrong = _unlike_any_step(flow, X, primal, limit) if primal else None
         return Watched(method, wrong.number - 1, wrong) if wrong else None
-    if right := [each for each in found if not each.fault]:
-        best = max(right, key=lambda each: (each.pushes.certain.sum(), each.walk.agrees))
+    surest = sorted(found, key=lambda each: (each.pushes.certain.sum(), each.walk.agrees), reverse=True)
+    if best := next((each for each in surest if not each.fault), None):
         return _watched(best, X) if best.is_explained() else None
 
     faulty = [(each, each.fault) for each in found if each.fault and each.walk.agrees and _has_kernel(each)]
