@@ -59,6 +59,7 @@ def headline(run: Campaign) -> tuple[Status, str]:
         *filter(None, [run.cut_short]),
         *[f"it was too slow on {run.too_slow} more; pass --timeout {6 * run.plan.timeout:g}"]
         * bool(run.too_slow and status != "approximate"),
+        *[_hurried(run)] * bool(_hurried(run) and status not in ("fail", "approximate")),
         *(run.spec.unsettled if run.spec and status != "fail" else ()),
     ]
     if obstacles and status != "fail":
@@ -79,9 +80,18 @@ def _doubt(run: Campaign) -> str:
     solved = any(one.status == "pass" and one.problem.n_rows > 3 for one in run.outcomes)  # not by chance
     if placed and not (explained or solved or "alpha" in run.plan.options.mapping):
         return f"nothing confirms that {placed} is α; if it is, pass --map alpha={placed}"
+    if _hurried(run) and {one.id for each in run.explanations[:1] for one in each.causes} <= {
+        "not-converged"
+    }:
+        return _hurried(run)
     if not run.examined and all(outcome.symptom == "wrong" for outcome in run.failures):
         return f"{run.cut_short} before it was clear whether it only stops short"
     return ""
+
+
+def _hurried(run: Campaign) -> str:
+    fewer = " ".join(f"--param {name}={n}" for name, n in run.spec.fewer_steps.items()) if run.spec else ""
+    return fewer and f"it took too long with its own number of steps; pass {fewer} or a larger --timeout"
 
 
 def warnings(run: Campaign) -> list[str]:

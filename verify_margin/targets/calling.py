@@ -27,6 +27,7 @@ from .spec import Spec
 MAX_TIMEOUTS = 2
 UNLOADED = ("ModuleNotFoundError", "ImportError", "SyntaxError", "IndentationError", "TabError")
 MANY_ROWS = 300
+FEW_STEPS = 2000
 MANY_LINES = 1e6  # how far a call gets that trains, and then cannot predict
 POOR = 0.5  # the score of a call that runs, but gets many rows wrong
 
@@ -65,7 +66,7 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
             break
     hung = any(seen.trouble == "timeout" for _, seen in troubles)
     # A poor result does not show that the call was right, if another hung or the data was turned to get it.
-    guessed = best is not None and (hung or _is_turned(best[1]))
+    guessed = best is not None and ((hung and not best[1].fewer_steps) or _is_turned(best[1]))
     if best is None or (troubles and best[0] < POOR) or (guessed and best[0] == POOR):
         raise InputError(_why_not([one for one in troubles if one[0].entrance not in idle], signature))
     return _with_least_rows(best[1], probe)
@@ -100,7 +101,7 @@ def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober)
         if form == settled:
             continue
         plain = replace(spec.input, form=form if form in forms[:2] else forms[0])
-        filled = _furthest(replace(spec, kernels=use, input=plain), signature, probe)
+        filled = _in_time(_furthest(replace(spec, kernels=use, input=plain), signature, probe), probe)
         ran: list[bool] = []
         for pair in labels:
             if pair == (1, 2) and any(ran):  # wrong code for ±1 may get its rows right with these by luck
@@ -136,6 +137,19 @@ def _furthest(spec: Spec, signature: Signature, probe: Prober) -> Spec:
                 else best
             )
     return having(best)
+
+
+def _in_time(spec: Spec, probe: Prober) -> Spec:
+    """One that gives no answer in time may do so with fewer steps, and then show what keeps it."""
+    limits = {name: spec.values[name] for name in names.ranked(spec.settable, names.STEPS)}
+    fewer = {
+        name: int(min(value / 100, FEW_STEPS))
+        for name, value in limits.items()
+        if type(value) in (int, float) and value >= 1000
+    }
+    if fewer and probe.ordinary(spec)[0].seen.trouble == "timeout":
+        return replace(spec, filled=spec.filled | fewer, values=spec.values | fewer, fewer_steps=fewer)
+    return spec
 
 
 def _on_its_own_sizes(spec: Spec, probe: Prober) -> tuple[Spec, list[Probe]]:

@@ -53,7 +53,15 @@ def find_spec(signature: Signature, options: Options, probe: Prober) -> Spec:
         spec = replace(spec, origins=spec.origins | {"sign of b": "assumed"})
     spec = _with_kernels(spec, signature, given, probe)
     spec = _with_intercept(spec, given, probe)
+    if "labels" not in given and spec.input.labels[0] == -1 and _says_zero_for_negative(spec, probes):
+        other = "it is trained on −1 and 1, but predicts 0 and 1; if that is meant, pass --map labels=-1,1"
+        spec = replace(spec, unsettled=(*spec.unsettled, other))
     return _with_count_of_updates(spec, probe) if spec.kind == "perceptron" else spec
+
+
+def _says_zero_for_negative(spec: Spec, probes: list[Probe]) -> bool:
+    said = [values for _, seen in probes for values in list(seen.outputs.values())[-1:]]
+    return spec.kind in ("svm", "perceptron") and bool(said) and set(np.concatenate(said)) == {0, 1}
 
 
 def _with_supported_costs(spec: Spec, probe: Prober) -> Spec:

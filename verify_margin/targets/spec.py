@@ -108,6 +108,7 @@ class Spec:
     settable: frozenset[str]  # those that are ours to set
     arguments: dict[str, Any]  # the user's own, and the switches that we set
     filled: dict[str, Any] = field(default_factory=dict)  # our values for the others that it requires
+    fewer_steps: dict[str, int] = field(default_factory=dict)  # those of them without which it took too long
     input: Input = field(default_factory=Input)
     predict_method: str | None = None  # only if the user named it
     cost: Cost = field(default_factory=Cost)
