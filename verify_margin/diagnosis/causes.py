@@ -31,6 +31,11 @@ FIXES = {
     ),
     "flipped-sign": "Make f(x) = w·x + b positive for the larger label, in training and in prediction.",
     "signed-alpha": "Give α itself, which is never negative: the absolute value of a dual_coef_.",
+    "infeasible-alpha": (
+        "Keep 0 ≤ α ≤ C and Σαy = 0. In a QP, look at the signs and sizes of its constraints; in SMO, at the "
+        "start, at L and H, and at the partner's update."
+    ),
+    "wrong-w": "Set w to Σαyx over all the rows, with the final α.",
     "rounded-output": "Give the numbers with all their digits.",
     "weights-ignored": "Give row i the cost C × its weight.",
     "wrong-data": "Check the model against the very rows, scaling and labels that it was trained on.",

@@ -8,6 +8,7 @@ from operator import itemgetter
 from ..checks.classes import NAME as SEVERAL_CLASSES
 from ..results import Cause, Location
 from . import family
+from .answers import LOOSE
 from .causes import cause, sample
 from .labels import diagnose_labels
 from .mixtures import diagnose_mixture
@@ -15,6 +16,11 @@ from .outcome import Outcome
 from .perceptron import diagnose_perceptron
 from .separator import other_separator
 
+CONDITIONS = {
+    "alpha-bounds": ("infeasible-alpha", "Its α leaves the bounds 0 ≤ α ≤ C"),
+    "alpha-balance": ("infeasible-alpha", "Its α does not balance: Σαy is not 0"),
+    "stationarity": ("wrong-w", "Its α is feasible, but its w is not Σαyx"),
+}
 STATE = {
     "second-fit": "A second fit of one object gives a wrong answer, where a new object gives the right one.",
     "two-instances": "Its answer changes when another object is fitted.",
@@ -91,6 +97,21 @@ def as_a_separator(unexplained: Explanation) -> Explanation:
 
     typical = [one for one in unexplained.typical if fits(one)]
     return Explanation("wrong", found.causes, typical, fits) if found else unexplained
+
+
+def as_a_broken_condition(unexplained: Explanation) -> Explanation:
+    """With no rival and no step to show, a condition that every dual method keeps says what is wrong."""
+
+    def broken(one: Outcome) -> str:
+        binary = one.solution and one.symptom == "wrong" and one.problem.kind == "classification"
+        return one.failure.fault if binary and one.verdict.residual > LOOSE else ""
+
+    counts = Counter(map(broken, unexplained.typical))
+    if not (name := next((name for name in CONDITIONS if counts[name] >= 3), "")):
+        return unexplained
+    (id, words), typical = CONDITIONS[name], [one for one in unexplained.typical if broken(one) == name]
+    found = cause(id, f"{words}, in {len(typical)} cases.")
+    return Explanation("wrong", [found], typical, lambda one: broken(one) == name, unexplained.locations)
 
 
 def ranked_causes(explanations: list[Explanation]) -> list[Cause]:

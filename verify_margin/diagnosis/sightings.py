@@ -15,8 +15,9 @@ from ..solution import Solution
 from .causes import EXAMINED, cause
 from .convergence import accuracy_reached
 from .costs import other_rule
+from .intercept import FREE_ONLY
 from .outcome import Outcome
-from .steps import Watched, all_right, locate
+from .steps import GLARING, Watched, all_right, locate
 
 SAME = 0.01  # relative, between a C that is read off the steps and another
 
@@ -100,6 +101,21 @@ def other_sign_of_b(failures: list[Outcome]) -> list[Cause]:
     )
 
 
+def spoilt_b(sightings: list[Sighting]) -> tuple[Cause, list[Location]] | None:
+    """Of an SMO whose steps are right: a b that is set after them, and that their α does not allow."""
+    for one in sightings:
+        if one.solution and one.watched.b_range:
+            (low, high), b, last = one.watched.b_range, one.solution.b, one.watched.last_b
+            outside = min(max(low - each, each - high) for each in (b, -b))  # it may swap the classes inside
+            if outside > GLARING / 2 and (last is None or not math.isclose(abs(b), abs(last), rel_tol=1e-4)):
+                words = (
+                    f"Every step watched is right, but after them b is set to {b:.4g}, where their α allows "
+                    f"{low:.4g} to {high:.4g}."
+                )
+                return cause("wrong-intercept", words, FREE_ONLY), lines_for("wrong-intercept", one)
+    return None
+
+
 def far_short(failures: list[Outcome]) -> Cause:
     reached = (
         accuracy_reached([one.failure for one in failures if one.solution])
@@ -119,6 +135,8 @@ def lines_for(name: str, sighting: Sighting) -> list[Location]:
     problem, trace, solution = sighting.problem, sighting.trace, sighting.solution
     if name == "wrong-kernel":
         return _reported(locate(problem, trace, "kernel"))
+    if name == "not-finite":
+        return _reported(locate(problem, trace, "NaN"))
     if name == "predict-mismatch":
         return _reported(locate(problem, trace, "prediction"))
     if name == "wrong-intercept" and solution:

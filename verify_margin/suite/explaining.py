@@ -9,7 +9,7 @@ from msgspec import convert, structs
 
 from ..diagnosis import cause
 from ..diagnosis.outcome import Outcome
-from ..diagnosis.runs import Explanation, as_a_separator, explain
+from ..diagnosis.runs import Explanation, as_a_broken_condition, as_a_separator, explain
 from ..diagnosis.sightings import (
     Sighting,
     far_short,
@@ -17,6 +17,7 @@ from ..diagnosis.sightings import (
     lines_for,
     objective_of_steps,
     other_sign_of_b,
+    spoilt_b,
     stopping_point,
     wrong_step,
 )
@@ -71,8 +72,10 @@ class Investigation:
                 (one for one in answered if one.problem.kernel.name == kernel),
                 key=lambda one: -one.verdict.residual,
             )
-            for outcome in [*group[:2], *group[2:][len(group) // 2 :][:1]]:
-                if not is_settled(found) and (sighting := self.watcher.of(outcome.exercise.problem)):
+            usual = self.watcher.under(kernel) if group else []  # their numbers do not coincide
+            worst = [one.exercise.problem for one in [*group[:2], *group[2:][len(group) // 2 :][:1]]]
+            for problem in [*usual, *worst]:
+                if not is_settled(found) and (sighting := self.watcher.of(problem)):
                     found.append(sighting)
         return found
 
@@ -93,7 +96,9 @@ class Investigation:
         if not all(is_a_miss(outcome, slips=True) for outcome in self.failures):
             return None
         watched = [one.watched for one in self.sightings]
-        if any(one.method == "smo" for one in watched) and not all_right(watched):
+        if any(one.method == "smo" for one in watched) and (
+            not all_right(watched) or spoilt_b(self.sightings)
+        ):
             return None
         if any(
             one.returns_right is False or (one.wrong and not one.wrong.may_be_harmless) for one in watched
@@ -101,14 +106,16 @@ class Investigation:
             return None
         if not (spec := as_its_steps_show(self.bench.spec, self.sightings)):
             return None
-        seen = all_right(watched) and self._misses_are_seen()
+        seen = all_right(watched) and bool(self.short_falls)
         if seen and any(one.method == "smo" for one in watched) and self._misses_after_ending_well():
             return None
         if not seen and {one.id for each in self.by_answers for one in each.causes} - {"not-converged"}:
             return None
-        found = only_stops_short(self.bench, self.worker, self.failures, self.sightings, spec, seen)
+        more = [one for one in self.short_falls if one.watched.method == "smo"] if seen else []
+        sightings = list({id(one.trace): one for one in self.sightings + more}.values())
+        found = only_stops_short(self.bench, self.worker, self.failures, sightings, spec, seen)
         return (
-            Explanation("wrong", [found], self.failures, locations=stopping_point(self.sightings)[1])
+            Explanation("wrong", [found], self.failures, locations=stopping_point(sightings)[1])
             if found
             else None
         )
@@ -117,24 +124,30 @@ class Investigation:
         """Does an SMO's answer miss by far where its steps reached the optimum? Then they are no excuse."""
         far = [one for one in self.failures if one.solution and one.verdict.residual > GLARING]
         far = [one for one in far if is_telling(cast(Problem, one.problem)) and one.failure.fault != "b"]
+        far = sorted(far, key=lambda one: one.problem.n_rows)[: 2 * WORST]
         seen = (self.watcher.of(one.exercise.problem) for one in far[:: len(far) // WORST + 1])
         return any(one and not one.trace.cut and one.watched.ended and not one.watched.left for one in seen)
 
-    def _misses_are_seen(self) -> bool:
-        """Right steps excuse the failures under a kernel only if steps under it are seen to fall short.
+    @cached_property
+    def short_falls(self) -> list[Sighting]:
+        """Under each kernel that fails, a run whose right steps fall short; none unless each has one.
 
-        An SMO must do so on one of the worst failures. A descent shows its steps on wide cases alone.
+        An SMO must do so on a failure, and is recorded to its end only on a small one. A descent shows its
+        steps on wide cases alone.
         """
-        for kernel in {one.problem.kernel.name for one in self.failures}:
+        found = []
+        for kernel in dict.fromkeys(one.problem.kernel.name for one in self.failures):
             group = [one for one in self.failures if one.problem.kernel.name == kernel]
-            group.sort(key=lambda one: (not is_telling(cast(Problem, one.problem)), -one.verdict.residual))
+            group.sort(key=lambda one: -one.verdict.residual)
+            problems = [cast(Problem, one.exercise.problem) for one in group]
+            problems.sort(key=lambda one: (not is_telling(one), one.n_rows // 8))
             usual = [one for one in self.watcher.usual if one.watched.method != "smo"]
-            seen = chain(usual, (self.watcher.of(one.exercise.problem) for one in group[:WORST]))
-            if not any(
-                one and one.problem.kernel.name == kernel and one.watched.may_fall_short for one in seen
-            ):
-                return False
-        return True
+            seen = filter(None, chain(usual, map(self.watcher.of, problems[:WORST])))
+            short = (one for one in seen if one.problem.kernel.name == kernel and one.watched.may_fall_short)
+            if not (first := next(short, None)):
+                return []
+            found.append(first)
+        return found
 
     @cached_property
     def by_answers(self) -> list[Explanation]:
@@ -159,7 +172,9 @@ class Investigation:
             )
         if first.symptom not in HABITS:
             first = self._with_repair(first if first.symptom == "crash" else self._with_steps(first, ids))
-        return [first if first.causes or self.bench.spec.kind != "svm" else as_a_separator(first), *rest]
+        for last_resort in (as_a_broken_condition, as_a_separator) if self.bench.spec.kind == "svm" else ():
+            first = first if first.causes else last_resort(first)
+        return [first, *rest]
 
     def _with_repair(self, first: Explanation) -> Explanation:
         edit = find_repair(self.bench, self.outcomes, self.sightings, first.locations, self.worker.deadline)
@@ -185,6 +200,8 @@ class Investigation:
             return replace(first, causes=[step[0], *others], locations=step[1])
         if first.symptom == "wrong" and (causes := objective_of_steps(self.sightings)):
             return replace(first, causes=causes, fits=lambda _: True)
+        if vague and first.symptom == "wrong" and (spoilt := spoilt_b(self.sightings)):
+            return replace(first, causes=[spoilt[0]], locations=spoilt[1])
         predicts = next(iter(self.bench.spec.kernels.values())).reading.methods
         if (
             predicts
@@ -199,7 +216,7 @@ class Investigation:
             and first.symptom == "wrong"
             and all_right([one.watched for one in self.sightings])
             and not words
-            and self._misses_are_seen()
+            and self.short_falls
         ):
             return replace(first, causes=[far_short(first.typical)])
         if vague and words and first.symptom == "wrong":

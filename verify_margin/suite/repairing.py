@@ -29,7 +29,7 @@ from .watching import MAX_ROWS, Watcher, descends
 from .worker import OutOfTimeError
 from .workshop import RepeatingBench, Workshop
 
-SECONDS = 20.0  # for the whole search
+SECONDS = 20.0  # for the whole search; half of that if the values have named a line
 BRIEF, UNCHANGED, PATIENT = 0.03, 0.4, 2.0  # seconds of processor time for one run
 GLIMPSES = (1000, 5000)  # writes, in which a wrong step may show
 
@@ -49,7 +49,7 @@ def find_repair(
         suppress(OutOfTimeError, InputError),
     ):
         now = time.monotonic()
-        workshop.deadline = now + min(SECONDS, (deadline - now) / 2)
+        workshop.deadline = now + min(SECONDS / (1 + bool(suspects)), (deadline - now) / 2)
         trial = _Trial(RepeatingBench(**vars(bench)), workshop, outcomes, sightings)
         repairs, named = _repairs(trial, _edits(trial.traces(), suspects)), {one.line for one in suspects}
         first = next(repairs, None)

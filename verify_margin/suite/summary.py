@@ -28,6 +28,7 @@ _WHY_NOT = {
     ),
     **dict.fromkeys(RELATIONS, "no case that it got right could be changed so"),
 }
+_WHATEVER_THE_SETTINGS = {"wrong-step", "wrong-intercept", "predict-mismatch"}
 _SEVERITY = {"skipped": 0, "pass": 1, "approximate": 2, "inconclusive": 3, "fail": 4}
 
 
@@ -72,7 +73,8 @@ def headline(run: Campaign) -> tuple[Status, str]:
 
 def _doubt(run: Campaign) -> str:
     """Why its failures may not be its fault."""
-    if run.spec and (guesses := run.spec.guesses):
+    first = {one.id for each in run.explanations[:1] for one in each.causes[:1]}
+    if run.spec and (guesses := run.spec.guesses) and not first & _WHATEVER_THE_SETTINGS:
         values = " and ".join(f"{name}={value!r}" for name, value in guesses.items())
         return f"{values} was a guess; pass {' '.join(f'--param {name}=VALUE' for name in guesses)}"
     placed = run.spec and next(iter(run.spec.kernels.values())).reading.unconfirmed_alpha
@@ -80,9 +82,7 @@ def _doubt(run: Campaign) -> str:
     solved = any(one.status == "pass" and one.problem.n_rows > 3 for one in run.outcomes)  # not by chance
     if placed and not (explained or solved or "alpha" in run.plan.options.mapping):
         return f"nothing confirms that {placed} is α; if it is, pass --map alpha={placed}"
-    if _hurried(run) and {one.id for each in run.explanations[:1] for one in each.causes} <= {
-        "not-converged"
-    }:
+    if _hurried(run) and first <= {"not-converged"}:
         return _hurried(run)
     if not run.examined and all(outcome.symptom == "wrong" for outcome in run.failures):
         return f"{run.cut_short} before it was clear whether it only stops short"

@@ -69,7 +69,9 @@ class Bench:
         def answer() -> tuple[Question, Observation]:
             nonlocal timeouts
             question, hand = asked.popleft()
-            seen = hand.receive(self.timeout * max(1, question.call.problem.n_rows / USUAL_ROWS))
+            # A hang settles the verdict, so later ones are not waited for as long.
+            limit = min(self.timeout, worker.ample) if timeouts and not worker.is_slow else self.timeout
+            seen = hand.receive(limit * max(1, question.call.problem.n_rows / USUAL_ROWS))
             timeouts += seen.trouble == "timeout"
             return question, seen
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
+import numpy as np
+
 from .. import progress
 from ..checks.judge import is_small
 from ..cost_rules import LAMBDA_RULES
@@ -52,6 +54,14 @@ class Watcher:
             if len(found) >= 2 and (is_settled(found) or descends(found)):
                 break
         return found + self._further(found) if descends(found) else found
+
+    def under(self, kernel: str) -> list[Problem]:
+        """The usual cases with two features, under a kernel that `usual` does not show."""
+        cases = (
+            [] if kernel == next(iter(self.spec.kernels)) else cases_to_watch("svm", self.spec.least_rows)[:2]
+        )
+        asked = (posed(self.spec, resized(self.spec, one.replace(kernel=KERNELS[kernel]))) for one in cases)
+        return [one for one in asked if one and one.C]
 
     def _further(self, found: list[Sighting]) -> list[Sighting]:
         """Runs that put a descent to the rules which it has not met: on short rows, and with more steps."""
@@ -101,8 +111,12 @@ class Watcher:
             problem.X.tobytes(),
             repr({k: f"{v:.9g}" if isinstance(v, float) else v for k, v in call.arguments.items()}),
         )
-        if (known := self.seen.get(key)) and known.watched.method == "sub-gradient":  # its steps give its C
-            return replace(known, problem=problem)
+        if known := self.seen.get(key):
+            same = known.problem.describe() == problem.describe() and np.array_equal(
+                known.problem.y, problem.y
+            )
+            if same or known.watched.method == "sub-gradient":  # a descent's steps give its C
+                return replace(known, problem=problem)
         seen, solution = self.worker.run(call, 3 * self.worker.timeout + 20), None
         if not (seen.trace and seen.trace.writes):
             return None

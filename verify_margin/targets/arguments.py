@@ -9,6 +9,7 @@ from ..problem import AnyProblem
 from . import names
 
 MAX_WORDS = 16
+STEPS = (1000, 100, 20)
 
 
 class Derived(Enum):
@@ -47,7 +48,7 @@ KNOWN = SIZES | {
     "alphas": (Derived.ALPHA,),
     "maxpasses": (50,),
     names.TOLERANCE: (1e-5,),
-    names.STEPS: (1000,),
+    names.STEPS: STEPS[:1],
     names.STEP_SIZE: (0.01,),
     names.BATCH: (1,),
     "verbose (random)?(seed|state)": (0,),

@@ -14,7 +14,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import InputError
 from . import kernels, locating, matching, names
-from .arguments import choices
+from .arguments import STEPS, choices
 from .describing import Options, describe
 from .driving import Observation
 from .inputs import FORMS
@@ -28,6 +28,7 @@ MAX_TIMEOUTS = 2
 UNLOADED = ("ModuleNotFoundError", "ImportError", "SyntaxError", "IndentationError", "TabError")
 MANY_ROWS = 300
 FEW_STEPS = 2000
+QUICK = 200_000  # lines for one probe; unlike seconds, they are the same on every machine
 MANY_LINES = 1e6  # how far a call gets that trains, and then cannot predict
 POOR = 0.5  # the score of a call that runs, but gets many rows wrong
 
@@ -140,8 +141,15 @@ def _furthest(spec: Spec, signature: Signature, probe: Prober) -> Spec:
 
 
 def _in_time(spec: Spec, probe: Prober) -> Spec:
-    """One that gives no answer in time may do so with fewer steps, and then show what keeps it."""
-    limits = {name: spec.values[name] for name in names.ranked(spec.settable, names.STEPS)}
+    """Steps that we choose are as many as it takes quickly. Its own are cut only if it gives no answer."""
+    ours = [name for name in names.ranked(spec.filled, names.STEPS) if spec.filled[name] == STEPS[0]]
+    for steps in STEPS if ours else ():
+        fewer = dict.fromkeys(ours, steps)
+        trying = replace(spec, filled=spec.filled | fewer, values=spec.values | fewer)
+        if not probe(trying, probe_problem(11, 2), most_lines=QUICK).seen.is_long:
+            spec = trying
+            break
+    limits = {name: spec.values[name] for name in names.ranked(spec.settable - {*ours}, names.STEPS)}
     fewer = {
         name: int(min(value / 100, FEW_STEPS))
         for name, value in limits.items()
@@ -201,7 +209,8 @@ def _score(spec: Spec, probes: list[Probe], given: str | None) -> float | None:
         return None
     said = set(np.concatenate(functions[0])) if probes and all(seen.outputs for _, seen in probes) else set()
     accuracy = float(max(right, default=0)) if len(probes) == 2 else 0.0
-    telling = said - {0} and said <= {-1, 0, 1}  # 0 alone may be the sign of an f that never moved
+    moved = any(s.fields[name].any() for _, s in probes for name in names.ranked(s.fields, names.PLAINLY))
+    telling = (said - {0} or (said and moved)) and said <= {-1, 0, 1}  # 0 may be the sign of an f that is 0
     other_labels = bool(telling) and (0 in said and -1 not in said) != (spec.input.labels[0] == 0)
     # Code for ±1 that is given 0 and 1 still says ±1, and may get most rows right by luck.
     enough = 0.99 if other_labels and spec.input.labels[0] == 0 else 0.85

@@ -47,6 +47,7 @@ class Call:
     refit: bool = False
     only_method: str | None = None
     watch: Literal["", "all", "start"] = ""  # how much of it runs, if it runs under the tracer
+    most_lines: int = 0  # if set, all that is asked is whether it trains within so many
 
 
 @dataclass
@@ -59,6 +60,7 @@ class Observation:
     error: str = ""  # without `trouble`, it is from a method that a probe could not predict with
     location: Location | None = None
     lines: int = 0  # of a probe that raised: how many of its own lines ran first
+    is_long: bool = False  # it ran past `most_lines`
     trace: tracing.Trace | None = None
     overwrote: bool = False  # the caller's X or y
     printed: str = ""
@@ -80,6 +82,9 @@ def observe(target: Any, call: Call) -> Observation:
             seen.error, seen.location = "", None  # a predict beside a function may be meant for another
         fitted.extend([model, parts])
 
+    if call.most_lines:
+        lines = locating.lines_run(lambda: _train(target, call, call.problem, None, seen), call.most_lines)
+        return Observation(is_long=len(lines) >= call.most_lines)
     try:
         if call.watch:
             seen.trace = tracing.record(run, finish=call.watch == "all")
@@ -89,7 +94,7 @@ def observe(target: Any, call: Call) -> Observation:
     except BaseException as error:  # sys.exit too
         seen.trouble = "unsupported" if isinstance(error, NotImplementedError) else "crash"
         _note(error, seen)
-        seen.lines = locating.lines_run(run) if call.methods is None else 0
+        seen.lines = len(set(locating.lines_run(run, 5000))) if call.methods is None else 0
         if isinstance(error, _ArgumentError):
             seen.trouble, seen.error = "set-up", str(error)
     return seen

@@ -4,10 +4,12 @@ import ast
 import importlib
 import json
 import linecache
+import stat
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, reduce
+from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -104,6 +106,8 @@ def _from_file(path: Path, name: str) -> ModuleType:
     while (root / "__init__.py").exists() and root.name.isidentifier() and root != root.parent:
         root = root.parent
     sys.path[:0] = [str(root), str(path.parent)]  # a sibling may have the name of its package
+    # It may be meant to run from a folder further up. One that anybody can write to is not searched.
+    sys.path += map(str, takewhile(lambda up: not up.stat().st_mode & stat.S_IWOTH, root.parents[:3]))
     package, stem = ".".join(path.parent.relative_to(root).parts), path.stem.replace(".", "_")
     if levels:  # its package may import it, so that must not find it half made
         return importlib.import_module(f"{package}.{stem}")

@@ -9,6 +9,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -16,6 +17,7 @@ from typing import Any
 from msgspec import structs
 
 from ..results import Location
+from ..tracing import Abandoned
 
 _NOT_THE_USERS = (
     sysconfig.get_path("stdlib"),
@@ -72,19 +74,21 @@ def _first(own: list[tuple[FrameType, int]]) -> Location | None:
     return location(own[0][0].f_code.co_filename, own[0][1], own[0][0].f_code.co_name) if own else None
 
 
-def lines_run(run: Callable[[], object]) -> int:
-    """How many different lines of the user's a call reaches, within its first few thousand."""
-    lines: list[tuple[str, int]] = []
+def lines_run(run: Callable[[], object], most: int) -> list[tuple[str, int]]:
+    """The lines of the user's that a call runs. It is abandoned after so many."""
+    lines, own = list[tuple[str, int]](), cache(is_users)
 
-    def trace(frame: FrameType, *_: object) -> Any:
+    def line(frame: FrameType, *_: object) -> Any:
         lines.append((frame.f_code.co_filename, frame.f_lineno))
-        return trace if len(lines) < 5000 and is_users(lines[-1][0]) else None
+        if len(lines) >= most:
+            raise Abandoned
+        return line
 
-    sys.settrace(trace)
+    sys.settrace(lambda frame, *_: line if own(frame.f_code.co_filename) else None)
     with suppress(BaseException):
         run()
     sys.settrace(None)
-    return sum(is_users(file) for file, _ in set(lines))
+    return lines
 
 
 def of_hang(thread: int) -> Location | None:

@@ -32,7 +32,7 @@ def methods_of(
             if _is_asked(name, call) and callable(value := getattr(holder, name, None))
         }
     beside = {name: found[name] for name in found if _is_asked(name, call) and model is None}
-    bound = {}
+    bound, scoring = dict[str, Any](), dict[str, Any]()
     for name, method in (own or beside).items():
         required = [key for key, default in parameters_of(method).items() if default == REQUIRED]
         if (
@@ -40,7 +40,7 @@ def methods_of(
             and len(required) == 2
             and names.first(required[1:], f"{names.LABELS} {names.HELD_OUT_LABELS}")
         ):
-            bound[name] = partial(_with_any_labels, method, call.input.labels[1])
+            scoring[name] = partial(_with_any_labels, method, call.input.labels[1])
             continue
         filled = {key: known[key] for key in required if key in known and key not in call.entrance.data[:1]}
         if len(required) - len(filled) > 1:
@@ -52,6 +52,7 @@ def methods_of(
             )
         elif own and len(rest) <= 1 and not filled:
             bound[name] = method
+    bound = bound if names.first(bound, names.PREDICT) else bound | scoring
     best = [*names.ranked(bound, names.DECISION)[:1], *names.ranked(bound, names.PREDICT)[:1]]
     return {name: bound[name] for name in best or bound} if call.only_method != "none" else {}
 

@@ -49,7 +49,8 @@ MAY_FIT = r"\w*(fit|train|solve|optimi|learn|smo|sgd|descent|pegasos|perceptron|
 LOAD = r"(set|load|feed|add|init\w*|input)\w*(data|train\w*|samples)"
 DECISION = "decision(function|values?)? project netinput"
 PREDICT = (
-    r"predict classify predict(ion|ions|s|one|all|label|labels|class|batch) predict(?!\w*(prob|acc|score))\w*"
+    r"predict classify predict(ion|ions|s|one|all|label|labels|class|batch) "
+    r"\w*predict(?!\w*(prob|acc|score))\w*"
 )
 
 W = "w weights? coef weightvector theta coefficients normal beta ws wvec \\w*weights?\\w*"

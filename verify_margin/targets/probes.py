@@ -1,7 +1,7 @@
 """The small, ordinary problems on which a target's conventions are found out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
@@ -108,7 +108,7 @@ class Prober:
     seed: int
     done: dict[object, Probe] = field(default_factory=dict)
 
-    def __call__(self, spec: Spec, problem: AnyProblem) -> Probe:
+    def __call__(self, spec: Spec, problem: AnyProblem, most_lines: int = 0) -> Probe:
         """As a problem of the spec's kind, under the first of its kernels."""
         kernel, problem = KERNELS[next(iter(spec.kernels))], of_kind(spec, problem)
         problem = as_asked(
@@ -117,9 +117,10 @@ class Prober:
         call = spec.call(
             problem, np.vstack([problem.X, scattered(spec, problem, 61)]), self.seed, probing=True
         )
+        call = replace(call, most_lines=most_lines)
         told = problem if spec.takes_any_kernel else None
         key = (
-            repr((call.entrance, call.arguments, call.input, told)),
+            repr((call.entrance, call.arguments, call.input, most_lines, told)),
             problem.kind,
             problem.X.tobytes(),
             told and told.describe(),

@@ -10,7 +10,7 @@ from ...tracing import SourceLine, Trace
 from .flow import Flow, among
 from .prediction import prediction
 
-Quantity = Literal["b", "w", "kernel", "prediction"]
+Quantity = Literal["b", "w", "kernel", "prediction", "NaN"]
 
 
 def locate(problem: Problem, trace: Trace, what: Quantity, value: Any = None) -> list[SourceLine]:
@@ -19,6 +19,8 @@ def locate(problem: Problem, trace: Trace, what: Quantity, value: Any = None) ->
     with np.errstate(all="ignore"):
         if what == "kernel":
             return flow.locations(_kernel(flow, X))
+        if what == "NaN":
+            return flow.locations(_first_not_finite(flow))
         if what == "prediction":
             return flow.locations(_scoring(flow, X))
         return flow.locations([] if value is None else _computed(flow, X, np.ravel(value).astype(float)))
@@ -28,7 +30,8 @@ def _computed(flow: Flow, X: Array, value: Array) -> list[int]:
     """The origin of the last write that holds this value, with either sign, alone or in (w, b)."""
     sizes = value.size, X.shape[1] + 1
     predicting = prediction(flow, X)
-    times = predicting.model if among(value, [0, 1]).all() else range(len(flow.writes))  # a 0 is anywhere
+    training = sorted(set(range(len(flow.writes))).difference(predicting.writes))
+    times = predicting.model if among(value, [0, 1]).all() else training  # a 0 is anywhere
     holders = [
         time
         for time in times
@@ -47,6 +50,17 @@ def _computed(flow: Flow, X: Array, value: Array) -> list[int]:
     ):
         return [before, source]  # a sum, then its mean
     return [source]
+
+
+def _first_not_finite(flow: Flow) -> list[int]:
+    """Back from the last NaN to the statement that made one, or an infinity, out of finite numbers."""
+    path = [time for time, value in enumerate(flow.values) if np.isnan(value).any()][-1:]
+    while path and (
+        earlier := [read for read in flow.writes[path[-1]].reads if not np.isfinite(flow.values[read]).all()]
+    ):
+        path.append(max(earlier))
+    computed = [time for time in path if flow.writes[time].reads]  # an infinite start is no fault
+    return [time for time in computed[-1:] if flow.writes[time].kind != "given"]
 
 
 def _kernel(flow: Flow, X: Array) -> list[int]:

@@ -20,6 +20,7 @@ OTHER = {"L for the other labels", "H for the other labels"}
 ALPHA = {"unclipped", "unclipped partner", "new αⱼ", "new αᵢ"}
 SIGNED = {"L", "H", *ALPHA, *OTHER}
 B = {"b₁, b₂"}
+BEFORE_THE_KERNEL = {"x·z", "‖x − z‖"}  # these meet an error only as the linear kernel's k or η
 CHOSEN = {"L", "H", "move", "η", "E", "b₁, b₂", "index"}  # what else min and max may give
 AFTERWARDS = ("pair's α", "move", "move·k", "move·x", "b₁, b₂")  # may be computed once α is stored
 SHARE = 0.8  # of a statement's writes; steps that follow a wrong one can be misread

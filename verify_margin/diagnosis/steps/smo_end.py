@@ -48,6 +48,10 @@ def ending(
         ended=flow.locations([*leaving, end])[0],
         limits=tuple(limits),
         threshold=bool(b.variable),
+        b_range=(r[rises].max() - gap, r[falls].min() + gap)
+        if end < flow.cut and gaps.max() > -np.inf
+        else None,
+        last_b=b.at(flow, end) if b.variable else None,
     )
 
 

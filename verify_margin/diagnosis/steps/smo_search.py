@@ -8,7 +8,7 @@ import numpy as np
 from ...arrays import Array
 from .flow import Flow, among
 from .pairs import PairStep
-from .quantities import OTHER, SIGNED, B, Quantities
+from .quantities import BEFORE_THE_KERNEL, OTHER, SIGNED, B, Quantities
 
 
 def walk_back(truth: Quantities, roots: dict[PairStep, int]) -> list[int]:
@@ -77,6 +77,8 @@ def _unsound_inputs(truth: Quantities, time: int) -> list[int]:
     reads = [each for each in _inputs(flow, time) + compared if not flow.is_index(each, time)]
     inputs = [(truth.source(each), allowed.get(each)) for each in reads]
     unsound = [each for each, quantities in inputs if not truth.is_sound(each, quantities)]
+    if not unsound and any("E" in truth.usual(each) for each, _ in inputs if flow.values[each].any()):
+        unsound = [each for each, _ in inputs if set() < truth.usual(each) <= BEFORE_THE_KERNEL]
     return unsound or _relayed(truth, time)
 
 

@@ -58,6 +58,8 @@ class Watched:
     ended: SourceLine | None = None
     limits: tuple[str, ...] = ()
     threshold: bool = False  # whether each step sets b
+    b_range: tuple[float, float] | None = None  # what its last α allows, and the b that its steps left
+    last_b: float | None = None
 
     @property
     def trains_b(self) -> bool:
