@@ -35,6 +35,10 @@ FIXES = {
         "Keep 0 ≤ α ≤ C and Σαy = 0. In a QP, look at the signs and sizes of its constraints; in SMO, at the "
         "start, at L and H, and at the partner's update."
     ),
+    "never-moves": (
+        "Look at the test that lets a row take a step. From a start at 0, every row has f(x) − y = −y and a "
+        "margin of 0, so every row is due one."
+    ),
     "wrong-w": "Set w to Σαyx over all the rows, with the final α.",
     "rounded-output": "Give the numbers with all their digits.",
     "weights-ignored": "Give row i the cost C × its weight.",

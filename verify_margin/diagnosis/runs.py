@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from operator import itemgetter
 
+import numpy as np
+
 from ..checks.classes import NAME as SEVERAL_CLASSES
 from ..results import Cause, Location
 from . import family
@@ -97,6 +99,21 @@ def as_a_separator(unexplained: Explanation) -> Explanation:
 
     typical = [one for one in unexplained.typical if fits(one)]
     return Explanation("wrong", found.causes, typical, fits) if found else unexplained
+
+
+def as_untrained(unexplained: Explanation) -> Explanation:
+    """Whether its f is the same everywhere, as it is before the first step."""
+
+    def is_flat(one: Outcome) -> bool:
+        if one.symptom != "wrong" or one.problem.kind != "classification":
+            return False
+        return not np.ptp(one.failure.f if one.solution else one.labels[1] if one.labels else [0, 1])
+
+    typical = [one for one in unexplained.typical if is_flat(one)]
+    if len(typical) < max(5, 0.9 * len(unexplained.typical)):
+        return unexplained
+    found = cause("never-moves", f"In {len(typical)} cases it gives every point the same answer.")
+    return Explanation("wrong", [found], typical, is_flat, unexplained.locations)
 
 
 def as_a_broken_condition(unexplained: Explanation) -> Explanation:

@@ -9,7 +9,7 @@ from msgspec import convert, structs
 
 from ..diagnosis import cause
 from ..diagnosis.outcome import Outcome
-from ..diagnosis.runs import Explanation, as_a_broken_condition, as_a_separator, explain
+from ..diagnosis.runs import Explanation, as_a_broken_condition, as_a_separator, as_untrained, explain
 from ..diagnosis.sightings import (
     Sighting,
     far_short,
@@ -172,7 +172,9 @@ class Investigation:
             )
         if first.symptom not in HABITS:
             first = self._with_repair(first if first.symptom == "crash" else self._with_steps(first, ids))
-        for last_resort in (as_a_broken_condition, as_a_separator) if self.bench.spec.kind == "svm" else ():
+        for last_resort in (
+            (as_untrained, as_a_broken_condition, as_a_separator) if self.bench.spec.kind == "svm" else ()
+        ):
             first = first if first.causes else last_resort(first)
         return [first, *rest]
 
@@ -194,7 +196,7 @@ class Investigation:
             one for one in self.sightings if ids[:1] != ["wrong-intercept"] or one.watched.method == "smo"
         ]
         if (step := wrong_step(relevant)) and not set(ids[:1]) & set(_ELSEWHERE):
-            if ids and ids[0] in _IN_A_STEP:
+            if ids and ids[0] in _IN_A_STEP and len(ids) < 3:
                 return replace(first, causes=[*first.causes, step[0]], locations=step[1])
             others: list[Cause] = [] if vague or first.symptom == "wrong" else first.causes
             return replace(first, causes=[step[0], *others], locations=step[1])

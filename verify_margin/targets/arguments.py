@@ -24,11 +24,14 @@ class Derived(Enum):
     W = "zeros(d)"
     W_AND_B = "zeros(d + 1)"
     ALPHA = "zeros(n)"
+    GRAM = "the kernel's matrix"
 
     def of(self, problem: AnyProblem, held_out: list[Any]) -> Any:
+        if self is Derived.GRAM:
+            return problem.kernel(problem.X, problem.X)
         n, d, K = problem.n_rows, problem.n_features, len(vars(problem).get("labels", ()))
         values = (held_out[0], held_out[-1], n, d, d + 1, K, np.zeros(d), np.zeros(d + 1), np.zeros(n))
-        return dict(zip(Derived, values, strict=True))[self]
+        return dict(zip(Derived, values, strict=False))[self]
 
     def __repr__(self) -> str:
         return self.value
@@ -51,6 +54,7 @@ KNOWN = SIZES | {
     names.STEPS: STEPS[:1],
     names.STEP_SIZE: (0.01,),
     names.BATCH: (1,),
+    names.GRAM: (Derived.GRAM, 1),  # or a k that is the size of a batch
     "verbose (random)?(seed|state)": (0,),
 }
 UNKNOWN: dict[str, tuple[Any, ...]] = {

@@ -39,6 +39,8 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
     troubles: list[tuple[Spec, Observation]] = []
     idle = []  # entrances that ran, and did not train
     for entrance in signature.entrances:
+        if entrance.shows_locals and (best is None or _gives_a_function(best[1], probe)):
+            break
         spec = describe(signature, entrance, options, {})
         for attempt in _attempts(spec, signature, options, probe):
             ran = (
@@ -60,6 +62,7 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
             ) is None:
                 idle.append(entrance)
             else:
+                score = min(score, POOR) if _is_lucky(attempt, probe) else score
                 best = max(best or (score, attempt), (score, attempt), key=lambda pair: pair[0])
                 if score >= 1:
                     return _with_least_rows(attempt, probe)
@@ -68,9 +71,32 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
     hung = any(seen.trouble == "timeout" for _, seen in troubles)
     # A poor result does not show that the call was right, if another hung or the data was turned to get it.
     guessed = best is not None and ((hung and not best[1].fewer_steps) or _is_turned(best[1]))
-    if best is None or (troubles and best[0] < POOR) or (guessed and best[0] == POOR):
+    if best is None or (troubles and best[0] < POOR - 0.05) or (guessed and best[0] <= POOR):
         raise InputError(_why_not([one for one in troubles if one[0].entrance not in idle], signature))
     return _with_least_rows(best[1], probe)
+
+
+def _gives_a_function(spec: Spec, probe: Prober) -> bool:
+    return bool(functions_at_rows([one for one in probe.ordinary(spec) if not one.seen.error]))
+
+
+def _is_lucky(spec: Spec, probe: Prober) -> bool:
+    """Code for ±1 that is given other labels may get the rows right, but not with the classes swapped too."""
+    if spec.input.labels[0] == -1 or spec.kind not in ("svm", "perceptron"):
+        return False
+    probes = [
+        probe(spec, call.problem.replace(y=-signs_of(call.problem))) for call, _ in probe.ordinary(spec)
+    ]
+    return not any(seen.error for _, seen in probes) and _accuracy(probes) < 0.75
+
+
+def _accuracy(probes: list[Probe]) -> float:
+    """On their own rows, under the best reading."""
+    shares = (
+        [np.mean((f > 0) == (signs_of(c.problem) > 0)) for f, (c, _) in zip(one, probes, strict=True)]
+        for one in functions_at_rows(probes)
+    )
+    return float(max(map(np.mean, shares), default=0))
 
 
 def _is_turned(spec: Spec) -> bool:
@@ -127,6 +153,8 @@ def _furthest(spec: Spec, signature: Signature, probe: Prober) -> Spec:
 
     def reach(filled: dict[str, Any]) -> float:
         seen = probe.ordinary(having(filled))[0].seen
+        if not seen.error and not any(one.any() for name, one in seen.fields.items() if one.size > 1):
+            return probe(having(filled), probe_problem(11, 2), most_lines=5000).seen.lines  # it may give up
         return math.inf if not seen.error or seen.trouble == "timeout" else seen.lines or MANY_LINES
 
     best = {name: values[0] for name, values in options.items()}
@@ -194,12 +222,6 @@ def _score(spec: Spec, probes: list[Probe], given: str | None) -> float | None:
         return (
             1.0 if functions else POOR if spec.entrance.method in (None, given, *names.FIT.split()) else None
         )
-    right = [
-        np.mean(
-            [np.mean((f > 0) == (signs_of(c.problem) > 0)) for f, (c, _) in zip(one, probes, strict=True)]
-        )
-        for one in functions
-    ]
     varies = any(len(set(f > 0)) > 1 for one in functions for f in one)
     named = spec.entrance.method and (
         spec.entrance.method == given or names.first([spec.entrance.method], names.FIT)
@@ -208,13 +230,14 @@ def _score(spec: Spec, probes: list[Probe], given: str | None) -> float | None:
     if (functions or not spec.entrance.method) and not (varies or named or is_function):
         return None
     said = set(np.concatenate(functions[0])) if probes and all(seen.outputs for _, seen in probes) else set()
-    accuracy = float(max(right, default=0)) if len(probes) == 2 else 0.0
+    accuracy = _accuracy(probes) if len(probes) == 2 else 0.0
     moved = any(s.fields[name].any() for _, s in probes for name in names.ranked(s.fields, names.PLAINLY))
     telling = (said - {0} or (said and moved)) and said <= {-1, 0, 1}  # 0 may be the sign of an f that is 0
     other_labels = bool(telling) and (0 in said and -1 not in said) != (spec.input.labels[0] == 0)
     # Code for ±1 that is given 0 and 1 still says ±1, and may get most rows right by luck.
     enough = 0.99 if other_labels and spec.input.labels[0] == 0 else 0.85
-    return (accuracy if accuracy > enough else POOR) - 0.1 * other_labels  # all poor results are alike
+    poor = POOR - 0.01 * (not varies) - 0.01 * (not functions)  # apart from that, all poor results are alike
+    return (accuracy if accuracy > enough else poor) - 0.1 * other_labels
 
 
 def functions_at_rows(probes: list[Probe]) -> list[list[Array]]:
@@ -256,11 +279,13 @@ def _why_not(troubles: list[tuple[Spec, Observation]], signature: Signature) -> 
     spec, seen = min(
         troubles,
         key=lambda pair: (
+            bool(pair[0].entrance.method) and not names.first([pair[0].entrance.method or ""], names.FIT),
             pair[1].trouble != "",
             not pair[1].error.startswith(UNLOADED),
             pair[1].trouble == "unsupported",
             pair[1].trouble != "timeout",
             -pair[1].lines,
+            len(pair[0].guesses),
         ),
     )
     where = locating.where(seen.location)

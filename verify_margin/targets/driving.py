@@ -18,10 +18,11 @@ from ..problem import AnyProblem
 from ..results import Location
 from . import inputs, loading, locating, names
 from .arguments import Derived
-from .fields import fields_of, numbers_in
+from .fields import fields_of, last_locals, numbers_in
 from .keys import packed
 from .methods import methods_of
 from .signature import (
+    ATTRIBUTES,
     Entrance,
     KernelFunction,
     declared_by,
@@ -60,6 +61,7 @@ class Observation:
     error: str = ""  # without `trouble`, it is from a method that a probe could not predict with
     location: Location | None = None
     lines: int = 0  # of a probe that raised: how many of its own lines ran first
+    used_ours: bool = False  # it called the kernel that we gave it
     is_long: bool = False  # it ran past `most_lines`
     trace: tracing.Trace | None = None
     overwrote: bool = False  # the caller's X or y
@@ -84,7 +86,7 @@ def observe(target: Any, call: Call) -> Observation:
 
     if call.most_lines:
         lines = locating.lines_run(lambda: _train(target, call, call.problem, None, seen), call.most_lines)
-        return Observation(is_long=len(lines) >= call.most_lines)
+        return Observation(lines=len(set(lines)), is_long=len(lines) >= call.most_lines)
     try:
         if call.watch:
             seen.trace = tracing.record(run, finish=call.watch == "all")
@@ -124,7 +126,12 @@ def _train(
     held_out = (
         call.input.data(problem.subset(np.arange(-1, problem.n_rows)), entrance.data) if wanted else data
     )
-    arguments = {name: _value(value, target, problem, held_out) for name, value in call.arguments.items()}
+    arguments = {
+        name: _kernel(target, value, seen)
+        if isinstance(value, KernelFunction)
+        else _value(value, problem, held_out)
+        for name, value in call.arguments.items()
+    }
     unused = dict(arguments) if model is None else {}
 
     def invoke(function: Callable[..., Any], with_data: bool) -> Any:
@@ -142,7 +149,9 @@ def _train(
             if isinstance(target, type)
             else copy.deepcopy(target)
         )
-    if entrance.data_method not in (None, "__init__"):
+    if entrance.data_method == ATTRIBUTES:
+        vars(model).update(zip(entrance.data, data, strict=True))
+    elif entrance.data_method not in (None, "__init__"):
         invoke(getattr(model, str(entrance.data_method)), True)
     fit = getattr(model, entrance.method) if entrance.method else target if model is None else None
     for name in unused.keys() - (parameters_of(fit).keys() if fit else set()):
@@ -156,7 +165,8 @@ def _train(
             )
             hint = f"did you mean {near[0]!r}?" if near else "check --param and --map"
             raise _ArgumentError(f"the target has no argument or attribute {name!r}; {hint}")
-    result = invoke(fit, not entrance.data_method) if fit else None
+    with last_locals(fit if entrance.shows_locals or call.methods is None else None) as local:
+        result = invoke(fit, not entrance.data_method) if fit else None
     seen.overwrote |= not call.input.is_intact(data, problem, entrance.data)
     parts = {"result": None if result is model else result}
     if isinstance(result, tuple | list) and len(result) <= 8 and not all(map(np.isscalar, result)):
@@ -166,6 +176,12 @@ def _train(
             parts |= {name: value} if name else {}
     elif len(returned := returned_names(fit)) == 1 and result is not model:
         parts[returned[0]] = result
+    for name in sorted(local.keys() - parameters_of(fit).keys()) if fit and local else ():
+        array = numbers_in(local[name])
+        if array is not None and (
+            entrance.shows_locals or array.shape == (problem.n_rows,) * 2
+        ):  # a kernel's
+            parts[f"local.{name}"] = array
     defaults = {name: value for name, value in entrance.parameters.items() if type(value) in (int, float)}
     return model, parts, defaults | arguments | dict(zip(entrance.data, data, strict=True))
 
@@ -181,15 +197,14 @@ def _as_held_out(target: Any, call: Call, rows: Any) -> Any:
     return next(one for one in numbers if one is not None and one.size == len(rows) > 1)
 
 
-def _value(argument: Any, target: Any, problem: AnyProblem, held_out: list[Any]) -> Any:
-    if isinstance(argument, KernelFunction):
-        return _kernel(target, argument)
+def _value(argument: Any, problem: AnyProblem, held_out: list[Any]) -> Any:
     return copy.deepcopy(argument.of(problem, held_out) if isinstance(argument, Derived) else argument)
 
 
-def _kernel(target: Any, wanted: KernelFunction) -> Any:
+def _kernel(target: Any, wanted: KernelFunction, seen: Observation) -> Any:
     def ours(A: Any, B: Any) -> Any:
         """Takes two vectors, two matrices or one of each."""
+        seen.used_ours = True
         A, B = np.asarray(A, dtype=float), np.asarray(B, dtype=float)
         return wanted.ours(np.atleast_2d(A), np.atleast_2d(B)).reshape(A.shape[:-1] + B.shape[:-1])[()]
 

@@ -1,8 +1,9 @@
 """The numbers that a trained target holds, each under a name."""
 
 import inspect
+import sys
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..arrays import Array, dense
 from . import names
 
 COUNT = ".count"  # ends the name of the field that counts a list of models
+MONITOR = 4  # an id that no debugger, profiler or coverage tool has
 MAX_FIELD = 1_000_000  # numbers
 
 
@@ -22,6 +24,24 @@ def fields_of(model: Any, parts: dict[str, Any]) -> Iterator[tuple[str, Array]]:
     for name, value in list(found.items()):
         found |= {f"{name}.{key}": inner for key, inner in _attributes(value)} if name != "result" else {}
     return ((name, array) for name, value in found.items() if (array := numbers_in(value)) is not None)
+
+
+@contextmanager
+def last_locals(function: Any) -> Iterator[dict[str, Any]]:
+    """The function's local variables, once it has returned. Nothing else is slowed down."""
+    found, events = dict[str, Any](), sys.monitoring.events
+    if (code := getattr(function, "__code__", None)) is None:
+        yield found
+        return
+    sys.monitoring.use_tool_id(MONITOR, __name__)
+    sys.monitoring.register_callback(
+        MONITOR, events.PY_RETURN, lambda *_: found.update(sys._getframe(1).f_locals)
+    )
+    sys.monitoring.set_local_events(MONITOR, code, events.PY_RETURN)
+    try:
+        yield found
+    finally:
+        sys.monitoring.free_tool_id(MONITOR)
 
 
 def _of_two_classes(value: Any) -> Iterator[tuple[str, Any]]:

@@ -53,6 +53,8 @@ def find_spec(signature: Signature, options: Options, probe: Prober) -> Spec:
         spec = replace(spec, origins=spec.origins | {"sign of b": "assumed"})
     spec = _with_kernels(spec, signature, given, probe)
     spec = _with_intercept(spec, given, probe)
+    if spec.entrance.shows_locals:
+        spec = spec.knowing("observed", "it returns no model, so its local variables were judged")
     if "labels" not in given and spec.input.labels[0] == -1 and _says_zero_for_negative(spec, probes):
         other = "it is trained on −1 and 1, but predicts 0 and 1; if that is meant, pass --map labels=-1,1"
         spec = replace(spec, unsettled=(*spec.unsettled, other))
@@ -89,7 +91,10 @@ def _with_kernels(spec: Spec, signature: Signature, given: dict[str, str], probe
         raise InputError(_why_none(spec, probe))
     reading = found["linear"].reading if "linear" in found else None
     unseen = reading and not reading.methods and not (reading.shown and reading.shown.w)
-    if unseen and not has_choice and "kernel" not in given and (curved := kernels.written_in(signature)):
+    curved = unseen and not has_choice and "kernel" not in given and kernels.written_in(signature)
+    if curved and (use := _kernel(spec, signature, given, probe, curved, None)):
+        found = {curved: use}
+    elif curved and not matching.holds_gram(probe.ordinary(replace(spec, kernels=found))):
         settings = "--map gamma=VALUE" if curved == "rbf" else "--map degree=2 --map coef0=1"
         raise InputError(
             f"it gives only α, and its code mentions a {curved} kernel that no prediction confirms; pass "
@@ -132,9 +137,11 @@ def _kernel(
     known: Parameters | None,
 ) -> KernelUse | None:
     """A use of this kernel that its behaviour confirms; else one that it names, for the cases to judge."""
-    named_only, timeouts = None, probe.timeouts
+    named_only, plausible, timeouts = None, None, probe.timeouts
     for use in sorted(kernels.uses(spec, signature, given, kind), key=lambda one: not one.named):
-        if probe.timeouts > timeouts or (named_only and not use.named):  # a guess must not stand in for it
+        if probe.timeouts > timeouts or (
+            (plausible or named_only) and not use.named
+        ):  # a guess must not stand in for it
             break
         probes = probe.ordinary(trying := replace(spec, kernels={kind: use}))
         if not (ran := [one for one in probes if not one.seen.error]):
@@ -148,9 +155,15 @@ def _kernel(
         reading = matching.read(ran, given, known, any_scale=spec.kind == "perceptron")
         if not reading.methods and reading.shown and reading.shown.b in matching.ENDS and "b" not in given:
             reading = replace(reading, shown=_with_end(trying, reading.shown, probe))
-        follows = bool(reading.methods) and bool(reading.shown or matching.follows_kernel(reading, ran))
-        if follows:
+        if KernelFunction(None) in use.choice.values() and not all(one.seen.used_ours for one in ran):
+            continue
+        if reading.shown and (reading.methods or (kind != "linear" and matching.holds_gram(ran))):
             return replace(use, reading=reading)
+        if reading.methods and matching.follows_kernel(reading, ran):
+            if not reading.claimed:
+                return replace(use, reading=reading)
+            # Polynomials of one degree span the same functions, so its α may fit another of them.
+            plausible = plausible or replace(use, reading=reading)
         # With no word for it, only a w says that the kernel is linear.
         stated = (
             kind != "linear" or use.choice or not reading.methods or (reading.claimed and reading.claimed.w)
@@ -162,7 +175,7 @@ def _kernel(
         known_by_us |= not reading.methods and bool(reading.shown and reading.shown.w)  # so it is linear
         if (use.named or known_by_us) and stated and (reading.shown or reading.methods) and not readable:
             named_only = replace(use, reading=reading)
-    return named_only
+    return plausible or named_only
 
 
 def _with_end(spec: Spec, parameters: Parameters, probe: Prober) -> Parameters:

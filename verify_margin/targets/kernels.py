@@ -109,6 +109,8 @@ def _choices(
                 if isinstance(word, str) and word[:1] != "_" and names.kernel_kind(word) == kind
             }
         )
+        if kind == "linear" and value is None and not known:
+            yield {}, spec, False
         for word in (
             sorted(known, key=lambda word: (word != value, word not in _USUAL_WORDS[kind]))
             or _USUAL_WORDS[kind]
@@ -181,6 +183,7 @@ def _formulas(holder: Spec, given: dict[str, str], kind: str, numbers: list[floa
             guesses = [
                 *product([width] if width else [], WIDTH_RULES),
                 *product(numbers, list(WIDTH_RULES)[:3]),
+                ("auto", "gamma"),
             ]
             yield from (one for value, rule in guesses for one in use({"gamma": value}, rule, False))
     else:

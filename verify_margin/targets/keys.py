@@ -1,4 +1,4 @@
-"""An argument that is a dict stands for its keys: `settings["C"]` is the argument `settings.C`."""
+"""An argument stands for the settings in it: `settings["C"]` or `settings.C` is the argument `settings.C`."""
 
 import ast
 import inspect
@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from . import locating
+from . import locating, names
 
 
 def keys_read(function: Any, argument: str) -> list[str]:
@@ -17,11 +17,18 @@ def keys_read(function: Any, argument: str) -> list[str]:
     return _keys(inner, argument) if inspect.isfunction(inner) else []
 
 
+class Settings(dict[str, Any]):
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+
 def packed(arguments: dict[str, Any]) -> dict[str, Any]:
     found: dict[str, Any] = {}
     for name, value in arguments.items():
         holder, _, key = name.partition(".")
-        found[holder] = found.get(holder, {}) | {key: value} if key else value
+        found[holder] = Settings(found.get(holder, {}) | {key: value}) if key else value
     return found
 
 
@@ -39,6 +46,14 @@ def _keys(function: Any, argument: str) -> list[str]:
         if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant)
         if isinstance(node.slice.value, str) and ast.unparse(node.value) in holders
     ]
+    attributes = [
+        (node.attr, isinstance(node.ctx, ast.Store))
+        for node in nodes
+        if isinstance(node, ast.Attribute)
+        and ast.unparse(node.value) in holders
+        and not hasattr(dict, node.attr)
+    ]
+    uses += attributes if names.first([argument], names.HOLDER) else []
     return [key for key in dict(uses) if (key, True) not in uses]
 
 
@@ -59,4 +74,4 @@ def _module_of(function: Any) -> list[ast.AST]:
     for one in dict.fromkeys(filter(inspect.isfunction, [function, *functions(function.__globals__)])):
         with suppress(OSError, SyntaxError):
             nodes += ast.walk(ast.parse(textwrap.dedent(inspect.getsource(one))))
-    return [node for node in nodes if isinstance(node, ast.Assign | ast.Subscript)]
+    return [node for node in nodes if isinstance(node, ast.Assign | ast.Subscript | ast.Attribute)]

@@ -13,7 +13,7 @@ from ..scalings import SCALINGS
 from ..solution import Solution
 from . import names
 from .multipliers import AlphaField, UnreadableError, layouts, signs_of
-from .reading import Parameters, Probe, Reading
+from .reading import IN_F, Parameters, Probe, Reading
 
 ENDS = ("last", "first")
 
@@ -39,7 +39,9 @@ def read(probes: list[Probe], given: dict[str, str], known: Parameters | None, *
         for unit, sign, one in product(units, (1, -1, 0), named)
         if one.w or (sign >= 0 and not unit)
     ]
-    for one in (*variants, *nameless):
+    # A b that is worked out in each prediction is in no attribute.
+    unkept = [replace(one, b=IN_F) for one in named if reading.valued and one.b in (None, "Σαy")]
+    for one in (*variants, *unkept * ("b" not in given), *nameless):
         if found := _reproducing(one, reading, probes):
             is_unit = not (any_scale or found.valued) and all(_is_unit(s) for s in _solutions(one, probes))
             return reading if is_unit else _with_alpha(_with_w(found, named, probes), probes, given)
@@ -134,6 +136,14 @@ def follows_kernel(reading: Reading, probes: list[Probe]) -> bool:
     return True
 
 
+def holds_gram(probes: list[Probe]) -> bool:
+    """Whether it keeps the kernel's matrix, with or without the labels' signs."""
+    return all(
+        any(one.shape == gram.shape and np.allclose(np.abs(one), gram, 1e-5) for one in seen.fields.values())
+        for gram, seen in ((np.abs(call.problem.gram()), seen) for call, seen in probes)
+    )
+
+
 def _options(given: str | None, patterns: str, fitting: list[str], named: bool) -> list[str]:
     if given:
         return [name for name in fitting if name == given.lstrip("-")]
@@ -207,9 +217,9 @@ def _disagreement(parameters: Parameters, reading: Reading, probes: list[Probe])
             clear = np.abs(ours) >= 1e-6 * np.abs(ours).max()
             errors.append(np.mean(((ours > 0) != (theirs > 0)) & clear) if clear.mean() > 0.5 else 1.0)
         else:
-            errors.append(
-                np.maximum(np.abs(ours - theirs).mean() / (np.abs(theirs).mean() + 1e-300) - 1e-3, 0)
-            )
+            drift = 0.0 if solution.alpha is None else abs(solution.alpha @ signs_of(call.problem))
+            error = np.abs(ours - theirs).mean() - drift * (drift < 0.01)  # it shows under the kernel x·z + 1
+            errors.append(np.maximum(error / (np.abs(theirs).mean() + 1e-300) - 1e-3, 0))
     return float(np.nan_to_num(np.mean(errors), nan=1e9)) if errors else np.inf
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 COST = "c cost cparam cvalue penalty box(constraint)? regulari[sz]ation"
-LAMBDA = r"lambda(?!s)\w* lb (lam|lmb|lbd)[bda]*(param|val|value|reg)? l2\w* weightdecay reg(?!ress)\w*"
+LAMBDA = r"lambda(?!s)\w* lb (lam|lmb|lbd)[bda]*(param|val|value|reg)? l2\w* weightdecay mu reg(?!ress)\w*"
 SWITCHES = {"(is|use)?soft(margin)?": True, "(is|use)?hard(margin)? (normali|standardi)[sz]e scale": False}
 KERNEL = "kern(el|al)?(type|name|function|func|fn|str|method|option)? ktype"
 GAMMA = "(rbf|kernel)?gamma"
@@ -44,6 +44,8 @@ SETTINGS = " ".join(
     [COST, LAMBDA, KERNEL, GAMMA, SIGMA, STEPS, TOLERANCE, STEP_SIZE, BATCH, N_FEATURES, N_ROWS, N_CLASSES]
 )
 
+HOLDER = r"args \w*(config|cfg|opts?|options|params|parameters|settings)"
+
 FIT = "fit train solve optimi[sz]e learn"
 MAY_FIT = r"\w*(fit|train|solve|optimi|learn|smo|sgd|descent|pegasos|perceptron|pla|svm|loop|routine)\w* run"
 LOAD = r"(set|load|feed|add|init\w*|input)\w*(data|train\w*|samples)"
@@ -53,7 +55,10 @@ PREDICT = (
     r"\w*predict(?!\w*(prob|acc|score))\w*"
 )
 
-W = "w weights? coef weightvector theta coefficients normal beta ws wvec \\w*weights?\\w*"
+W = (
+    "w weights? coef weightvector theta coefficients normal beta ws wvec "
+    r"\w*weights?\w* (best|final)?w(bar|hat|star|opt|best|cur)\w*"
+)
 B = "b bias intercept offset rho w0 theta0 threshold b0 beta0 \\w*(bias|intercept)\\w*"
 ALPHA = r"alphas? dualcoef \w*multipliers a lambdas duals? (sv|support)coef \w*(alpha|lagr|multiplier)\w*"
 SUPPORT = "(support|sv)(vectors?|s|x)? x(sv|support) (support|sv)(vector)?(indices|idx|index|mask)"

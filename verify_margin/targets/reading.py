@@ -11,6 +11,8 @@ from ..solution import Solution
 from .driving import Call, Observation
 from .multipliers import AlphaField, AmbiguousRowError, signs_of, sized
 
+IN_F = "what its decision values add"
+
 
 class Probe(NamedTuple):
     call: Call
@@ -22,7 +24,7 @@ class Parameters:
     """Which fields hold w, b and α."""
 
     w: str | None = None
-    b: str | None = None  # a field; "first" or "last" of w; or "Σαy", as when 1 is added to the kernel
+    b: str | None = None  # a field; "first" or "last" of w; "Σαy", as when 1 is added to the kernel; or IN_F
     b_sign: int = 1
     alpha: AlphaField | None = None
     sign: int = 1  # of the whole function; 0 if the first row's label is the positive one, as in LIBSVM
@@ -36,7 +38,8 @@ class Parameters:
     def solution(self, call: Call, seen: Observation) -> Solution:
         problem, fields, X = call.problem, seen.fields, dense(call.problem.X)
         sign, folded = self.sign or signs_of(problem)[0], self.b in ("first", "last")
-        w, b = None, float(sized(fields, self.b, 1)[0]) if self.b and self.b != "Σαy" and not folded else 0.0
+        kept = self.b and self.b not in ("Σαy", IN_F) and not folded
+        w, b = None, float(sized(fields, str(self.b), 1)[0]) if kept else 0.0
         if self.w:
             w = sized(fields, self.w, problem.n_features + folded)
             w, b = (w[1:], w[0]) if self.b == "first" else (w[:-1], w[-1]) if self.b == "last" else (w, b)
@@ -59,6 +62,9 @@ class Parameters:
                 else (0, *(sign * w))
             )
             w, b = np.array(axes) - origin, b + origin
+        if self.b == IN_F:
+            values = next(iter(seen.outputs.values()))
+            b = float(np.median(values - problem.decision_function(Solution(w, 0.0, alpha), seen.points)))
         return Solution(w, b, alpha)
 
     def _moved(self, X: Array, points: Array) -> Array:

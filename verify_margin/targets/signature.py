@@ -9,7 +9,7 @@ import textwrap
 from annotationlib import Format
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
 from types import CodeType, FunctionType, ModuleType
@@ -21,6 +21,7 @@ from .arguments import is_known
 from .keys import keys_read
 
 REQUIRED, OBJECT = "<required>", "<object>"  # stand-ins for values that are not plain
+ATTRIBUTES = "<attributes>"  # in place of a method that takes the data: its caller sets them
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Entrance:
     data: tuple[str, ...]  # the names of X and y, or of one table, or "problem"
     data_method: str | None  # the one that takes them, if they come before training: __init__, or another
     parameters: dict[str, Any]  # the other arguments, with their defaults
+    shows_locals: bool = False  # for a function that returns no model
 
 
 @dataclass(frozen=True)
@@ -125,6 +127,12 @@ def _entrances(target: Any, method: str | None, declared: dict[str, Any]) -> lis
                     Entrance(name, data, taker, {key: every[key] for key in every if key not in data})
                 )
                 break
+    if not found and is_class and likely:
+        used = getattr(getattr(getattr(target, likely[0]), "__code__", None), "co_names", ())
+        if data := _named_data(dict.fromkeys(used)):
+            found.append(Entrance(likely[0], data, ATTRIBUTES, made | _of_method(target, likely[0])))
+    if found and inspect.isfunction(target):
+        found.append(replace(found[0], shows_locals=True))
     if not found:
         others = [name for name in others if name not in likely]
         option = (
@@ -142,7 +150,8 @@ def _of_method(target: Any, name: str) -> dict[str, Any]:
 def _named_data(parameters: dict[str, Any]) -> tuple[str, ...]:
     if list(parameters)[:1] == ["problem"]:
         return ("problem",)
-    rows = names.first(parameters, names.ROWS) or names.first(list(parameters)[:1], names.GRAM)
+    grams = [name for index, name in enumerate(parameters) if name != "k" or not index]  # k is often a count
+    rows = names.first(parameters, names.ROWS) or names.first(grams, names.GRAM)
     labels = names.first((name for name in parameters if name != "T"), names.LABELS)  # T counts steps
     return (rows, labels) if rows and labels and parameters[labels] in (REQUIRED, None) else ()
 
