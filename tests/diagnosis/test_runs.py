@@ -43,13 +43,24 @@ def test_a_wrong_kernel_is_not_also_a_mismatch_of_predictions():
     assert check(Rooted).causes == ["wrong-kernel"]
 
 
-def test_an_unknown_cause_gets_a_clue_and_a_case_that_shows_it():
+def test_a_w_that_is_not_that_of_its_alpha():
     def fit(X, y, C):
         found = vm.smo(vm.Problem(X, y, C))
         return replace(found, w=X.T @ found.alpha + 1)
 
-    report = check(fit, examples=20)
-    assert (report.causes, "how w is built" in " ".join(str(report).split())) == ([], True)
+    assert check(fit, examples=20).causes == ["wrong-w"]
+
+
+def test_an_alpha_that_leaves_its_bounds():
+    def fit(X, y, C):
+        found = vm.smo(vm.Problem(X, y, C))
+        return {"alpha": found.alpha + C * (np.arange(len(y)) % 2), "b": found.b}
+
+    assert check(fit, examples=20).causes == ["infeasible-alpha"]
+
+
+def test_a_solver_that_never_moves():
+    assert check(lambda X, y, C: (np.zeros(X.shape[1]), 0.0), examples=10).causes == ["never-moves"]
 
 
 def test_a_perceptron_that_never_leaves_zero():

@@ -29,6 +29,7 @@ _WHY_NOT = {
     **dict.fromkeys(RELATIONS, "no case that it got right could be changed so"),
 }
 _WHATEVER_THE_SETTINGS = {"wrong-step", "wrong-intercept", "predict-mismatch"}
+_OF_ANY_NUMBERS = {"wrong-step", "unexplained", "infeasible-alpha", "never-moves"}
 _SEVERITY = {"skipped": 0, "pass": 1, "approximate": 2, "inconclusive": 3, "fail": 4}
 
 
@@ -78,7 +79,7 @@ def _doubt(run: Campaign) -> str:
         values = " and ".join(f"{name}={value!r}" for name, value in guesses.items())
         return f"{values} was a guess; pass {' '.join(f'--param {name}=VALUE' for name in guesses)}"
     placed = run.spec and next(iter(run.spec.kernels.values())).reading.unconfirmed_alpha
-    explained = {one.id for each in run.explanations for one in each.causes} - {"wrong-step", "unexplained"}
+    explained = {one.id for each in run.explanations for one in each.causes} - _OF_ANY_NUMBERS
     solved = any(one.status == "pass" and one.problem.n_rows > 3 for one in run.outcomes)  # not by chance
     if placed and not (explained or solved or "alpha" in run.plan.options.mapping):
         return f"nothing confirms that {placed} is α; if it is, pass --map alpha={placed}"

@@ -60,7 +60,7 @@ KNOWN = SIZES | {
 UNKNOWN: dict[str, tuple[Any, ...]] = {
     "n m": (Derived.ROWS, Derived.FEATURES),
     "d": (Derived.FEATURES,),
-    "alpha": (0.01, Derived.ALPHA),
+    "alpha": (0.004, Derived.ALPHA),  # unlike the others, so that a λ is not taken for a rate
     r"\w*": (0.01, 100, None),
 }
 

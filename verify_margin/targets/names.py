@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 COST = "c cost cparam cvalue penalty box(constraint)? regulari[sz]ation"
-LAMBDA = r"lambda(?!s)\w* lb (lam|lmb|lbd)[bda]*(param|val|value|reg)? l2\w* weightdecay mu reg(?!ress)\w*"
+LAMBDA = r"lambda(?!s)\w* lb (lam|lmb|lbd)[bda]*(param|val|value|reg)? l2\w* weightdecay reg(?!ress)\w*"
 SWITCHES = {"(is|use)?soft(margin)?": True, "(is|use)?hard(margin)? (normali|standardi)[sz]e scale": False}
 KERNEL = "kern(el|al)?(type|name|function|func|fn|str|method|option)? ktype"
 GAMMA = "(rbf|kernel)?gamma"

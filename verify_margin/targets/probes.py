@@ -14,6 +14,7 @@ from ..family import MulticlassProblem, OneClassProblem, RegressionProblem
 from ..problem import AnyProblem, Problem
 from ..scalings import SCALINGS
 from .driving import Call, Observation
+from .multipliers import signs_of
 from .reading import Probe
 from .spec import Spec
 
@@ -123,6 +124,7 @@ class Prober:
             repr((call.entrance, call.arguments, call.input, most_lines, told)),
             problem.kind,
             problem.X.tobytes(),
+            signs_of(problem).tobytes(),
             told and told.describe(),
         )
         if key not in self.done:
