@@ -151,6 +151,7 @@ def _wrong_answers(
     if 2 * len(readable) < len(group):
         causes = diagnose_labels([outcome for outcome in group if not outcome.solution])
         causes = causes or ([cause("not-converged", gain)] if (gain := improves(group)) else [])
+        causes = causes or _only_under_a_kernel(group, outcomes)
         return Explanation("wrong", causes, group)
     diagnosis, typical = diagnose_mixture([outcome.failure for outcome in readable], lambda: improves(group))
     if diagnosis.ids[:1] in ([], ["not-converged"]) and (causes := _one_kernel(group, outcomes)):
@@ -207,6 +208,13 @@ def _one_kernel(group: list[Outcome], outcomes: list[Outcome]) -> list[Cause]:
         cause("wrong-kernel", f"The {name} kernel fails, and it predicts with another formula there.")
         for name in names[:1]
     ]
+
+
+def _only_under_a_kernel(group: list[Outcome], outcomes: list[Outcome]) -> list[Cause]:
+    tried, failed = (Counter(one.problem.kernel.name for one in each) for each in (outcomes, group))
+    names = [name for name in failed if 2 * failed[name] > tried[name]] if not failed["linear"] else []
+    words = "It is right under the linear kernel, and wrong in most cases under the {} kernel."
+    return [cause("wrong-kernel", words.format(name)) for name in names[: bool(tried["linear"])]]
 
 
 def _without_an_answer(symptom: str, group: list[Outcome]) -> Explanation:

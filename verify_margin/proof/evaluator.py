@@ -37,7 +37,7 @@ class Evaluator:
         dual = self.dual
         limits = np.minimum(dual.upper, dual.unit * dual.inverse_ridge)[dual.used]
         least = min([float(limits.min()), *np.abs(dual.totals if dual.share else [])])
-        return NEGLIGIBLE * min(least, dual.unit / (self.radius * self.radius + dual.lift))
+        return NEGLIGIBLE * min(least, dual.unit / (self.radius * self.radius + dual.lift or 1.0))
 
     @cached_property
     def reach(self) -> float:

@@ -62,7 +62,7 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
             ) is None:
                 idle.append(entrance)
             else:
-                score = min(score, POOR) if _is_lucky(attempt, probe) else score
+                score = min(score, POOR - 0.03) if _is_lucky(attempt, probe) else score
                 best = max(best or (score, attempt), (score, attempt), key=lambda pair: pair[0])
                 if score >= 1:
                     return _with_least_rows(attempt, probe)
@@ -279,7 +279,7 @@ def _why_not(troubles: list[tuple[Spec, Observation]], signature: Signature) -> 
     spec, seen = min(
         troubles,
         key=lambda pair: (
-            bool(pair[0].entrance.method) and not names.first([pair[0].entrance.method or ""], names.FIT),
+            not names.first([pair[0].entrance.method or ""], names.FIT),
             pair[1].trouble != "",
             not pair[1].error.startswith(UNLOADED),
             pair[1].trouble == "unsupported",

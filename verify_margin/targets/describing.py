@@ -85,7 +85,9 @@ def describe(
 ) -> Spec:
     """`attributes` are the numbers that a fitted object was seen to hold whatever the data."""
     given, parameters = options.mapping, entrance.parameters
-    kind = options.kind or kind_of(signature.lineage, parameters | signature.chosen, entrance.data)
+    kind = options.kind or kind_of(
+        (*signature.lineage, entrance.method or ""), parameters | signature.chosen, entrance.data
+    )
     kind = "svm" if kind == "multiclass" else kind  # until its behaviour shows one objective for all classes
     supplied: dict[str, bool] = {}
     for patterns, on in names.SWITCHES.items():  # with which it solves the problem as it is given

@@ -56,6 +56,7 @@ def signs_of(problem: AnyProblem) -> Array:
 def layouts(name: str, problem: AnyProblem, fields: dict[str, Array]) -> Iterator[AlphaField]:
     """The ways in which this field could hold α, the likeliest first."""
     values = fields[name].ravel()
+    fields = {other: one for other, one in fields.items() if "−" not in other}  # not our differences
     alike = [other for other in fields if other != name and fields[other].size == values.size]
     labels = [
         other

@@ -47,7 +47,10 @@ SETTINGS = " ".join(
 HOLDER = r"args \w*(config|cfg|opts?|options|params|parameters|settings)"
 
 FIT = "fit train solve optimi[sz]e learn"
-MAY_FIT = r"\w*(fit|train|solve|optimi|learn|smo|sgd|descent|pegasos|perceptron|pla|svm|loop|routine)\w* run"
+MAY_FIT = (
+    r"\w*(fit|train)\w*(perceptron|svm)\w* "
+    r"\w*(fit|train|solve|optimi|learn|smo|sgd|descent|pegasos|perceptron|pla|svm|loop|routine)\w* run"
+)
 LOAD = r"(set|load|feed|add|init\w*|input)\w*(data|train\w*|samples)"
 DECISION = "decision(function|values?)? project netinput"
 PREDICT = (

@@ -37,6 +37,8 @@ def _computed(flow: Flow, X: Array, value: Array) -> list[int]:
         for time in times
         if flow.values[time].size in sizes and among(value, flow.values[time], 1e-9).all()
     ]
+    # What we hand back to a function that predicts has lost its history.
+    holders = [time for time in holders if flow.writes[flow.copies(time)[-1]].reads] or holders
     if not holders or (times is predicting.model and len(holders) > 1):
         return []
     time = min(holders, key=lambda time: (flow.values[time].size, -time))

@@ -88,11 +88,14 @@ def _limits_of_b(rows: Rows, last: PairStep, b: float) -> list[str]:
 
 
 def _ran_out(flow: Flow, steps: list[PairStep], left: PairStep) -> bool:
-    """Did a `for` loop end while steps were still being taken?"""
+    """Did a `for` loop end, or a count reach its limit, while steps were still being taken?"""
     first, last, end = steps[0].times[0], steps[-1].times[-1], left.times[0]
     went_on = np.abs(left.before - steps[-1].after).max() > FLOOR  # beyond the steps that were watched
     is_late = end < flow.cut and end - last < (end - first) / 4
-    return flow.code(end).startswith("for") and bool(went_on or is_late)
+    read = flow.numbers(flow.sources([end, *flow.writes[end].guards[-1:]], hops=1))
+    counts = [flow.values[time][0] for time in read if flow.is_whole(time) and flow.values[time][0] > 1]
+    at_limit = len(set(counts)) < len(counts) and not _counted_idle_passes(flow, first, end)
+    return (flow.code(end).startswith("for") or at_limit) and bool(went_on or is_late)
 
 
 def _counted_idle_passes(flow: Flow, start: int, end: int) -> bool:
