@@ -29,7 +29,7 @@ def dense(X: Matrix) -> Array:
 
 def squared_norms(X: Matrix) -> Array:
     """‖x‖² of each row."""
-    return np.asarray(X.multiply(X).sum(axis=1) if is_sparse(X) else np.einsum("ij,ij->i", X, X))
+    return np.asarray(X.power(2).sum(axis=1) if is_sparse(X) else np.einsum("ij,ij->i", X, X))
 
 
 def append_columns(X: Matrix, *columns: Array) -> Matrix:

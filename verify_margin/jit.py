@@ -5,6 +5,8 @@ from collections.abc import Callable
 from typing import Any, cast
 
 import numba
+from llvmlite import ir
+from numba.extending import lower_builtin, type_callable
 
 EPS = sys.float_info.epsilon
 
@@ -24,3 +26,20 @@ def jit[Compiled: Callable[..., Any]](function: Compiled) -> Compiled:
 def inlined[Compiled: Callable[..., Any]](function: Compiled) -> Compiled:
     """For a small function that only compiled code calls."""
     return cast(Compiled, numba.njit(forceinline=True, **_OPTIONS)(function))
+
+
+def prefetch(array: Any, index: Any) -> None:
+    """In compiled code, ask the processor for array[index] ahead of its use. It changes no result."""
+
+
+def _emit_prefetch(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+    data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+    address, word = builder.gep(data, [arguments[1]]), ir.IntType(32)
+    address = builder.bitcast(address, ir.IntType(8).as_pointer())
+    kind = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+    hint = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+    builder.call(hint, [address, word(0), word(3), word(1)])  # for reading, into every cache, as data
+
+
+type_callable(prefetch)(lambda _: lambda array, index: numba.void)
+lower_builtin(prefetch, numba.types.Array, numba.types.Integer)(_emit_prefetch)

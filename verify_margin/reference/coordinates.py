@@ -14,10 +14,13 @@ import numpy as np
 
 from .. import progress
 from ..arrays import Array, Indices
-from ..jit import jit
+from ..jit import inlined, jit, prefetch
 from ..proof.evaluator import Evaluator
 
 PASSES = 300  # readings of all the rows, after which the problem is one for Newton's method
+AHEAD = (
+    6  # rows that are on their way from memory. In a random order, waiting for each takes most of the time.
+)
 
 
 def ascend(
@@ -47,7 +50,7 @@ def ascend(
     random, active, bar, recheck, work = np.random.default_rng(0), rows, np.inf, 0.1, 0
     while work < PASSES * len(beta):
         progress.advance("Sweeping the rows", work // len(beta))
-        active, work = random.permutation(active), work + len(active) + 200
+        active, work = random.permutation(active), work + len(active) + len(beta) // 100 + 200
         worst, kept = _sweep(X.data, columns, X.indptr, active, vectors, beta, w, lift, bar)
         excess = beta.sum() - price * w[-1]
         w[-1] += lift * excess
@@ -75,21 +78,33 @@ def _sweep(
 ) -> tuple[float, int]:
     """The worst residual, and how many rows are kept: those that are not held at a bound by over `bar`."""
     worst, kept = 0.0, 0
-    for i in active:
+    for position, i in enumerate(active):
+        if position + 2 * AHEAD < len(active):
+            later = active[position + 2 * AHEAD]
+            prefetch(starts, later)
+            prefetch(beta, later)
+            prefetch(vectors, 5 * later)
+            _fetch_row(values, columns, starts, active[position + AHEAD])
         low, high, target, ridge, curvature = vectors[i]
-        x, where = values[starts[i] : starts[i + 1]], columns[starts[i] : starts[i + 1]]
-        f = w[-1]
-        for k in range(len(x)):
-            f += x[k] * w[where[k]]
+        f, entries = w[-1], range(np.uintp(starts[i]), np.uintp(starts[i + 1]))
+        for k in entries:
+            f += values[k] * w[columns[k]]
         slope = target - f - ridge * beta[i]
         held = beta[i] == (high if slope > 0 else low)
         if not held and curvature > 0:
             best = min(max(beta[i] + slope / curvature, low), high)
             step, beta[i], worst = best - beta[i], best, max(worst, abs(slope))
-            for k in range(len(x)):
-                w[where[k]] += step * x[k]
+            for k in entries:
+                w[columns[k]] += step * values[k]
             w[-1] += step * lift
         if not held or abs(slope) <= bar:
             active[kept] = i
             kept += 1
     return worst, kept
+
+
+@inlined
+def _fetch_row(values: Array, columns: Indices, starts: Indices, i: int) -> None:
+    for k in range(starts[i], starts[i + 1], 8):  # one in each line of the cache
+        prefetch(values, k)
+        prefetch(columns, k)

@@ -11,7 +11,7 @@ from ..dual import Dual
 from ..errors import UndecidedError
 from ..proof.bound import steadied
 from ..proof.evaluator import Evaluator
-from .multipliers import maximise_within, power_of_two
+from .multipliers import GOAL, maximise_within, power_of_two
 from .textbook import factor, run
 
 SMALL_ROWS = 300
@@ -135,7 +135,8 @@ def from_newton(evaluator: Evaluator, start: Array | None = None, spare: float =
     if not evaluator.in_range:
         return None
     target = dual.target - dual.level + dual.sign * spare
-    beta = maximise_within(evaluator, dual.low, dual.high, target, dual.ridge, start)
+    goal = GOAL if start is None else GOAL / 1000
+    beta = maximise_within(evaluator, dual.low, dual.high, target, dual.ridge, start, goal)
     return beta if np.isfinite(beta).all() else None
 
 

@@ -11,6 +11,7 @@ from .projected import Groups, Projected
 from .spaces import space_of
 
 WIDE = 1500
+GOAL = 2e-7
 
 
 def maximise_within(
@@ -20,20 +21,17 @@ def maximise_within(
     target: Array,
     ridge: Array,
     start: Array | None = None,
-    goal: float = 5e-7,
+    goal: float = GOAL,
 ) -> Array:
     """The β within these limits that best fits f to `target`. With the dual's own, that is its optimum.
 
-    A `start` near the answer saves most of the work. On text, the search may end at a KKT residual of `goal`,
-    or at a thousandth of that from a start.
+    A `start` near the answer saves most of the work. On text, the search may end at a KKT residual of `goal`.
     """
     dual, unit = evaluator.dual, power_of_two(evaluator.dual.unit)
     if is_like_text(evaluator):
         from .coordinates import ascend
 
-        start, reached = ascend(
-            evaluator, low, high, target, ridge, start, goal if start is None else goal / 1000
-        )
+        start, reached = ascend(evaluator, low, high, target, ridge, start, goal)
         if reached:
             return start
     movable = low < high
