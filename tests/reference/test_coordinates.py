@@ -35,3 +35,11 @@ def test_text_is_solved_with_a_proof_and_its_models_are_judged():
     vm.check_model(model, X, y).assert_passed()
     model.coef_ *= 1.02
     assert vm.check_model(model, X, y).status == "fail"
+
+
+@pytest.mark.parametrize("loss", ["hinge", "squared_hinge"])
+def test_a_text_model_passes_near_the_tolerance_of_its_training(loss):
+    X, y = text(2000, 5000)
+    for trained_to in (1e-2, 1e-4, 1e-7):
+        model = LinearSVC(loss=loss, dual=True, tol=trained_to, max_iter=10**5, random_state=0).fit(X, y)
+        vm.check_model(model, X, y, tol=2 * trained_to).assert_passed()

@@ -101,7 +101,7 @@ def is_optimal(problem: AnyProblem, answer: Solution, tol: float = DEFAULT_TOL) 
         residuals, _, own = _of_own_alpha(function, answer, None)
         if _fails(residuals, tol):
             return False
-        found = own if own and own.residual.value <= tol else witness.fitted(function, 0.99 * tol)
+        found = own if own and own.residual.value <= tol else witness.fitted(function, 0.99 * tol, tol)
         return found is not None and found.residual.value <= tol
 
 

@@ -14,7 +14,7 @@ import numpy as np
 from ..arrays import Array
 from ..dual import Dual
 from ..proof.rows import EPS
-from ..reference.multipliers import maximise_within
+from ..reference.multipliers import is_like_text, maximise_within
 from . import kkt
 from .function import DecisionFunction, implied
 from .verdict import Residual
@@ -54,7 +54,7 @@ def balanced(function: DecisionFunction, source: str, beta: Array, other: Decisi
     return witness(function, source, beta, other)
 
 
-def fitted(function: DecisionFunction, band: float) -> Witness | None:
+def fitted(function: DecisionFunction, band: float, tol: float, start: Array | None = None) -> Witness | None:
     """min ‖w − Σβᵢφ(xᵢ)‖ over the β that leave no score beyond `band`, which needs only the values of f."""
     evaluator, dual = function.evaluator, function.dual
     if ruled_out(function, band) or not np.isfinite(function.f).all():
@@ -64,7 +64,8 @@ def fitted(function: DecisionFunction, band: float) -> Witness | None:
         return None
     values = function.values if dual.balanced else function.f
     values = values - dual.level if function.norm is None else values  # decision values hold b
-    beta = maximise_within(evaluator, low, high, values, np.zeros(len(low)), goal=band / 300)
+    goal = min(band / 10, max(band, tol) / 300)  # finest where the verdict hangs on it
+    beta = maximise_within(evaluator, low, high, values, np.zeros(len(low)), start, goal)
     return balanced(function, "the multipliers that fit best", beta, implied(evaluator, beta))
 
 
@@ -73,13 +74,16 @@ def searched(function: DecisionFunction, known: float, tol: float) -> Iterator[W
 
     The bands tried do not depend on `tol`, which only says whether the search can end at a factor of 2.
     """
-    below, above, band = 0.0, known, 1e-9
+    below, above, band, start = 0.0, known, 1e-9, None
+    if is_text := is_like_text(function.evaluator):  # each fit is like training, and each digit costs as much
+        band, start = 0.99 * FINE, function.dual.pull(function.placed)
     for _ in range(20):
         settled = above <= max(FINE, 2 * below) or below >= COARSE
         if (settled and not below < tol < above) or above <= 1.01 * below:
             return
-        if found := fitted(function, band):
+        if found := fitted(function, band, tol, start):
             yield found
+            start = found.beta if is_text else None
             above = min(above, found.residual.most)
         below = below if found and found.residual.most <= 1.002 * band else band
         band = min(max(math.sqrt(below * above), above / 8), max(USUAL, 4 * below))
