@@ -290,3 +290,17 @@ def test_a_kernel_matrix_given_in_float32_can_pass():
 def test_full_data_in_sparse_storage_is_proved_as_tightly():
     problem = vm.Problem(csr_array(X + 1e6), y, 1, vm.kernels.RBF(0.5))
     assert vm.solve(problem).width <= 1e-7
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+@pytest.mark.parametrize("intercept", ["free", "penalised"])
+def test_alpha_out_of_bounds_is_not_blamed_on_rounding(kernel, intercept):
+    random = np.random.default_rng(1)
+    rows = random.normal(size=(30, 2))
+    pose = partial(
+        vm.Problem, rows, rows[:, 0] + random.normal(size=30) > 0, kernel=kernel, intercept=intercept
+    )
+    other = vm.solve(pose(C=2))
+    verdict = examine(pose(C=1), vm.Solution(other.w, other.b, other.alpha))
+    assert verdict.failed("alpha-bounds")
+    assert not [check.name for check in verdict.checks if "float64" in check.note]

@@ -127,7 +127,7 @@ def _verdict(
     if answer.alpha is None:
         residuals = _without_alpha(function, borrowed)
     residuals["optimality"], undecided = _optimality(function, best, shift, truth, sharp, tol)
-    if refuted and not optimum:
+    if refuted and (undecided or not optimum):  # no other witness was sought
         residuals["optimality"], undecided = "its own α already fails", ""
 
     beta = None if answer.alpha is None else dual.beta_of(answer.alpha)
