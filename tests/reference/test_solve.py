@@ -162,3 +162,17 @@ def test_newton_reaches_a_large_c_on_large_features():
     X = random.normal([800, 33_000], [500, 13_000], (4000, 2))
     evaluator = Evaluator(vm.Problem(X, X[:, 0] + 300 * random.normal(size=4000) > 1900, C=1000).dual)
     assert prove_bound(evaluator, from_newton(evaluator), 0).width <= 1e-7
+
+
+def test_a_hard_rbf_margin_is_given_up_at_once_only_if_it_is_too_thin_to_bound():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(700, 2))
+    noisy, tasks = X[:, 0] + random.normal(size=700) > 0, set()
+    with (
+        progress.sent_to(lambda task, *_: tasks.add(task)),
+        pytest.raises(vm.UndecidedError, match="pass a C"),
+    ):
+        vm.solve(vm.Problem(X, noisy, kernel="rbf"))
+    assert "Refining the multipliers" not in tasks
+    vm.solve(vm.Problem(X, X[:, 0] > 0, kernel="rbf")).certificate.verify()
+    vm.solve(vm.Problem(X, noisy, kernel=vm.kernels.RBF(300))).certificate.verify()

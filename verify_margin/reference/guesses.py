@@ -129,6 +129,16 @@ def from_hulls(evaluator: Evaluator, rows: Indices | None = None) -> Array | Non
     return guess
 
 
+def most_mixed(evaluator: Evaluator) -> Indices:
+    """Under an RBF kernel: the few rows around the place where both classes are densest."""
+    dual, rows = evaluator.dual, np.flatnonzero(evaluator.dual.used)
+    near = evaluator.block(rows[:: 1 + len(rows) // SMALL_ROWS], rows)
+    sides = dual.sign[rows] > 0, dual.sign[rows] < 0
+    narrow = near**16  # a kernel a quarter as wide
+    densest = near[np.minimum(*(narrow @ side for side in sides)).argmax()]
+    return rows[_least(-densest, np.arange(len(rows)), SMALL_ROWS)]
+
+
 def from_newton(evaluator: Evaluator, start: Array | None = None, spare: float = 0.0) -> Array | None:
     """Newton's multipliers, from nothing or from a guess, with each target to be cleared by `spare`."""
     dual = evaluator.dual

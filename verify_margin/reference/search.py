@@ -25,7 +25,7 @@ from ..proof.exact import (
     rational,
 )
 from ..threads import own_threads
-from .guesses import SMALL_ROWS, from_newton
+from .guesses import SMALL_ROWS, from_hulls, from_newton, most_mixed
 from .optimum import DualOptimum
 from .pivoting import Ray, pivot
 
@@ -42,6 +42,7 @@ def search(evaluator: Evaluator, guesses: Iterable[Array | None]) -> DualOptimum
     best: DualOptimum | None = None
     last = np.zeros(dual.n_variables)
     with own_threads(dual.n_rows), np.errstate(all="ignore"):  # the proofs guard against overflow
+        guesses = () if _is_too_thin(evaluator) else guesses
         for last in (guess for guess in guesses if guess is not None):
             if exact := _exactly(evaluator, last, EXACT_BUDGET):
                 return exact
@@ -64,6 +65,20 @@ def search(evaluator: Evaluator, guesses: Iterable[Array | None]) -> DualOptimum
         "the problem is too ill-conditioned for a proof within the limits; scale the features, or "
         + ("pass a C" if dual.is_hard else "lower C" if dual.target.any() else "raise nu")
     )
+
+
+def _is_too_thin(evaluator: Evaluator) -> bool:
+    """Whether a few rows show a hard RBF margin to be too thin for any bound. It has no exact proof.
+
+    The optimum's Σα is at least (Σα)²/‖w‖² for any feasible α, and f is known only to eps times that.
+    """
+    dual = evaluator.dual
+    if not (dual.is_hard and isinstance(dual.kernel, kernels.RBF) and evaluator.in_range):
+        return False
+    if dual.n_rows <= 2 * SMALL_ROWS or (beta := from_hulls(evaluator, most_mixed(evaluator))) is None:
+        return False
+    norm = evaluator.expand(beta).norm_high + max(1, dual.constant) * abs(beta.sum())
+    return bool(evaluator.eps * np.abs(beta).sum() ** 2 > WIDEST * norm**2)
 
 
 def _exactly(evaluator: Evaluator, beta: Array, budget: float) -> DualOptimum | Ray | None:
