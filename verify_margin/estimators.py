@@ -17,7 +17,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from . import kernels
-from .arrays import Array, Indices, Matrix, dense, is_sparse
+from .arrays import Array, Indices, Matrix, dense, frozen, is_sparse
 from .errors import InputError
 from .family import OneClassProblem, RegressionProblem
 from .inputs import as_matrix, as_weights
@@ -162,7 +162,7 @@ class SVC(svm.SVC):  # type: ignore[misc]
         if not has_weight.all():
             return Solution(b=1 if has_weight[1] else -1, alpha=np.zeros(len(rows)), iterations=0)
         if len(rows) < X.shape[0]:
-            X = X[rows][:, rows] if self.kernel == "precomputed" else X[rows]
+            X = X[rows][:, rows] if self.kernel == "precomputed" else frozen(X[rows])  # so, not copied again
         return _solve(self, Problem(X, is_first, self.C, _kernel(self), weight))
 
     def decision_function(self, X: Any) -> Array:

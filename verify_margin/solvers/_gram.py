@@ -124,10 +124,9 @@ class VariableGram(Gram):
         return VariableGram(self.by_row.subset(kept), self.dual, owners * self.dual.per_row + columns)
 
     def whole(self) -> Array:
-        dual, rows = self.dual, self.places // self.dual.per_row
-        return (self.by_row.whole()[rows[:, None], rows] + dual.lift) * dual.coupling(
-            self.places, self.places
-        )
+        dual, own = self.dual, np.arange(self.dual.per_row)
+        rows, columns = np.divmod(self.places.astype(np.uintp), dual.per_row)
+        return _coupled(self.by_row.whole(), dual.lift, dual.coupling(own, own), rows, columns)
 
     def combine(self, rows: Indices, weights: Array) -> Array:
         beta = np.zeros(self.by_row.size * self.dual.per_row)
@@ -185,6 +184,16 @@ class _AnyGram(Gram):
         if np.abs(K - K.T).max() > 1e-4 * np.abs(K).max():
             raise InputError("the kernel matrix is not symmetric; make k(x, z) equal k(z, x)")
         return K
+
+
+@jit
+def _coupled(K: Array, lift: float, coupling: Array, rows: Indices, columns: Indices) -> Array:
+    """Q[s, t] = (k(x of s, x of t) + lift) ⟨output of s, output of t⟩"""
+    Q = np.empty((len(rows), len(rows)))
+    for s in range(len(rows)):
+        for t in range(len(rows)):
+            Q[s, t] = (K[rows[s], rows[t]] + lift) * coupling[columns[s], columns[t]]
+    return Q
 
 
 @jit
