@@ -46,10 +46,12 @@ def unpacked(raw: bytes, limit: int) -> bytes:
     if not re.match(rb"\x1f\x8b|BZh\d1AY&SY", raw):
         return raw
     with opening("a compressed file"), (bz2.open if raw[:1] == b"B" else gzip.open)(io.BytesIO(raw)) as file:
-        content: bytes = file.read(limit + 1)
-    if len(content) > limit:
+        content = io.BytesIO()  # one read would reserve all of the limit
+        while content.tell() <= limit and (part := file.read(1 << 22)):
+            content.write(part)
+    if content.tell() > limit:
         raise InputError(f"it unpacks to more than the limit of {limit / 1e6:,.0f} MB; use fewer rows")
-    return content
+    return content.getvalue()
 
 
 def is_npz(raw: bytes) -> bool:

@@ -70,6 +70,8 @@ class Grid:
 def without_empty_rows(cells: pl.DataFrame, lines: Indices) -> tuple[pl.DataFrame, Indices]:
     blank = pl.all().fill_null("").str.strip_chars().is_in(["", END])
     suspects = cells[:, :2].select(pl.all_horizontal(blank)).to_series().arg_true()
+    if suspects.is_empty():
+        return cells, lines
     empty = suspects.filter(cells[suspects].select(pl.all_horizontal(blank)).to_series())
     kept = pl.repeat(True, len(cells), eager=True).scatter(empty, False)
     return cells.filter(kept), lines[kept.to_numpy()]

@@ -60,12 +60,15 @@ class _Shape:
         sample = [row for row in self.rows[-20:] if any(map(is_number, row.cells))]
         if not sample:
             raise InputError("it has no rows of numbers; give each row numeric features and a label")
-        widths = Counter(len(row.cells) for row in sample[::-1] for cell in row.cells if is_number(cell))
+        marked = [(row, list(map(is_number, row.cells))) for row in sample]
+        widths = Counter[int]()
+        for row, marks in marked[::-1]:
+            widths[len(row.cells)] += sum(marks)
         self.width = widths.most_common(1)[0][0]
         sample = [row for row in sample if len(row.cells) == self.width]
         self.filled = sorted(len(row.filled) for row in sample)[len(sample) // 2]
-        columns = zip(*(row.cells for row in sample if len(row.filled) >= self.filled), strict=True)
-        self.numeric = [c for c, cells in enumerate(columns) if 2 * sum(map(is_number, cells)) >= len(cells)]
+        full = [marks for row, marks in marked if len(marks) == self.width and len(row.filled) >= self.filled]
+        self.numeric = [c for c, marks in enumerate(zip(*full, strict=True)) if 2 * sum(marks) >= len(marks)]
 
     def below(self, row: Row, column: int) -> list[str]:
         return [one.cells[column] for one in self.rows if one.line > row.line and column < len(one.cells)]
