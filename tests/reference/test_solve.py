@@ -10,7 +10,7 @@ from tests.samples import clouds, lines, problem_of
 from verify_margin import progress
 from verify_margin.proof.bound import prove_bound
 from verify_margin.proof.evaluator import Evaluator
-from verify_margin.reference.guesses import from_newton
+from verify_margin.reference.guesses import from_newton, from_sample
 from verify_margin.reference.search import search
 
 WORKED = [
@@ -176,3 +176,9 @@ def test_a_hard_rbf_margin_is_given_up_at_once_only_if_it_is_too_thin_to_bound()
     assert "Refining the multipliers" not in tasks
     vm.solve(vm.Problem(X, X[:, 0] > 0, kernel="rbf")).certificate.verify()
     vm.solve(vm.Problem(X, noisy, kernel=vm.kernels.RBF(300))).certificate.verify()
+
+
+def test_a_sample_finds_the_optimum_of_one_class_under_a_kernel():
+    problem = vm.OneClassProblem(np.random.default_rng(0).normal(size=(2100, 5)), 0.3, "rbf")
+    evaluator = Evaluator(problem.dual)
+    assert prove_bound(evaluator, from_sample(evaluator), 0.0).width <= 1e-7

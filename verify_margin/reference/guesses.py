@@ -23,16 +23,14 @@ def in_turn(evaluator: Evaluator) -> Iterator[Array | None]:
     n, hard = dual.n_variables, dual.is_hard
     width = min(dual.n_rows, dual.n_features if dual.is_linear else n) * dual.n_outputs
     small = n * width <= 5000 and n <= SMALL_ROWS
+    tall = dual.is_margin and n > max(30_000, 500 * width)
+    # In one class every row starts alike, so Newton's method would factor the whole kernel matrix.
+    crowded = dual.share and dual.per_row == 1 and not dual.is_linear and n > 2000
     if small:
         yield from_cvxpy(evaluator)
     elif hard and dual.is_linear and dual.n_features <= 100:
         yield from_working_set(evaluator)
-    elif (
-        n > max(30_000, 500 * width)
-        and dual.is_margin
-        and np.isfinite(dual.upper).all()
-        and evaluator.in_range
-    ):
+    elif (tall or crowded) and np.isfinite(dual.upper).all() and evaluator.in_range:
         yield from_sample(evaluator)
     if hard and small:
         yield from_hulls(evaluator)
@@ -151,7 +149,7 @@ def from_newton(evaluator: Evaluator, start: Array | None = None, spare: float =
 
 
 def from_sample(evaluator: Evaluator) -> Array | None:
-    """For a tall linear problem with a box: a sample shows which rows are far from the margin."""
+    """For many rows with a box: a sample shows which rows are far from the margin."""
     dual = evaluator.dual
     n = dual.n_rows
     rows = np.union1d(
@@ -167,8 +165,10 @@ def from_sample(evaluator: Evaluator) -> Array | None:
         near[_least(np.abs(excess), np.arange(n), len(rows) << doublings)] = True
         low, high = np.where(near, dual.low, beta), np.where(near, dual.high, beta)
         beta = maximise_within(evaluator, low, high, dual.target, dual.ridge)
-        if not (~near & dual.used & ((_excess(evaluator, beta, dual) < 0) != (beta != 0))).any():
+        after = _excess(evaluator, beta, dual)
+        if not len(wrong := np.flatnonzero(~near & dual.used & ((after < 0) != (beta != 0)))):
             return beta
+        near[_least(-np.abs(after), wrong, len(rows))] = True
     return None
 
 

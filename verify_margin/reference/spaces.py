@@ -262,11 +262,20 @@ class Tall:
             (weights, (groups, np.arange(len(free)))), shape=(groups.max(initial=0) + 1, len(free))
         )
         Z = self.X[free]
-        means = dense(sums[np.unique(groups)] @ Z)
-        return _solve(sigma * (dense(Z.T @ Z) - means.T @ means), np.ones(len(gap)), gap)
+        means = sums[np.unique(groups)] @ Z
+        return _solve(sigma * (_squared(Z) - _squared(means)), np.ones(len(gap)), gap)
 
     def sharpest(self, free: int) -> float:
         return 1e9 / (self.scale * math.sqrt(free + 10))
+
+
+def _squared(Z: Matrix) -> Array:
+    """ZᵀZ. Unless Z is very sparse, dense products are quicker."""
+    n, d = Z.shape
+    if 25 * Z.size < n * d:
+        return dense(Z.T @ Z)
+    parts = (dense(Z[part]) for part in blocks(n, d, 1 << 20))
+    return sum((part.T @ part for part in parts), np.zeros((d, d)))
 
 
 def _centred(values: Array, groups: Indices) -> Array:
