@@ -3,20 +3,25 @@
 import os
 import platform
 import sys
+import time
 
-from . import paths, solvers
+from . import paths, scale, solvers
 from .harness import table
 
 GROUPS = {
     "solve": paths.solve_races,
     "text": paths.text_races,
+    "free_text": paths.free_text_races,
     "smo": solvers.smo_races,
+    "regression": solvers.regression_races,
+    "one_class": solvers.one_class_races,
     "perceptron": solvers.perceptron_races,
     "estimators": solvers.estimator_races,
     "check_model": paths.model_races,
     "failing_model": paths.failing_model_races,
     "check_solver": paths.solver_check_races,
     "read": paths.reading_races,
+    "scale": scale.scale_races,
     "commands": paths.command_races,
 }
 
@@ -25,5 +30,7 @@ if unknown := set(sys.argv[1:]) - GROUPS.keys():
 print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
 for name in sys.argv[1:] or GROUPS:
     print(f"\n### {name}\n")
+    start = time.perf_counter()
     for line in table(GROUPS[name]()):
         print(line, flush=True)
+    print(f"{name} took {time.perf_counter() - start:.0f} s", file=sys.stderr)

@@ -59,6 +59,19 @@ def ten_prices(rows: int) -> Data:
     return X, frame["price"].to_numpy().argsort().argsort() * 10 // rows
 
 
+def amounts(package: str, name: str, target: str, rows: int) -> Data:
+    """The standardised numeric columns of an R data set, with one of them as the target."""
+    frame = r_table(package, name).drop(columns="rownames").dropna().sample(rows, random_state=0)
+    X = preprocessing.scale(frame.select_dtypes("number").drop(columns=target))
+    return X, preprocessing.scale(frame[target].astype(float))
+
+
+def waves(rows: int, features: int, seed: int = 0) -> Data:
+    """Friedman's first regression problem, standardised."""
+    X, y = datasets.make_friedman1(rows, features, noise=1.0, random_state=seed)
+    return preprocessing.scale(X), preprocessing.scale(y)
+
+
 TEN_CLASSES: dict[str, Callable[[], Data]] = {
     "MNIST 5,000 × 784": partial(mnist, 10),
     "clusters 5,000 × 30": partial(ten_clusters, 5_000, 30),

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from statistics import geometric_mean
 from typing import Any
 
-BUDGET = 2.0  # seconds of repeats for each runner; the best time counts
+BUDGET = 0.5  # seconds of repeats for each runner; the best time counts
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,10 @@ class Race:
     traced: bool = True  # whether our memory is in this process, where it can be traced
 
 
-def timed(run: Callable[[], Any]) -> tuple[float, Any]:
-    """At least two runs unless the first is long, so that imports and compilation are left out."""
+def timed(run: Callable[[], Any], is_warm: bool) -> tuple[float, Any]:
+    """Unless it `is_warm`, at least two runs, so that imports and compilation are left out."""
     best, spent, runs = math.inf, 0.0, 0
-    while spent < BUDGET or (runs < 2 and spent < 5 * BUDGET):
+    while spent < BUDGET or runs < 2 - is_warm:
         start = time.perf_counter()
         answer = run()
         seconds = time.perf_counter() - start
@@ -50,12 +50,12 @@ def table(races: Iterable[Race]) -> Iterator[str]:
     ratios = defaultdict(list)
     for race in races:
         (_, ours), *peers = race.runners.items()
-        seconds, answer = timed(ours)
+        seconds, answer = timed(ours, is_warm=False)
         if flaw := race.flaw(answer):
             raise SystemExit(f"our answer is wrong on {race.name}: {flaw}")
         cells = []
         for name, run in peers:
-            theirs, answer = timed(run)
+            theirs, answer = timed(run, is_warm=name in ratios)
             flaw = race.flaw(answer)
             ratios[name].append(theirs / seconds)
             cells.append(

@@ -15,9 +15,11 @@ import numpy as np
 from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from sklearn.datasets import make_circles, make_moons
 from sklearn.svm import SVC, LinearSVC
 
 import verify_margin as vm
+from verify_margin import estimators
 from verify_margin.formats.data import read_data
 
 from .data import TEN_CLASSES, clusters, documents, flights, loans, mnist, noisy_plane, separable, table
@@ -81,6 +83,23 @@ def solve_races() -> Iterator[Race]:
         problem = vm.Problem(*load(), **options)
         peers = {"CVXPY": partial(plain_cvxpy, problem)} if raced else {}
         yield Race(name, {"solve": partial(vm.solve, problem), **peers}, partial(not_proved, problem))
+    for name, (X, y) in [
+        ("3,000 × 2", noisy_plane(3_000, 2)),
+        ("moons 3,000 × 2", make_moons(3_000, noise=0.3, random_state=0)),
+        ("circles 3,000 × 2, held out", make_circles(3_000, noise=0.1, random_state=0)),
+    ]:
+        runners = {"solve": partial(gives_up, vm.Problem(X, y, kernel="rbf"))}
+        yield Race(
+            f"hard RBF on noise, to giving up, {name}", runners, lambda gave_up: "" if gave_up else "solved"
+        )
+
+
+def gives_up(problem: vm.Problem) -> bool:
+    try:
+        vm.solve(problem)
+    except vm.UndecidedError:
+        return True
+    return False
 
 
 def not_passed(answer: Any) -> str:
@@ -203,6 +222,28 @@ def command_races() -> Iterator[Race]:
             )
 
 
+def _text_flaw(problem: vm.Problem, answer: Any) -> str:
+    if isinstance(answer, vm.Report):
+        return not_passed(answer)
+    trained = isinstance(answer, LinearSVC)
+    return not_proved(problem, vm.Solution(answer.coef_, answer.intercept_) if trained else answer)
+
+
+def free_text_races() -> Iterator[Race]:
+    """CVXPY's time grows too fast for more rows. The model is an `SVC`, which has its α."""
+    for name, data in [
+        ("2,000 × 50,000", documents(2_000, 50_000)),
+        ("3,000 × 200,000, held out", documents(3_000, 200_000, 1)),
+    ]:
+        problem, model = vm.Problem(*data, 1.0), estimators.SVC(kernel="linear").fit(*data)
+        for verb, ours in [
+            ("solve", partial(vm.solve, problem)),
+            ("check_model", partial(vm.check_model, model, *data)),
+        ]:
+            runners = {"ours": ours, "CVXPY": partial(plain_cvxpy, problem)}
+            yield Race(f"`{verb}`, {name}", runners, partial(_text_flaw, problem))
+
+
 def text_races() -> Iterator[Race]:
     for rows, loss in product((2_000, 20_000, 100_000), ("hinge", "squared_hinge")):
         yield from _text_races(f"{rows:,} × 50,000, {loss.replace('_', ' ')}", documents(rows, 50_000), loss)
@@ -215,12 +256,7 @@ def _text_races(name: str, data: Any, loss: str) -> Iterator[Race]:
     def train() -> LinearSVC:
         return LinearSVC(dual=True, tol=1e-6, loss=loss, max_iter=100_000, random_state=0).fit(*data)
 
-    def flaw(answer: Any) -> str:
-        if isinstance(answer, vm.Report):
-            return "" if answer.passed else answer.summary
-        trained = isinstance(answer, LinearSVC)
-        return not_proved(problem, vm.Solution(answer.coef_, answer.intercept_) if trained else answer)
-
+    flaw = partial(_text_flaw, problem)
     yield Race(f"`solve`, {name}", {"ours": partial(vm.solve, problem), "LinearSVC": train}, flaw)
     yield Race(
         f"`check_model`, {name}", {"ours": partial(vm.check_model, train(), *data), "training": train}, flaw

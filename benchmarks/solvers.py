@@ -10,12 +10,25 @@ from typing import Any
 import numpy as np
 from sklearn import linear_model, svm
 
-from verify_margin import Problem, Solution, check_model, perceptron, smo
+from verify_margin import OneClassProblem, Problem, RegressionProblem, Solution, check_model, perceptron, smo
 from verify_margin.arrays import dense, is_sparse
 from verify_margin.checks import examine
 from verify_margin.estimators import SVC
+from verify_margin.problem import AnyProblem
 
-from .data import TEN_CLASSES, Data, clusters, documents, mnist, noisy_plane, shifted_digits, table
+from .data import (
+    TEN_CLASSES,
+    Data,
+    amounts,
+    clusters,
+    documents,
+    flights,
+    mnist,
+    noisy_plane,
+    shifted_digits,
+    table,
+    waves,
+)
 from .harness import Race
 
 TOL = 1e-3
@@ -33,21 +46,36 @@ SMO_DATA: dict[str, Callable[[], Data]] = {
     "CPS wages 15,000 × 3, held out": partial(table, "AER", "CPS1988", "parttime", "yes", 15_000),
     "clusters 8,000 × 100, held out": partial(clusters, 8_000, 100, seed=1),
 }
+REGRESSION_DATA: dict[str, Callable[[], Data]] = {
+    "diamond prices 10,000 × 6": partial(amounts, "ggplot2", "diamonds", "price", 10_000),
+    "Friedman 8,000 × 20": partial(waves, 8_000, 20),
+    "CPS wages 8,000 × 2, held out": partial(amounts, "AER", "CPS1988", "wage", 8_000),
+    "loan rates 8,000 × 16, held out": partial(amounts, "modeldata", "lending_club", "int_rate", 8_000),
+}
+ONE_CLASS_DATA: dict[str, Callable[[], Data]] = {
+    "MNIST 5,000 × 784": mnist,
+    "clusters 10,000 × 20": partial(clusters, 10_000, 20),
+    "shifted digits 8,985 × 64, held out": shifted_digits,
+    "flights 15,000 × 14, held out": partial(flights, 15_000),
+}
 TWO_CLASSES = ["MNIST 5,000 × 784", "clusters 10,000 × 20", "CPS wages 15,000 × 3, held out"]
 PERCEPTRON_DATA: dict[str, Callable[[], Data]] = {
     "noisy plane 200,000 × 50": partial(noisy_plane, 200_000, 50),
     "clusters 200,000 × 50": partial(clusters, 200_000, 50),
     "MNIST 5,000 × 784, held out": mnist,
     "sparse documents 100,000 × 5,000": partial(documents, 100_000, 5_000),
+    "sparse documents 40,000 × 200,000, held out": partial(documents, 40_000, 200_000, 1),
 }
 
 
-def run_svc(estimator: Any, problem: Problem) -> Solution:
+def run_estimator(estimator: Any, problem: AnyProblem) -> Solution:
+    """Its `tol` is absolute, and `smo`'s is in the problem's unit."""
     kernel = {"kernel": problem.kernel.name, **vars(problem.kernel)}
-    model = estimator(C=problem.C, tol=TOL, cache_size=CACHE_MB, **kernel).fit(problem.X, problem.y)
+    model = estimator(tol=TOL * problem.dual.unit, cache_size=CACHE_MB, **kernel)
+    model.fit(problem.X, getattr(problem, "y", None))
     alpha = np.zeros(problem.n_rows)
-    alpha[model.support_] = np.abs(dense(model.dual_coef_)).ravel()
-    return Solution(alpha=alpha, b=model.intercept_)
+    alpha[model.support_] = dense(model.dual_coef_).ravel()
+    return Solution(alpha=np.abs(alpha) if isinstance(problem, Problem) else alpha, b=model.intercept_)
 
 
 def run_sklearn_perceptron(problem: Problem) -> Solution:
@@ -56,7 +84,7 @@ def run_sklearn_perceptron(problem: Problem) -> Solution:
     return Solution(model.coef_, model.intercept_, iterations=model.n_iter_)
 
 
-def not_optimal(problem: Problem, solution: Solution) -> str:
+def not_optimal(problem: AnyProblem, solution: Solution) -> str:
     verdict = examine(problem, solution)
     return "" if verdict.status == "pass" else f"its residual is {verdict.residual:.2g}"
 
@@ -70,6 +98,12 @@ def not_the_textbook_run(problem: Problem, solution: Solution) -> str:
     return "" if ours > peer - 0.1 else f"an accuracy of {ours:.0%}"
 
 
+def smo_race(name: str, problem: AnyProblem, **peers: Any) -> Race:
+    runners: dict[str, Callable[[], Solution]] = {"smo": partial(smo, problem, tol=TOL, cache_mb=CACHE_MB)}
+    runners |= {peer: partial(run_estimator, estimator, problem) for peer, estimator in peers.items()}
+    return Race(name, runners, partial(not_optimal, problem))
+
+
 def smo_races() -> Iterator[Race]:
     from sklearnex.svm import SVC as OneDalSVC
 
@@ -77,12 +111,26 @@ def smo_races() -> Iterator[Race]:
         X, y = load()
         for kernel in ("linear", "rbf"):
             problem = Problem(X, y, C=1.0, kernel=kernel)
-            runners: dict[str, Callable[[], Solution]] = {
-                "smo": partial(smo, problem, tol=TOL, cache_mb=CACHE_MB),
-                "oneDAL": partial(run_svc, OneDalSVC, problem),
-                "LIBSVM": partial(run_svc, svm.SVC, problem),
-            }
-            yield Race(f"{kernel}, {name}", runners, partial(not_optimal, problem))
+            yield smo_race(f"{kernel}, {name}", problem, oneDAL=OneDalSVC, LIBSVM=svm.SVC)
+
+
+def regression_races() -> Iterator[Race]:
+    from sklearnex.svm import SVR as OneDalSVR
+
+    for name, load in REGRESSION_DATA.items():
+        X, y = load()
+        for kernel in ("linear", "rbf"):
+            problem = RegressionProblem(X, y, C=1.0, epsilon=0.1, kernel=kernel)
+            yield smo_race(f"{kernel}, {name}", problem, oneDAL=OneDalSVR)
+
+
+def one_class_races() -> Iterator[Race]:
+    """oneDAL has no such model."""
+    for name, load in ONE_CLASS_DATA.items():
+        X, _ = load()
+        for nu in (0.05, 0.5):
+            problem = OneClassProblem(X, nu, "rbf")
+            yield smo_race(f"ν = {nu}, {name}", problem, LIBSVM=partial(svm.OneClassSVM, nu=nu))
 
 
 def estimator_races() -> Iterator[Race]:
