@@ -23,8 +23,11 @@ class Ray:
 
 def pivot(dual: ExactDual, evaluator: Evaluator, guess: Array, budget: float) -> ExactFunction | Ray | None:
     """The optimum, or a ray, or None if the work would pass `budget` (see `step_cost`)."""
-    free = _independent_free_rows(evaluator, guess)
     support = np.flatnonzero(guess).tolist()
+    fewest = len(np.unique(evaluator.dual.group_of[evaluator.dual.free(guess)]))  # one from each group
+    if step_cost(evaluator, fewest, len(support)) > budget / 4:
+        return None
+    free = _independent_free_rows(evaluator, guess)
     if step_cost(evaluator, len(free), len(support)) > budget / 4:
         return None
     beta = {row: rational(float(guess[row])) for row in support}
