@@ -8,7 +8,6 @@ A sum of m products is then off by at most m·u·Σ|terms| to first order. EPS i
 """
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -64,7 +63,8 @@ class RowEvaluator:
             return
         dot = (self.terms + 8) * EPS
         with np.errstate(over="ignore"):
-            self.squares = np.concatenate([squared_norms(part) for part in self._parts()])
+            parts = [squared_norms(self.rows(block)) for block in blocks(n, self.terms)]
+            self.squares = np.concatenate(parts)
             radius = np.sqrt(self.squares) * (1 + dot) + 1e-150
             self.extent, reach = float(radius.max()), float(radius.max() ** 2)
             self.size, self.eps = radius, dot
@@ -90,10 +90,6 @@ class RowEvaluator:
     def rows(self, index: Selection) -> Matrix:
         X = self.X[index]
         return X if self.centre is None else X - self.centre
-
-    def _parts(self) -> Iterable[Matrix]:
-        """All the rows, a few at a time. Sparse ones need no centring, and a slice of them is a copy."""
-        return [self.X] if is_sparse(self.X) else map(self.rows, blocks(self.dual.n_rows, self.terms))
 
     def block(self, rows: Selection, columns: Selection) -> Array:
         """k(xᵢ, xⱼ) for these rows and columns. Centring changes only the linear kernel's values."""
@@ -145,7 +141,9 @@ class RowEvaluator:
 
     def apply(self, w: Array) -> tuple[Array, Array]:
         """w·(x − centre) at every row, and its error."""
-        values = np.concatenate([part @ w for part in self._parts()])
+        # Sparse rows need no centring, and a slice of them is a copy.
+        parts = [self.X] if is_sparse(self.X) else map(self.rows, blocks(self.dual.n_rows, self.terms))
+        values = np.concatenate([part @ w for part in parts])
         return values, self.eps * math.sqrt(w @ w) * self.size + UNDERFLOW
 
     def expand(self, beta: Array) -> Expansion:
