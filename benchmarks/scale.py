@@ -94,12 +94,12 @@ def flaw(answer: Any) -> str:
 def scale_races() -> Iterator[Race]:
     with tempfile.TemporaryDirectory() as folder:
         for name, jobs, rows in [
-            ("linear regression", partial(regression, "linear"), 5_000),
-            ("RBF regression", partial(regression, "rbf"), 400),
-            ("linear one class", partial(one_class, "linear"), 10_000),
-            ("RBF one class", partial(one_class, "rbf"), 600),
-            ("ten classes", multiclass, 1_000),
-            ("20 features", partial(data_files, folder), 20_000),
+            ("linear regression", partial(regression, "linear"), 3_000),
+            ("RBF regression", partial(regression, "rbf"), 300),
+            ("linear one class", partial(one_class, "linear"), 5_000),
+            ("RBF one class", partial(one_class, "rbf"), 500),
+            ("ten classes", multiclass, 600),
+            ("20 features", partial(data_files, folder), 10_000),
             ("RBF", partial(model_files, folder), 1_000),
         ]:
             usual, large = jobs(rows), jobs(10 * rows)
