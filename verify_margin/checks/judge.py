@@ -101,7 +101,7 @@ def is_optimal(problem: AnyProblem, answer: Solution, tol: float = DEFAULT_TOL) 
         residuals, _, own = _of_own_alpha(function, answer, None)
         if _fails(residuals, tol):
             return False
-        found = own if own and own.residual.value <= tol else witness.fitted(function, 0.99 * tol)
+        found = own if own and own.residual.value <= tol else witness.fitted(function, 0.99 * tol, tol)
         return found is not None and found.residual.value <= tol
 
 
@@ -127,7 +127,7 @@ def _verdict(
     if answer.alpha is None:
         residuals = _without_alpha(function, borrowed)
     residuals["optimality"], undecided = _optimality(function, best, shift, truth, sharp, tol)
-    if refuted and not optimum:
+    if refuted and (undecided or not optimum):  # no other witness was sought
         residuals["optimality"], undecided = "its own α already fails", ""
 
     beta = None if answer.alpha is None else dual.beta_of(answer.alpha)

@@ -141,8 +141,10 @@ class RowEvaluator:
 
     def apply(self, w: Array) -> tuple[Array, Array]:
         """w·(x − centre) at every row, and its error."""
-        parts = [self.rows(block) @ w for block in blocks(self.dual.n_rows, self.terms)]
-        return np.concatenate(parts), self.eps * math.sqrt(w @ w) * self.size + UNDERFLOW
+        # Sparse rows need no centring, and a slice of them is a copy.
+        parts = [self.X] if is_sparse(self.X) else map(self.rows, blocks(self.dual.n_rows, self.terms))
+        values = np.concatenate([part @ w for part in parts])
+        return values, self.eps * math.sqrt(w @ w) * self.size + UNDERFLOW
 
     def expand(self, beta: Array) -> Expansion:
         """Evaluate the function that has one coefficient for each row."""

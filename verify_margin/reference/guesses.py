@@ -11,7 +11,7 @@ from ..dual import Dual
 from ..errors import UndecidedError
 from ..proof.bound import steadied
 from ..proof.evaluator import Evaluator
-from .multipliers import maximise_within, power_of_two
+from .multipliers import GOAL, maximise_within, power_of_two
 from .textbook import factor, run
 
 SMALL_ROWS = 300
@@ -23,16 +23,14 @@ def in_turn(evaluator: Evaluator) -> Iterator[Array | None]:
     n, hard = dual.n_variables, dual.is_hard
     width = min(dual.n_rows, dual.n_features if dual.is_linear else n) * dual.n_outputs
     small = n * width <= 5000 and n <= SMALL_ROWS
+    tall = dual.is_margin and n > max(30_000, 500 * width)
+    # In one class every row starts alike, so Newton's method would factor the whole kernel matrix.
+    crowded = dual.share and dual.per_row == 1 and not dual.is_linear and n > 2000
     if small:
         yield from_cvxpy(evaluator)
     elif hard and dual.is_linear and dual.n_features <= 100:
         yield from_working_set(evaluator)
-    elif (
-        n > max(30_000, 500 * width)
-        and dual.is_margin
-        and np.isfinite(dual.upper).all()
-        and evaluator.in_range
-    ):
+    elif (tall or crowded) and np.isfinite(dual.upper).all() and evaluator.in_range:
         yield from_sample(evaluator)
     if hard and small:
         yield from_hulls(evaluator)
@@ -129,18 +127,29 @@ def from_hulls(evaluator: Evaluator, rows: Indices | None = None) -> Array | Non
     return guess
 
 
+def most_mixed(evaluator: Evaluator) -> Indices:
+    """Under an RBF kernel: the few rows around the place where both classes are densest."""
+    dual, rows = evaluator.dual, np.flatnonzero(evaluator.dual.used)
+    near = evaluator.block(rows[:: 1 + len(rows) // SMALL_ROWS], rows)
+    sides = dual.sign[rows] > 0, dual.sign[rows] < 0
+    narrow = near**16  # a kernel a quarter as wide
+    densest = near[np.minimum(*(narrow @ side for side in sides)).argmax()]
+    return rows[_least(-densest, np.arange(len(rows)), SMALL_ROWS)]
+
+
 def from_newton(evaluator: Evaluator, start: Array | None = None, spare: float = 0.0) -> Array | None:
     """Newton's multipliers, from nothing or from a guess, with each target to be cleared by `spare`."""
     dual = evaluator.dual
     if not evaluator.in_range:
         return None
     target = dual.target - dual.level + dual.sign * spare
-    beta = maximise_within(evaluator, dual.low, dual.high, target, dual.ridge, start)
+    goal = GOAL if start is None else GOAL / 1000
+    beta = maximise_within(evaluator, dual.low, dual.high, target, dual.ridge, start, goal)
     return beta if np.isfinite(beta).all() else None
 
 
 def from_sample(evaluator: Evaluator) -> Array | None:
-    """For a tall linear problem with a box: a sample shows which rows are far from the margin."""
+    """For many rows with a box: a sample shows which rows are far from the margin."""
     dual = evaluator.dual
     n = dual.n_rows
     rows = np.union1d(
@@ -156,8 +165,10 @@ def from_sample(evaluator: Evaluator) -> Array | None:
         near[_least(np.abs(excess), np.arange(n), len(rows) << doublings)] = True
         low, high = np.where(near, dual.low, beta), np.where(near, dual.high, beta)
         beta = maximise_within(evaluator, low, high, dual.target, dual.ridge)
-        if not (~near & dual.used & ((_excess(evaluator, beta, dual) < 0) != (beta != 0))).any():
+        after = _excess(evaluator, beta, dual)
+        if not len(wrong := np.flatnonzero(~near & dual.used & ((after < 0) != (beta != 0)))):
             return beta
+        near[_least(-np.abs(after), wrong, len(rows))] = True
     return None
 
 
