@@ -5,7 +5,7 @@ import platform
 import sys
 import time
 
-from . import paths, scale, solvers
+from . import checking, paths, scale, solvers
 from .harness import table
 
 GROUPS = {
@@ -20,6 +20,8 @@ GROUPS = {
     "check_model": paths.model_races,
     "failing_model": paths.failing_model_races,
     "check_solver": paths.solver_check_races,
+    "student": checking.student_races,
+    "marking": checking.marking_races,
     "read": paths.reading_races,
     "scale": scale.scale_races,
     "commands": paths.command_races,

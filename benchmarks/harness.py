@@ -18,6 +18,7 @@ class Race:
     runners: dict[str, Callable[[], Any]]  # ours first
     flaw: Callable[[Any], str]  # what is wrong with an answer, or ""
     traced: bool = True  # whether our memory is in this process, where it can be traced
+    is_long: bool = False  # so that one run is enough
 
 
 def timed(run: Callable[[], Any], is_warm: bool) -> tuple[float, Any]:
@@ -50,7 +51,7 @@ def table(races: Iterable[Race]) -> Iterator[str]:
     ratios = defaultdict(list)
     for race in races:
         (_, ours), *peers = race.runners.items()
-        seconds, answer = timed(ours, is_warm=False)
+        seconds, answer = timed(ours, is_warm=race.is_long)
         if flaw := race.flaw(answer):
             raise SystemExit(f"our answer is wrong on {race.name}: {flaw}")
         cells = []

@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -49,6 +51,7 @@ PROPERTIES = {
 }
 OWN_DATA = "your-data"
 MAX_STIFFNESS = 100  # C‖x‖² of a linear soft-margin case
+KEPT = 200  # the most problems of one family that are kept for the next run
 LARGE_C = 100  # a solver fixed above this is well-conditioned only on separable data
 
 # name: (positive rows, negative rows, C)
@@ -235,7 +238,10 @@ def _generated(spec: Spec, examples: int, seed: int) -> Iterator[Exercise]:
     shares = np.cumsum([0, *(share for share, _ in families.values())])
     counts = np.diff(np.round(shares / shares[-1] * examples).astype(int))
     for index, ((family, (_, strategy)), count) in enumerate(zip(families.items(), counts, strict=True)):
-        problems = _draw(strategy, int(count), seed * len(families) + index) if count else []
+        draw = _draw_once if count <= KEPT else _draw
+        problems = (
+            draw(_Family(repr(strategy), strategy), int(count), seed * len(families) + index) if count else []
+        )
         yield from _adapted(spec, ((family, problem) for problem in problems))
 
 
@@ -243,7 +249,13 @@ class _Enough(BaseException):
     """Not an Exception, so Hypothesis takes it for an interruption and not for a failure."""
 
 
-def _draw(strategy: Any, count: int, seed: int) -> list[AnyProblem]:
+@dataclass(frozen=True)
+class _Family:
+    description: str
+    strategy: Any = field(compare=False)
+
+
+def _draw(family: _Family, count: int, seed: int) -> list[AnyProblem]:
     """`count` different problems. Hypothesis repeats small ones, since many choices lead to each."""
     import hypothesis
 
@@ -258,7 +270,7 @@ def _draw(strategy: Any, count: int, seed: int) -> list[AnyProblem]:
         deadline=None,
         suppress_health_check=list(hypothesis.HealthCheck),
     )
-    @hypothesis.given(strategy)
+    @hypothesis.given(family.strategy)
     def collect(problem: AnyProblem) -> None:
         problems[
             tuple(one.tobytes() if hasattr(one, "tobytes") else one for one in problem.arguments.values())
@@ -269,3 +281,6 @@ def _draw(strategy: Any, count: int, seed: int) -> list[AnyProblem]:
     with suppress(_Enough):
         collect()
     return list(problems.values())
+
+
+_draw_once = lru_cache(64)(_draw)  # the submissions of a class all get the same cases
