@@ -182,3 +182,8 @@ def test_a_sample_finds_the_optimum_of_one_class_under_a_kernel():
     problem = vm.OneClassProblem(np.random.default_rng(0).normal(size=(2100, 5)), 0.3, "rbf")
     evaluator = Evaluator(problem.dual)
     assert prove_bound(evaluator, from_sample(evaluator), 0.0).width <= 1e-7
+
+
+def test_a_kernel_that_is_zero_everywhere():
+    problem = vm.Problem([[0.0], [0.0]], [1, -1], 1.0, vm.kernels.Polynomial(2, 1.0, 0.0))
+    assert vm.solve(problem).objective == 2

@@ -1,6 +1,7 @@
 """The line at fault, the verdict `approximate`, and advice that ends the loop."""
 
 import json
+import re
 from functools import partial
 
 import pytest
@@ -175,3 +176,71 @@ def test_only_its_budget_excuses_a_perceptron(scratch, old, new, status):
     source = base("perceptron")
     assert old in source
     assert check(written(scratch, source.replace(old, new)), examples=60).status == status
+
+
+def first_line(folder, source, **settings):
+    report = check(written(folder, source), **settings)
+    return report.status, report.causes[0], report.locations[0].code
+
+
+def test_the_line_that_makes_a_nan(scratch):
+    source = base("dual_qp").replace("if free.any():", "if True:")
+    assert first_line(scratch, source) == ("fail", "not-finite", "self.b = residual[free].mean()")
+
+
+def test_a_b_that_is_spoilt_after_right_steps(scratch):
+    spoilt = "b = np.mean((y - X @ ((alpha * y) @ X))[alpha > 0])"
+    source = re.sub(r"\n    return ", f"\n    {spoilt}\n    return ", base("simplified_smo"))
+    assert first_line(scratch, source) == ("fail", "wrong-intercept", spoilt)
+
+
+POCKET = """import numpy as np
+class PocketPerceptron:
+    def fit(self, X, y):
+        X = np.c_[np.ones(len(y)), X]
+        w, fewest = np.zeros(X.shape[1]), len(y) + 1
+        for _ in range(2000):
+            wrong = np.flatnonzero(np.sign(X @ w) != y)
+            if len(wrong) < fewest:
+                self.w, fewest = w.copy(), len(wrong)
+            if not len(wrong):
+                break
+            i = np.random.choice(wrong)
+            w += y[i] * X[i]
+
+    def decision_function(self, X):
+        return X @ self.w[1:] + self.w[0]
+"""
+
+
+def test_a_pocket_must_keep_its_best_weights(scratch):
+    check(written(scratch, POCKET)).assert_passed()
+    source = POCKET.replace("< fewest", "!= fewest")
+    assert first_line(scratch, source, failures="saved") == ("fail", "wrong-step", "if len(wrong) != fewest:")
+    assert vm.replay(next((scratch / "saved").iterdir())).status == "fail"
+
+
+def test_where_a_descent_that_cannot_be_watched_heads(scratch):
+    source = """import numpy as np
+def fit(X, y, C, steps=300):
+    X, w, speed = np.c_[X, np.ones(len(y))], np.zeros(X.shape[1] + 1), 0
+    for t in range(1, steps + 1):
+        speed = 0.5 * speed + w - C * (y * (y * (X @ w) < 1)) @ X
+        w = w - speed / (t + 10)
+    return w
+"""
+    assert check(written(scratch, source)).causes == ["penalised-intercept"]
+
+
+def test_an_smo_that_never_ends_is_run_with_fewer_steps(scratch):
+    source = base("pair_smo").replace("alpha[j] -= y[j] * step", "alpha[j] += y[j] * step")
+    source = source.replace("gap < self.tol", "False")
+    assert check(written(scratch, source), timeout=1).status == "fail"
+    right = check(written(scratch, base("pair_smo").replace("break", "continue")), timeout=1, examples=1)
+    assert (right.status, "--param max_iter=2000" in right.summary) == ("inconclusive", True)
+
+
+def test_the_report_does_not_depend_on_the_number_of_workers(scratch):
+    target = written(scratch, DESCENT.replace("steps=150", "steps=2000"))
+    one, three = (check(target, jobs=jobs) for jobs in (1, 3))
+    assert (one.summary, one.trials, one.explanations) == (three.summary, three.trials, three.explanations)

@@ -313,3 +313,138 @@ def test_annotations_that_only_a_type_checker_can_read(scratch):
         "    return model.coef_[0], model.intercept_[0]\n"
     )
     vm.check_solver("typed.py", examples=5, envelope=False).assert_passed()
+
+
+def test_a_b_that_only_its_decision_values_hold():
+    class Recomputes:
+        def fit(self, X, y):
+            self.w, self.centre = means(X, y)[0], (X[y > 0].mean(axis=0) + X[y < 0].mean(axis=0)) / 2
+
+        def decision_function(self, X):
+            return (X - self.centre) @ self.w
+
+    assert answer(Recomputes).b == pytest.approx(means(PROBLEM.X, PROBLEM.y)[1])
+
+
+def test_a_kernel_is_confirmed_by_the_matrix_that_it_keeps():
+    def fit(X, y, C):
+        K = np.exp(-((X[:, None] - X) ** 2).sum(axis=2) / X.shape[1])
+        found = vm.smo(vm.Problem(K, y, C, kernel="precomputed"))
+        alpha, b = found.alpha, found.b
+        return alpha, b
+
+    assert {name: use.fixed for name, use in mapped(fit).kernels.items()} == {"rbf": {"gamma": "auto"}}
+
+
+def test_local_variables_count_only_where_it_returns_no_model():
+    def scores(X, y):
+        w, b = means(X, y)
+        return np.mean(np.sign(X @ w + b) == y)
+
+    def spoils(X, y):
+        w, b = means(X, y)
+        return -w, b
+
+    assert (reading(scores), "local variables" in mapped(scores).caveats[0]) == (
+        "w = local.w; b = local.b",
+        True,
+    )
+    assert "local" not in reading(spoils)
+
+
+def test_data_that_its_caller_puts_in_attributes():
+    class Preset:
+        def fit(self):
+            self.w, self.b = means(self.X_train, self.y_train)
+
+    assert reading(Preset) == "w = w; b = b"
+
+
+def test_settings_in_an_object_and_a_matrix_beside_the_rows():
+    def fit(X, y, K, args):
+        return K.shape[0] / len(y) * args.C * means(X, y)[0], args.C * means(X, y)[1]
+
+    spec = mapped(fit)
+    assert (spec.cost.parameter, spec.guesses) == ("args.C", {})
+
+
+def test_our_kernel_stands_in_only_if_it_is_called():
+    class Ignores:
+        def __init__(self, kernel=None):
+            pass
+
+        def fit(self, X, y):
+            self.alpha, self.b = np.ones(len(y)), 0.5
+
+    assert list(mapped(Ignores).kernels) == ["linear"]
+
+
+def test_a_polynomial_that_takes_no_gamma_beside_an_rbf_that_does():
+    class Kernels:
+        def __init__(self, kernel="rbf", gamma=1.0, degree=3, coef=1.0):
+            self.k = {
+                "rbf": vm.kernels.RBF(gamma),
+                "poly": vm.kernels.Polynomial(degree, 1.0, coef),
+            }[kernel]
+
+        def fit(self, X, y):
+            found = vm.smo(vm.Problem(X, y, 1.0, self.k))
+            self.X, self.y, self.alpha, self.b = X, y, found.alpha, found.b
+
+        def decision_function(self, X):
+            return self.k(X, self.X) @ (self.alpha * self.y) + self.b
+
+    use = mapped(Kernels).kernels["polynomial"]
+    assert (use.fixed, use.reading.claimed) == ({"gamma": 1.0}, None)
+
+
+@pytest.mark.parametrize(("signs", "negative"), [(lambda y: y, -1), (lambda y: np.where(y == 0, -1, 1), 0)])
+def test_the_labels_of_a_solver_that_gets_its_rows_wrong(signs, negative):
+    def fit(X, y):
+        return signs(y) @ X / 1000, signs(y).sum() / 10
+
+    assert mapped(fit).input.labels[0] == negative
+
+
+def test_a_word_without_which_it_gives_up():
+    class Scheduled(Means):
+        def fit(self, X, y, schedule):
+            self.w, self.b = np.zeros(X.shape[1]), 0.0
+            if schedule == "falling":
+                self.w, self.b = means(X, y)
+
+    assert mapped(Scheduled).filled == {"schedule": "falling"}
+
+
+def test_steps_that_we_choose_are_few_enough_to_be_quick():
+    def fit(X, y, epochs):
+        for _ in range(epochs * 300):
+            pass
+        return means(X, y)
+
+    assert mapped(fit).filled == {"epochs": 100}
+
+
+def test_one_that_predicts_other_labels_than_it_needs_is_unsettled():
+    class Mixed(Means):
+        def fit(self, X, y):
+            self.w, self.b = y @ (X - X.mean(axis=0)), -y @ (X - X.mean(axis=0)) @ X.mean(axis=0)
+            assert set(y) == {-1, 1}
+
+        def predict(self, X):
+            return (X @ self.w + self.b > 0).astype(int)
+
+    assert "--map labels=-1,1" in mapped(Mixed).unsettled[0]
+    assert not mapped(Mixed, labels="-1,1").unsettled
+
+
+def test_an_import_from_a_folder_further_up(scratch):
+    (scratch / "repo" / "models" / "svm").mkdir(parents=True)
+    (scratch / "repo" / "far_up_helper.py").write_text("from sklearn.svm import SVC\n")
+    (scratch / "repo" / "models" / "svm" / "svm.py").write_text(
+        "from far_up_helper import SVC\n"
+        "def fit(X, y, C):\n"
+        "    model = SVC(C=C, kernel='linear', tol=1e-8).fit(X, y)\n"
+        "    return model.coef_[0], model.intercept_[0]\n"
+    )
+    vm.check_solver("repo/models/svm/svm.py", examples=2, envelope=False).assert_passed()

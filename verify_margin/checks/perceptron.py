@@ -18,6 +18,7 @@ CONTRACT = {
     "stops": "on other data it stops, and does not claim to have converged",
     "novikoff": "from a zero start, one row at a time: updates ≤ (R/γ)²",
 }
+POCKET = "its pocket keeps the weights with the fewest mistakes"
 
 
 def judge_perceptron(

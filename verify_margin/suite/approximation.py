@@ -144,7 +144,7 @@ def is_a_miss(outcome: Outcome, slips: bool) -> bool:
     If its kernel is x·z + 1, its predictions drift as far.
     """
     failed = {check.name: check.residual or 0 for check in outcome.verdict.checks if check.status == "fail"}
-    broken = {"finite", "predict", "novikoff", "stops"}
+    broken = {"finite", "predict", "novikoff", "stops", "pocket"}
     if outcome.solution and outcome.solution.alpha is not None and "finite" not in failed:
         drift = abs(outcome.solution.alpha @ signs_of(outcome.problem)) * slips
         broken |= set(STRUCTURAL[:1] if slips and "alpha-balance" in failed else STRUCTURAL)

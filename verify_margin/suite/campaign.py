@@ -10,12 +10,13 @@ from functools import partial
 
 from .. import progress
 from ..checks.boundary import CLEAR
+from ..checks.perceptron import POCKET
 from ..diagnosis.outcome import Exercise, Outcome
 from ..diagnosis.runs import Explanation
 from ..diagnosis.sightings import Sighting
 from ..problem import AnyProblem, Problem
 from ..reference.solving import optimum_of
-from ..results import Reach
+from ..results import Check, Reach
 from ..targets import names
 from ..targets.describing import Options
 from ..targets.finding import find_spec
@@ -164,6 +165,8 @@ class _Runner:
         if plan.data is not None:
             kernel = plan.data.kernel if plan.data.kernel.name in spec.kernels else next(iter(spec.kernels))
             self.try_own(Exercise(OWN_DATA, "your data", plan.data.replace(kernel=kernel)))
+        for problem in self.watcher.overlapping() if self._has_a_pocket() else ():
+            run.outcomes.append(self._with_pocket(self._run_one(Exercise("stops", "overlapping", problem))))
         self.excuse_misses()
         if run.failures:
             run.skipped["larger cases, other ways of calling it and the envelope"] = "it fails before those"
@@ -212,7 +215,20 @@ class _Runner:
         elif problem is None:
             self.run.skipped[exercise.family] = "the target cannot be asked that problem"
         else:
-            self.run.outcomes.append(self._run_one(replace(exercise, problem=problem)))
+            outcome = self._run_one(replace(exercise, problem=problem))
+            self.run.outcomes.append(self._with_pocket(outcome) if self._has_a_pocket() else outcome)
+
+    def _has_a_pocket(self) -> bool:
+        names_one = names.first(self.worker.signature().mentions, names.POCKET)
+        return self.spec.kind == "perceptron" and bool(names_one)
+
+    def _with_pocket(self, outcome: Outcome) -> Outcome:
+        """On data that cannot be separated, only its steps show whether it kept the best weights."""
+        seen = None if outcome.trouble else self.watcher.of(outcome.exercise.problem)
+        if not (seen and seen.watched.variant == "pocket" and seen.watched.returns_right is not None):
+            return outcome
+        check = Check(name="pocket", formula=POCKET, status="pass" if seen.watched.returns_right else "fail")
+        return replace(outcome, verdict=outcome.verdict.plus(check))
 
     def _try_classes(self) -> None:
         """A solver that only stops short must still choose the classes that lead by much, given time."""

@@ -8,6 +8,7 @@ from typing import cast
 from msgspec import convert, structs
 
 from ..diagnosis import cause
+from ..diagnosis.headings import rival_heading
 from ..diagnosis.outcome import Outcome
 from ..diagnosis.runs import Explanation, as_a_broken_condition, as_a_separator, as_untrained, explain
 from ..diagnosis.sightings import (
@@ -25,9 +26,9 @@ from ..diagnosis.steps import GLARING, all_right, is_telling
 from ..errors import InputError
 from ..problem import Problem
 from ..results import Cause, CheckStatus, Location
-from .approximation import as_its_steps_show, is_a_miss, only_stops_short
+from .approximation import as_its_steps_show, is_a_miss, only_stops_short, ordinary
 from .callers import HABITS
-from .patience import with_more_time
+from .patience import longer_runs, with_more_time
 from .repairing import find_repair
 from .trials import Bench
 from .watching import Watcher, descends
@@ -172,11 +173,23 @@ class Investigation:
             )
         if first.symptom not in HABITS:
             first = self._with_repair(first if first.symptom == "crash" else self._with_steps(first, ids))
+        if not first.causes and first.symptom == "wrong" and self.bench.spec.kind == "svm":
+            first = replace(first, causes=self._heading())
         for last_resort in (
             (as_untrained, as_a_broken_condition, as_a_separator) if self.bench.spec.kind == "svm" else ()
         ):
             first = first if first.causes else last_resort(first)
         return [first, *rest]
+
+    def _heading(self) -> list[Cause]:
+        """Of a solver whose steps cannot be watched: what its answers to ordinary cases approach."""
+        for settings in [{}, *longer_runs(self.bench.spec)[:3]]:
+            outcomes = list(self.bench.with_arguments(settings).run(self.worker, ordinary(self.bench)))
+            if any(one.symptom != "wrong" or not one.solution for one in outcomes) or len(outcomes) < 3:
+                break
+            if causes := rival_heading([one.failure for one in outcomes]):
+                return causes
+        return []
 
     def _with_repair(self, first: Explanation) -> Explanation:
         edit = find_repair(self.bench, self.outcomes, self.sightings, first.locations, self.worker.deadline)

@@ -55,6 +55,14 @@ class Watcher:
                 break
         return found + self._further(found) if descends(found) else found
 
+    def overlapping(self) -> list[Problem]:
+        """The perceptron's usual case that cannot be separated."""
+        case = cases_to_watch("perceptron", max(self.spec.least_rows, 8) + 1)[1]
+        asked = posed(
+            self.spec, resized(self.spec, case.replace(kernel=KERNELS[next(iter(self.spec.kernels))]))
+        )
+        return [asked] if asked else []
+
     def under(self, kernel: str) -> list[Problem]:
         """The usual cases with two features, under a kernel that `usual` does not show."""
         cases = (

@@ -62,7 +62,7 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
             ) is None:
                 idle.append(entrance)
             else:
-                score = min(score, POOR - 0.03) if _is_lucky(attempt, probe) else score
+                score = _with_classes_swapped(score, attempt, probe)
                 best = max(best or (score, attempt), (score, attempt), key=lambda pair: pair[0])
                 if score >= 1:
                     return _with_least_rows(attempt, probe)
@@ -80,14 +80,19 @@ def _gives_a_function(spec: Spec, probe: Prober) -> bool:
     return bool(functions_at_rows([one for one in probe.ordinary(spec) if not one.seen.error]))
 
 
-def _is_lucky(spec: Spec, probe: Prober) -> bool:
-    """Code for ±1 that is given other labels may get the rows right, but not with the classes swapped too."""
-    if spec.input.labels[0] == -1 or spec.kind not in ("svm", "perceptron"):
-        return False
-    probes = [
-        probe(spec, call.problem.replace(y=-signs_of(call.problem))) for call, _ in probe.ordinary(spec)
-    ]
-    return not any(seen.error for _, seen in probes) and _accuracy(probes) < 0.75
+def _with_classes_swapped(score: float, spec: Spec, probe: Prober) -> float:
+    """Code for ±1 may get its rows right with 0 and 1 by luck, and code for 0 and 1 may not heed ±1 at all."""
+    usual, is_signed = probe.ordinary(spec), spec.input.labels[0] == -1
+    if (is_signed and score > POOR) or spec.kind not in ("svm", "perceptron") or usual[-1].seen.error:
+        return score
+    swapped = [probe(spec, call.problem.replace(y=-signs_of(call.problem))) for call, _ in usual]
+    if any(seen.error for _, seen in swapped):
+        return score
+    if not is_signed:
+        return score if score > POOR and _accuracy(swapped) > 0.75 else min(score, POOR) - 0.01
+    before, after = (functions_at_rows(each)[:1] for each in (usual, swapped))
+    same = before and after and all(map(np.array_equal, before[0], after[0], strict=True))
+    return score - 0.02 * bool(same)
 
 
 def _accuracy(probes: list[Probe]) -> float:
@@ -236,8 +241,7 @@ def _score(spec: Spec, probes: list[Probe], given: str | None) -> float | None:
     other_labels = bool(telling) and (0 in said and -1 not in said) != (spec.input.labels[0] == 0)
     # Code for ±1 that is given 0 and 1 still says ±1, and may get most rows right by luck.
     enough = 0.99 if other_labels and spec.input.labels[0] == 0 else 0.85
-    poor = POOR - 0.01 * (not varies) - 0.01 * (not functions)  # apart from that, all poor results are alike
-    return (accuracy if accuracy > enough else poor) - 0.1 * other_labels
+    return (accuracy if accuracy > enough else POOR - 0.02 * (not functions)) - 0.1 * other_labels
 
 
 def functions_at_rows(probes: list[Probe]) -> list[list[Array]]:

@@ -69,6 +69,7 @@ SUPPORT = "(support|sv)(vectors?|s|x)? x(sv|support) (support|sv)(vector)?(indic
 PLAINLY = r"w weights? coef theta b bias intercept alphas? dualcoef \w*multipliers (sv|supp\w*)alphas?"
 BOOKKEEPING = r"\w*(loss|cost|err|acc|obj|time|count|mistake|update|iter|epoch|converged|margin|hist)\w*"
 FILES = r"open \w*(save|dump|write|mkdir|makedirs)\w* to(csv|pickle|file) system popen subprocess"
+POCKET = r"\w*pocket\w*"
 CONVERGED = "(is|has)?converged separated"
 UPDATES = "(n|num)?(updates|mistakes)"
 

@@ -110,7 +110,7 @@ def test_perceptrons_are_told_apart(name, variant, monkeypatch):
 
 def test_a_pocket_that_keeps_the_worst_weights_is_wrong():
     found, _ = watched("perceptrons:Pocket", OVERLAPPING, "len(wrong) < fewest", "len(wrong) != fewest")
-    assert (found.wrong, found.variant) == (None, "pocket")
+    assert (found.wrong.locations[0].code, found.variant) == ("if len(wrong) != fewest:", "pocket")
     assert found.returns_right is not True
 
 

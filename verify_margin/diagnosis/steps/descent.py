@@ -11,7 +11,7 @@ from .cases import is_telling
 from .descent_fault import explain, no_step, stray_step
 from .descent_search import Search
 from .flow import Flow, among
-from .perceptron import variant
+from .perceptron import variant, worse_pocket
 from .prediction import prediction
 from .pushes import first_stray, split
 from .rules import Descent
@@ -107,4 +107,5 @@ def _watched(descent: Descent, X: Array) -> Watched:
             seen, method="sub-gradient", C=descent.shrinking.C, loss=descent.loss, intercept_scaling=scaling
         )
     name, right = variant(descent.flow, X, walk, descent.visits)
-    return replace(seen, variant=name, returns_right=right, dual_form=walk.dual)
+    wrong = worse_pocket(descent.flow, X) if (name, right) == ("pocket", False) else None
+    return replace(seen, wrong=wrong, variant=name, returns_right=right, dual_form=walk.dual)

@@ -12,7 +12,7 @@ from .flow import Flow, among
 from .prediction import prediction
 from .visits import MOST_VISITS, Visit
 from .walk import Walk
-from .watched import Variant
+from .watched import Variant, WrongStep
 
 
 def variant(flow: Flow, X: Array, walk: Walk, visits: list[Visit]) -> tuple[Variant | None, bool | None]:
@@ -45,6 +45,19 @@ def variant(flow: Flow, X: Array, walk: Walk, visits: list[Visit]) -> tuple[Vari
     numbers = np.concatenate([flow.values[time] for time in model])
     averages = (_is_average(each, numbers, walk, visits) for each in _scores(flow, X, walk, weights[-1]))
     return "averaged", any(averages)
+
+
+def worse_pocket(flow: Flow, X: Array) -> WrongStep:
+    """For a pocket whose final weights are not right: the test that lets weights in."""
+    stores = (_pocketed(flow, time) for time in prediction(flow, X).model[::-1] if flow.values[time].size > 1)
+    tests = [test for time in next(filter(None, stores), [])[-1:] for test in flow.writes[time].guards[-1:]]
+    return WrongStep(
+        0,
+        "A pocket keeps the weights with the fewest mistakes so far.",
+        "Weights in its pocket are replaced by some with more mistakes.",
+        "Copy the weights into the pocket only when they make fewer mistakes than those in it.",
+        flow.locations(tests),
+    )
 
 
 def _scores(flow: Flow, X: Array, walk: Walk, time: int) -> list[Array]:

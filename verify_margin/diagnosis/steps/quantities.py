@@ -1,6 +1,6 @@
 """Which of an SMO's statements compute one of the step's true quantities.
 
-A statement is sound if it gives the same quantity step after step. No name is consulted.
+A statement is sound if it gives the same quantity step after step. Names only order two bounds.
 """
 
 import re
@@ -165,7 +165,7 @@ class Quantities:
             return True  # an α that landed where it should
         if write.kind == "return" and "sign(" in flow.code(time) and among(write.value, [0, 1]).all():
             return True  # a predicted label, which only its caller can misuse
-        if self.repeats(time, time - 1, "L") or self.repeats(time, time + 1, "H") or self.is_stale(time):
+        if self.gives_the_other_end(time) or self.is_stale(time):
             return False
         in_branch = not set(write.guards) <= set(flow.writes[self.step.times[0]].guards)
         if (flow.is_setting(time) or not write.reads) and not in_branch:
@@ -192,6 +192,15 @@ class Quantities:
         first = flow.history[flow.writes[cache].variable][0]
         holds_errors = "E" in self.matches(cache) and not among(flow.values[cache], [0, 1]).all()
         return holds_errors or (np.array_equal(flow.values[first], -self.rows.y) and flow.varies(cache))
+
+    def gives_the_other_end(self, time: int) -> bool:
+        """Of two bounds that give the same end, L comes first, unless their names say otherwise."""
+        for beside in (time - 1, time + 1):
+            pair = self.flow.writes[min(time, beside) : max(time, beside) + 1]
+            is_turned = "".join(each.name.rpartition(".")[2][:1] for each in pair).lower() in ("hl", "ul")
+            if self.repeats(time, beside, "H" if (beside > time) != is_turned else "L"):
+                return True
+        return False
 
     def repeats(self, time: int, beside: int, end: str) -> bool:
         """Do two bounds, side by side, both give this end of the line?"""
