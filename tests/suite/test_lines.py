@@ -1,7 +1,6 @@
 """The line at fault, the verdict `approximate`, and advice that ends the loop."""
 
 import json
-import re
 from functools import partial
 
 import pytest
@@ -189,8 +188,8 @@ def test_the_line_that_makes_a_nan(scratch):
 
 
 def test_a_b_that_is_spoilt_after_right_steps(scratch):
-    spoilt = "b = np.mean((y - X @ ((alpha * y) @ X))[alpha > 0])"
-    source = re.sub(r"\n    return ", f"\n    {spoilt}\n    return ", base("simplified_smo"))
+    spoilt = "b = sum(y[k] - sum(a * x for a, x in zip(w, X[k])) for k in range(n)) / n"
+    source = base("simplified_smo").replace("    return w, b", f"    {spoilt}\n    return w, b")
     assert first_line(scratch, source) == ("fail", "wrong-intercept", spoilt)
 
 

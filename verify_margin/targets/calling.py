@@ -81,7 +81,7 @@ def _gives_a_function(spec: Spec, probe: Prober) -> bool:
 
 
 def _with_classes_swapped(score: float, spec: Spec, probe: Prober) -> float:
-    """Code for ±1 may get its rows right with 0 and 1 by luck, and code for 0 and 1 may not heed ±1 at all."""
+    """Code for ±1 may get its rows right with 0 and 1 by luck. Code for 0 and 1 may not heed ±1 at all."""
     usual, is_signed = probe.ordinary(spec), spec.input.labels[0] == -1
     if (is_signed and score > POOR) or spec.kind not in ("svm", "perceptron") or usual[-1].seen.error:
         return score
