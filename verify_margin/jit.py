@@ -28,6 +28,11 @@ def inlined[Compiled: Callable[..., Any]](function: Compiled) -> Compiled:
     return cast(Compiled, numba.njit(forceinline=True, **_OPTIONS)(function))
 
 
+def in_order[Compiled: Callable[..., Any]](function: Compiled) -> Compiled:
+    """The same, for a sum over scattered entries, which some processors gather slowly if it is vectorised."""
+    return cast(Compiled, numba.njit(forceinline=True, error_model="numpy")(function))
+
+
 def prefetch(array: Any, index: Any) -> None:
     """In compiled code, ask the processor for array[index] ahead of its use. It changes no result."""
 

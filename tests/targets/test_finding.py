@@ -374,7 +374,7 @@ def test_our_kernel_stands_in_only_if_it_is_called():
             pass
 
         def fit(self, X, y):
-            self.alpha, self.b = np.ones(len(y)), 0.5
+            self.alpha, self.w, self.b = np.ones(len(y)), y @ X, 0.5
 
     assert list(mapped(Ignores).kernels) == ["linear"]
 

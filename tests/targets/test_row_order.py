@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 import pytest
+from sklearn.svm import SVC, SVR
 
 import verify_margin as vm
 
@@ -139,3 +140,12 @@ def test_alpha_that_cannot_be_placed_is_inconclusive():
     report = check(fit, data=TWINS)
     assert report.status == "inconclusive"
     assert "labels or indices" in str(report)
+
+
+@pytest.mark.parametrize("kind", ["svm", "regression"])
+def test_indices_that_count_only_the_rows_with_weight(kind):
+    X = [[0.5, 2], [2, -3.5], [3.5, -3], [2, -0.5], [-1, -0.5]]
+    estimator, make = (SVC, vm.Problem) if kind == "svm" else (SVR, vm.RegressionProblem)
+    data = make(X, [-1, 1, 1, -1, -1], C=0.05, sample_weight=[0.5, 0, 2, 1, 0.5])
+    report = vm.check_solver(estimator(kernel="linear", tol=1e-6), data=data, examples=1, envelope=False)
+    assert {one.name: one.status for one in report.properties}["your-data"] == "pass"

@@ -54,7 +54,8 @@ def _rounding(failure: Failure) -> float | None:
     numbers = np.append(theirs, solution.b)
     ours: Array = np.append(getattr(optimum, name), np.clip(solution.b, *optimum.b_interval))
     for digits in range(9):
-        if np.allclose(numbers, np.round(numbers, digits), rtol=1e-7, atol=0):
+        is_telling = 10.0**-digits > 1e-6 * np.abs(numbers).max()  # any number is round to enough digits
+        if is_telling and np.allclose(numbers, np.round(numbers, digits), rtol=1e-7, atol=0):
             step, miss = 10.0**-digits, np.abs(numbers - ours)
             near = (miss <= 0.5 * step + failure.tol / 5 * np.abs(ours)).all()
             return step if near and (miss[:-1] > 1e-9 * step).any() else None

@@ -14,13 +14,11 @@ import numpy as np
 
 from .. import progress
 from ..arrays import Array, Indices
-from ..jit import inlined, jit, prefetch
+from ..flat_rows import AHEAD, add, dot, fetch
+from ..jit import jit, prefetch
 from ..proof.evaluator import Evaluator
 
 PASSES = 300  # readings of all the rows, after which the problem is one for Newton's method
-AHEAD = (
-    6  # rows that are on their way from memory. In a random order, waiting for each takes most of the time.
-)
 
 
 def ascend(
@@ -84,27 +82,16 @@ def _sweep(
             prefetch(starts, later)
             prefetch(beta, later)
             prefetch(vectors, 5 * later)
-            _fetch_row(values, columns, starts, active[position + AHEAD])
+            fetch(values, columns, starts, active[position + AHEAD])
         low, high, target, ridge, curvature = vectors[i]
-        f, entries = w[-1], range(np.uintp(starts[i]), np.uintp(starts[i + 1]))
-        for k in entries:
-            f += values[k] * w[columns[k]]
-        slope = target - f - ridge * beta[i]
+        slope = target - dot(values, columns, starts, i, w) - w[-1] - ridge * beta[i]
         held = beta[i] == (high if slope > 0 else low)
         if not held and curvature > 0:
             best = min(max(beta[i] + slope / curvature, low), high)
             step, beta[i], worst = best - beta[i], best, max(worst, abs(slope))
-            for k in entries:
-                w[columns[k]] += step * values[k]
+            add(values, columns, starts, i, step, w)
             w[-1] += step * lift
         if not held or abs(slope) <= bar:
             active[kept] = i
             kept += 1
     return worst, kept
-
-
-@inlined
-def _fetch_row(values: Array, columns: Indices, starts: Indices, i: int) -> None:
-    for k in range(starts[i], starts[i + 1], 8):  # one in each line of the cache
-        prefetch(values, k)
-        prefetch(columns, k)

@@ -1,6 +1,6 @@
 """The perceptron's inner loop, for both forms and for dense and sparse rows.
 
-Row i is values[starts[i]:starts[i + 1]], in the given `columns` if it is sparse. `state` is (w, b). In the
+The rows are as in `flat_rows`. `state` is (w, b). In the
 dual form the rows are those of the kernel matrix and `state` is (f − b at each row, b), so that the update
 is the same.
 """
@@ -8,7 +8,8 @@ is the same.
 import numpy as np
 
 from ..arrays import Array, Indices
-from ..jit import inlined, jit
+from ..flat_rows import AHEAD, add, dot, fetch
+from ..jit import jit
 
 
 @jit
@@ -35,41 +36,26 @@ def passes(
         order, before = orders[epoch % len(orders)], updates
         if len(log):
             for i in order:
-                margin = y[i] * ((state[i] if dual else _dot(values, columns, starts, i, state)) + state[-1])
+                margin = y[i] * ((state[i] if dual else dot(values, columns, starts, i, state)) + state[-1])
                 log[epoch, 0] -= min(margin, 0.0)
                 log[epoch, 1] += not margin > floor
 
         for first in range(0, len(order), batch_size):
             found = 0
             for position in range(first, min(first + batch_size, len(order))):
+                if not dual and position + AHEAD < len(order):
+                    fetch(values, columns, starts, order[position + AHEAD])
                 i = order[position]
-                f = (state[i] if dual else _dot(values, columns, starts, i, state)) + state[-1]
+                f = (state[i] if dual else dot(values, columns, starts, i, state)) + state[-1]
                 if not y[i] * f > floor:
                     mistakes[found] = i
                     found += 1
             for k in range(found):
                 i = mistakes[k]
-                _add(values, columns, starts, i, rate * y[i], state)  # w += ρyx
+                add(values, columns, starts, i, rate * y[i], state)  # w += ρyx
                 state[-1] += intercept_rate * y[i]  # b += ρy
                 counts[i] += 1
             updates += found > 0
         if updates == before:
             return epoch, updates
     return epochs, updates
-
-
-@inlined
-def _dot(values: Array, columns: Indices | None, starts: Indices, i: int, w: Array) -> float:
-    """w·xᵢ. Unsigned indices need no test for wrapping around."""
-    start, total = np.uintp(starts[i]), 0.0
-    for t in range(np.uintp(starts[i + 1] - starts[i])):
-        total += values[start + t] * w[np.uintp(t) if columns is None else np.uintp(columns[start + t])]
-    return total
-
-
-@inlined
-def _add(values: Array, columns: Indices | None, starts: Indices, i: int, step: float, w: Array) -> None:
-    """w += step·xᵢ"""
-    start = np.uintp(starts[i])
-    for t in range(np.uintp(starts[i + 1] - starts[i])):
-        w[np.uintp(t) if columns is None else np.uintp(columns[start + t])] += step * values[start + t]

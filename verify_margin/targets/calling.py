@@ -88,11 +88,11 @@ def _with_classes_swapped(score: float, spec: Spec, probe: Prober) -> float:
     swapped = [probe(spec, call.problem.replace(y=-signs_of(call.problem))) for call, _ in usual]
     if any(seen.error for _, seen in swapped):
         return score
-    if not is_signed:
-        return score if score > POOR and _accuracy(swapped) > 0.75 else min(score, POOR) - 0.01
+    if score > POOR and _accuracy(swapped) > 0.75:
+        return score
     before, after = (functions_at_rows(each)[:1] for each in (usual, swapped))
     same = before and after and all(map(np.array_equal, before[0], after[0], strict=True))
-    return score - 0.02 * bool(same)
+    return min(score, POOR) - 0.02 * bool(same) - 0.01 * (not is_signed)
 
 
 def _accuracy(probes: list[Probe]) -> float:

@@ -35,7 +35,7 @@ class AlphaField:
             signs = (
                 sized(fields, self.labels, len(values)) if self.labels else values if self.signed else None
             )
-            rows = _locate(problem, X, support, values, signs)
+            rows = _among_all(_locate(problem, X, support, values, signs), problem, fields, X)
         alpha = np.zeros(n)
         alpha[rows] = values * signs_of(problem)[rows] if self.signed else values
         return alpha if in_order or problem.kind == "regression" else _shared(problem, alpha, rows)
@@ -120,6 +120,17 @@ def _locate(problem: AnyProblem, X: Array, support: Array, values: Array, signs:
         rows[index] = fitting[np.abs(X[fitting] - vectors[index]).max(axis=1).argmin()]
         equal.remove(rows[index])
     return rows
+
+
+def _among_all(rows: Indices, problem: AnyProblem, fields: dict[str, Array], X: Array) -> Indices:
+    """Indices may count only the rows that have weight, as scikit-learn's do. Its own vectors show that."""
+    kept = np.flatnonzero(problem.costs)
+
+    def are_held(some: Indices) -> bool:
+        return any(np.array_equal(one, X[some]) for one in fields.values())
+
+    is_shifted = rows.max() < len(kept) < len(X) and are_held(kept[rows]) and not are_held(rows)
+    return kept[rows] if is_shifted else rows
 
 
 def _shared(problem: AnyProblem, alpha: Array, kept: Indices) -> Array:

@@ -82,10 +82,11 @@ def _pocketed(flow: Flow, final: int) -> list[int]:
 
 
 def _keeps_the_best(mistakes: Indices, kept: list[int], n: int) -> bool | None:
-    """A pocket without the ratchet sometimes gets worse, so that alone does not settle it."""
-    if (np.diff(mistakes[kept][mistakes[kept] < n]) <= 0).all():
+    """A pocket without the ratchet sometimes gets worse, so a few such changes do not settle it."""
+    worse = (np.diff(mistakes[kept][mistakes[kept] < n]) > 0).sum()
+    if not worse:
         return True
-    return False if mistakes[kept[-1]] > mistakes.min() + 1 else None
+    return False if worse > 20 or mistakes[kept[-1]] > mistakes.min() + 1 else None
 
 
 def _lives(visits: list[Visit], states: int) -> Array:
