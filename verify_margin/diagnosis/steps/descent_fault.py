@@ -84,6 +84,7 @@ class Fault:
     seen: float = 0
     expected: float = 0
     beside: int = 0  # the step that it is compared with
+    is_constant: bool = False  # it recurs at nearly every push
 
 
 def explain(search: Search, fault: Fault, C: float | None) -> WrongStep | None:
@@ -159,5 +160,5 @@ def _report(
     flow: Flow, rule: str, k: int, suspects: list[int], limit: float, numbers: dict[str, object]
 ) -> WrongStep:
     broken, values, fix = (text.format(**numbers, test="< 1" if limit else "≤ 0") for text in WORDS[rule])
-    harmless = rule in ("missed", "needless", "b")
+    harmless = rule in ("missed", "needless", "b") and not numbers.get("is_constant")
     return WrongStep(k + 1, broken, f"At step {k + 1}, {values}.", fix, flow.locations(suspects), harmless)

@@ -39,7 +39,12 @@ class Descent:
     def fault(self) -> Fault | None:
         s, p, sure = self.pushes.s, self.pushes.p, self.pushes.certain
         broken = {"direction": sure & (p < 0).any(axis=1), "growth": sure & (s < 0), "b": self.intercept[1]}
-        faults = [Fault(rule, int(steps.argmax())) for rule, steps in broken.items() if steps.any()]
+        pushing = max(int(p.any(axis=1).sum()), 1)
+        faults = [
+            Fault(rule, int(steps.argmax()), is_constant=steps.sum() > 0.9 * pushing)
+            for rule, steps in broken.items()
+            if steps.any()
+        ]
         faults += self.margin_faults(self.walk.margins)
         first = min(faults, key=lambda fault: (fault.step, fault.rule == "b"), default=None)
         return first or (next(self.shrinking.faults(), None) if self.limit else None)
