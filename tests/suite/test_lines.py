@@ -243,3 +243,12 @@ def test_the_report_does_not_depend_on_the_number_of_workers(scratch):
     target = written(scratch, DESCENT.replace("steps=150", "steps=2000"))
     one, three = (check(target, jobs=jobs) for jobs in (1, 3))
     assert (one.summary, one.trials, one.explanations) == (three.summary, three.trials, three.explanations)
+
+
+def test_a_b_that_its_steps_leave_is_not_taken_for_a_spoilt_one(scratch):
+    assert check(written(scratch, base("method_smo")), examples=40).status == "approximate"
+
+
+def test_a_loop_over_entries_is_not_blamed_for_a_score(scratch):
+    source = base("list_perceptron").replace("total > 0", "total > 1")
+    assert first_line(scratch, source)[2] == "return 1 if total > 1 else 0"

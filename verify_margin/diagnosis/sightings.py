@@ -103,8 +103,9 @@ def other_sign_of_b(failures: list[Outcome]) -> list[Cause]:
 
 def spoilt_b(sightings: list[Sighting]) -> tuple[Cause, list[Location]] | None:
     """Of an SMO whose steps are right: a b that is set after them, and that their α does not allow."""
+    has_b = any(one.watched.threshold for one in sightings)  # a short run may not show which variable that is
     for one in sightings:
-        if one.solution and one.watched.b_range:
+        if one.solution and one.watched.b_range and one.watched.threshold == has_b:
             (low, high), b, last = one.watched.b_range, one.solution.b, one.watched.last_b
             outside = min(max(low - each, each - high) for each in (b, -b))  # it may swap the classes inside
             if outside > GLARING / 2 and (last is None or not math.isclose(abs(b), abs(last), rel_tol=1e-4)):

@@ -241,7 +241,13 @@ class Investigation:
         own_alpha = bool(shown.solution and shown.solution.alpha is not None)  # else any wrong w breaks that
         name = ids[0] if ids else "stationarity" * (own_alpha and shown.verdict.failed("stationarity"))
         sighting = self.watcher.of(shown.exercise.problem) if name and not shown.trouble else None
-        return replace(first, locations=lines_for(name, sighting)) if sighting else first
+        lines = lines_for(name, sighting) if sighting else first.locations
+        strays = {
+            check.note.split()[0] for check in shown.verdict.checks if check.name == "predict" and check.note
+        }
+        if name == "predict-mismatch" and strays & set(list(predicts)[1:]):  # its decision values are right
+            lines = lines[-1:]
+        return replace(first, locations=lines)
 
 
 def excused(outcome: Outcome, status: CheckStatus) -> Outcome:

@@ -70,10 +70,16 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
             break
     hung = any(seen.trouble == "timeout" for _, seen in troubles)
     # A poor result does not show that the call was right, if another hung or the data was turned to get it.
-    guessed = best is not None and ((hung and not best[1].fewer_steps) or _is_turned(best[1]))
-    if best is None or (troubles and best[0] < POOR - 0.05) or (guessed and best[0] <= POOR):
+    guessed = best is not None and ((hung and not _is_plainly_called(best, probe)) or _is_turned(best[1]))
+    if best is None or (troubles and best[0] < POOR - 0.025) or (guessed and best[0] <= POOR):
         raise InputError(_why_not([one for one in troubles if one[0].entrance not in idle], signature))
     return _with_least_rows(best[1], probe)
+
+
+def _is_plainly_called(best: tuple[float, Spec], probe: Prober) -> bool:
+    """It was given fewer steps, or else it heeds ±1 and predicts those labels."""
+    score, spec = best
+    return bool(spec.fewer_steps or (score == POOR and probe.ordinary(spec)[0].seen.outputs))
 
 
 def _gives_a_function(spec: Spec, probe: Prober) -> bool:

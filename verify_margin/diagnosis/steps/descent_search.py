@@ -70,7 +70,7 @@ class Search:
             )
             way = [time for time in self.made(k, guards=True) if time in scored and not flow.handed_on(time)]
             first = min((time for time in way if time in looks), default=0)
-            way = [time for time in way if time >= first]
+            way = [time for time in way if time >= first and not flow.is_loop_variable(time)]
             way = [time for time in way if not vectors(flow, walk, k, [time]) or is_comparison(flow, time)]
             scores = walk.rows @ walk.w[k]
             for n, time in enumerate(way):

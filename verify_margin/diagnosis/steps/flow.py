@@ -63,6 +63,9 @@ class Flow:
         subscript = rf"[\w\])]\[[^\]]*\b{name}\b"
         return self.is_whole(time) and bool(re.search(subscript, self.code(reader)))
 
+    def is_loop_variable(self, time: int) -> bool:
+        return self.writes[time].kind == "assignment" and self.code(time).startswith("for ")
+
     def varies(self, time: int) -> bool:
         """Does its variable ever hold another value?"""
         times = self.history[self.writes[time].variable]

@@ -99,6 +99,7 @@ def _scoring(flow: Flow, X: Array) -> list[int]:
         time
         for time in predicting.writes
         if flow.writes[time].kind != "argument"
+        and not flow.is_loop_variable(time)
         and flow.copied(time) is None
         and learnt & set(flow.writes[time].reads)
     ]

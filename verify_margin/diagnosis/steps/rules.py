@@ -41,7 +41,7 @@ class Descent:
         broken = {"direction": sure & (p < 0).any(axis=1), "growth": sure & (s < 0), "b": self.intercept[1]}
         pushing = max(int(p.any(axis=1).sum()), 1)
         faults = [
-            Fault(rule, int(steps.argmax()), is_constant=steps.sum() > 0.9 * pushing)
+            Fault(rule, int(steps.argmax()), is_constant=int(steps.sum()) > 0.9 * pushing)
             for rule, steps in broken.items()
             if steps.any()
         ]

@@ -34,7 +34,12 @@ def watch_smo(problem: Problem, flow: Flow) -> Watched | None:
             for signs in (np.ones(n), rows.y):  # some solvers keep αy
                 steps = pair_steps(flow, variable, rows, signs)[:MOST_STEPS]
                 shown = signs is not rows.y or not any(step.misses(rows) for step in steps[:3])
-                if steps and shown and _looks_like_alpha(rows, steps):
+                if (
+                    steps
+                    and shown
+                    and _looks_like_alpha(rows, steps)
+                    and not _follows_another(flow, steps[0])
+                ):
                     found.append((_with_own_box(flow, rows, steps), steps, signs))
     if not found:
         wrong = never_moved(flow, Rows(X, problem.y, K, upper, np.arange(n)))
@@ -84,6 +89,16 @@ def _looks_like_alpha(rows: Rows, steps: list[PairStep]) -> bool:
     kept = [abs(rows.y @ (step.after - step.before)) < 1e-6 for step in steps[:6]]
     first = steps[0]
     return bool(np.mean(kept) > 0.5 or (not first.before.any() and len(first.misses(rows)) < 2))
+
+
+def _follows_another(flow: Flow, first: PairStep) -> bool:
+    """C − α moves in pairs too, but even its start is computed from a vector that changes."""
+    start = flow.origin(first.since)
+    return bool(first.before.any()) and any(
+        flow.values[read].size == len(first.before) and not flow.values[read].any() and flow.varies(read)
+        for read in flow.writes[start].reads
+        if flow.writes[read].variable != flow.writes[start].variable
+    )
 
 
 def _score(rows: Rows, steps: list[PairStep]) -> tuple[int, float, int]:
