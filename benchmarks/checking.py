@@ -53,7 +53,13 @@ def student_races() -> Iterator[Race]:
                 "ours": partial(check, folder, file),
                 "one core": partial(check, folder, file, "--jobs=1"),
             }
-            yield Race(name, runners, lambda text, words=words: "" if words in text else text, traced=False)
+            yield Race(
+                name,
+                runners,
+                lambda text, words=words: "" if words in text else text,
+                traced=False,
+                is_long=True,
+            )
 
 
 def marking_races() -> Iterator[Race]:

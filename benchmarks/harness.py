@@ -56,7 +56,7 @@ def table(races: Iterable[Race]) -> Iterator[str]:
             raise SystemExit(f"our answer is wrong on {race.name}: {flaw}")
         cells = []
         for name, run in peers:
-            theirs, answer = timed(run, is_warm=name in ratios)
+            theirs, answer = timed(run, is_warm=race.is_long or name in ratios)
             flaw = race.flaw(answer)
             ratios[name].append(theirs / seconds)
             cells.append(

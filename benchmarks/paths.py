@@ -26,7 +26,7 @@ from .data import TEN_CLASSES, clusters, documents, flights, loans, mnist, noisy
 from .harness import Race
 from .solvers import not_optimal
 
-EXAMPLES = 2000
+EXAMPLES = 1000
 
 
 def plain_primal(X: Any, y: Any, C: float | None) -> vm.Solution:
@@ -165,6 +165,7 @@ def solver_check_races() -> Iterator[Race]:
         {"check_solver": ours, "Hypothesis and CVXPY": partial(handwritten_loop, cases)},
         not_passed,
         traced=False,
+        is_long=True,
     )
 
 

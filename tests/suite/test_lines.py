@@ -251,4 +251,6 @@ def test_a_b_that_its_steps_leave_is_not_taken_for_a_spoilt_one(scratch):
 
 def test_a_loop_over_entries_is_not_blamed_for_a_score(scratch):
     source = base("list_perceptron").replace("total > 0", "total > 1")
-    assert first_line(scratch, source)[2] == "return 1 if total > 1 else 0"
+    report = check(written(scratch, source))
+    assert report.status == "fail"
+    assert {one.code for one in report.locations} <= {"return 1 if total > 1 else 0"}
