@@ -24,3 +24,8 @@ def test_each_relation_keeps_the_optimum(name):
     ordinary = vm.Problem(*clouds(20), C=1)
     assert holds(ordinary, relation(ordinary))
     assert repr(relation(ordinary)) != repr(ordinary)
+
+
+def test_the_only_row_of_a_class_is_not_dropped():
+    problem = vm.Problem([[9], [-1], [-2]], [1, -1, -1], C=1, intercept="none")
+    assert RELATIONS["drop-row"][0](problem).X.tolist() == [[9], [-1]]

@@ -448,3 +448,24 @@ def test_an_import_from_a_folder_further_up(scratch):
         "    return model.coef_[0], model.intercept_[0]\n"
     )
     vm.check_solver("repo/models/svm/svm.py", examples=2, envelope=False).assert_passed()
+
+
+def test_a_word_that_is_compared_by_identity():
+    linear = "linear"
+
+    class Identical(Means):
+        def __init__(self, mode):
+            assert mode is linear
+
+    assert mapped(Identical, {"mode": "".join(["lin", "ear"])}).arguments == {"mode": "linear"}
+
+
+def test_an_object_that_is_only_made_does_not_stand_in_for_one_that_trains_badly():
+    class Spoils(Means):
+        def __init__(self, X, y):
+            self.w, self.b = means(X, y)
+
+        def fit(self):
+            self.w = -self.w
+
+    assert mapped(Spoils).entrance.method == "fit"

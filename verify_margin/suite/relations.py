@@ -60,6 +60,8 @@ def drop_row(problem: Problem) -> Problem | None:
     if optimum is None:
         return None
     margins = np.where(problem.costs > 0, problem.y * optimal_function(Evaluator(problem.dual), optimum).f, 0)
+    for sign in (1, -1):  # without an intercept, a class's only row may lie beyond the margin
+        margins[problem.y == sign] *= np.count_nonzero(problem.costs[problem.y == sign]) > 1
     return (
         problem.subset(np.delete(np.arange(problem.n_rows), margins.argmax()))
         if margins.max() > 1.01

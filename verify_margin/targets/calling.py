@@ -41,6 +41,8 @@ def working_call(signature: Signature, options: Options, probe: Prober) -> Spec:
     for entrance in signature.entrances:
         if entrance.shows_locals and (best is None or _gives_a_function(best[1], probe)):
             break
+        if entrance.method is None and best and names.first([best[1].entrance.method or ""], names.FIT):
+            break  # an object that is only made may get rows right by luck
         spec = describe(signature, entrance, options, {})
         for attempt in _attempts(spec, signature, options, probe):
             ran = (
@@ -132,6 +134,11 @@ def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober)
         return
     forms = ["table", "arrays", "lists", "pairs", "by-label"] if tabular else [*list(FORMS)[:8], "classes"]
     forms = [spec.input.form] if "input" in given or spec.input.form == "gram" else forms
+    forms = (
+        ["classes"]
+        if "input" not in given and names.first(spec.entrance.data[:1], names.POSITIVES)
+        else forms
+    )
     labels = [(-1.0, 1.0), (0.0, 1.0), (-1, 1), (0, 1), (1, 2)]
     labels = [spec.input.labels] if "labels" in given or spec.kind in ("regression", "one-class") else labels
     settled = ""

@@ -198,6 +198,8 @@ def _as_held_out(target: Any, call: Call, rows: Any) -> Any:
 
 
 def _value(argument: Any, problem: AnyProblem, held_out: list[Any]) -> Any:
+    if type(argument) is str:
+        return sys.intern(argument)  # as a literal is, for code that compares with `is`
     return copy.deepcopy(argument.of(problem, held_out) if isinstance(argument, Derived) else argument)
 
 

@@ -175,7 +175,7 @@ def _formulas(holder: Spec, given: dict[str, str], kind: str, numbers: list[floa
     if kind == "linear":
         yield KernelUse()
     elif kind == "rbf":
-        ways = [(gamma, "gamma"), (sigma, "1/(2σ²)"), (sigma, "1/σ²")]
+        ways = [(gamma, "gamma"), (sigma, "1/(2σ²)"), (sigma, "1/σ²"), (sigma, "gamma")]
         for name, rule in [(sigma, rule) for rule in WIDTH_RULES][1:] if "sigma" in given else ways:
             yield from use({"gamma": name}, rule) if name else ()
         if not {gamma, sigma} & arguments:

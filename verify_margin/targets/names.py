@@ -19,6 +19,7 @@ ROWS = (
     r"xs? (x|data)(train|mat|in|data)\w* train(ing)?(x|data|inputs|set|features) data(set)? features? "
     "inputs? samples points observations"
 )
+POSITIVES = r"(data|x)?pos(itive)?s?(data|samples|points)?"
 GRAM = r"k(train|mat\w*)? gram\w* kernelmat\w*"
 LABELS = "ys? y(train|data)\\w* train(ing)?(y|labels?) (class)?labels? targets? classes t"
 STEPS = (
@@ -30,7 +31,7 @@ STEP_SIZE = r"l(earn(ing)?)?r(ate)?0? eta0? step(size)? rate (init\w*)learn\w*ra
 BATCH = "(mini)?batch(size)?"
 INCIDENTAL = r"(random)?(seed|state) verbose debug cachesize (n|num)jobs momentum \w*decay \w*thresh\w*"
 N_FEATURES = (
-    "(n|num|noof|numberof)(features?|inputs?|dims?) (input|feature)(size|dim|length) n?dim(ensions?)?"
+    "(n|num|noof|number(of)?)(features?|inputs?|dims?) (input|feature)(size|dim|length) n?dim(ensions?)?"
 )
 N_ROWS = "(n|num)samples"
 N_CLASSES = "(n|num|noof|numberof)(class(es)?|labels|categories) (class|label)(num|count)"

@@ -34,12 +34,7 @@ def watch_smo(problem: Problem, flow: Flow) -> Watched | None:
             for signs in (np.ones(n), rows.y):  # some solvers keep αy
                 steps = pair_steps(flow, variable, rows, signs)[:MOST_STEPS]
                 shown = signs is not rows.y or not any(step.misses(rows) for step in steps[:3])
-                if (
-                    steps
-                    and shown
-                    and _looks_like_alpha(rows, steps)
-                    and not _follows_another(flow, steps[0])
-                ):
+                if steps and shown and _looks_like_alpha(rows, steps):
                     found.append((_with_own_box(flow, rows, steps), steps, signs))
     if not found:
         wrong = never_moved(flow, Rows(X, problem.y, K, upper, np.arange(n)))
@@ -85,19 +80,19 @@ def _vectors(flow: Flow, n: int) -> Iterator[str]:
 
 
 def _looks_like_alpha(rows: Rows, steps: list[PairStep]) -> bool:
-    """Its first steps keep Σαy, or it starts at 0 and its first step goes as far as SMO's for one row."""
-    kept = [abs(rows.y @ (step.after - step.before)) < 1e-6 for step in steps[:6]]
-    first = steps[0]
+    """Its first steps keep Σαy, or it starts at 0 and its first step goes as far as SMO's for one row.
+
+    Other vectors change in pairs too, so one with an impossible start must go on to take SMO's steps.
+    """
+    first, kept = steps[0], [abs(rows.y @ (step.after - step.before)) < 1e-6 for step in steps[:6]]
+    if not _is_feasible(rows, first.before):
+        return bool(np.mean([not step.misses(rows) for step in steps[:6]]) >= 0.5)
     return bool(np.mean(kept) > 0.5 or (not first.before.any() and len(first.misses(rows)) < 2))
 
 
-def _follows_another(flow: Flow, first: PairStep) -> bool:
-    """C − α moves in pairs too, but even its start is computed from a vector that changes."""
-    start = flow.origin(first.since)
-    return bool(first.before.any()) and any(
-        flow.values[read].size == len(first.before) and not flow.values[read].any() and flow.varies(read)
-        for read in flow.writes[start].reads
-        if flow.writes[read].variable != flow.writes[start].variable
+def _is_feasible(rows: Rows, alpha: Array) -> bool:
+    return bool(
+        abs(rows.y @ alpha) <= FLOOR and alpha.min() >= -FLOOR and (alpha <= rows.upper + FLOOR).all()
     )
 
 
@@ -125,8 +120,7 @@ def _is_other_data(flow: Flow, rows: Rows, step: PairStep) -> bool:
 
 
 def _first_wrong(flow: Flow, rows: Rows, steps: list[PairStep], b: Threshold) -> WrongStep | None:
-    start = steps[0].before
-    if abs(rows.y @ start) > FLOOR or start.min() < -FLOOR or (start > rows.upper + FLOOR).any():
+    if not _is_feasible(rows, steps[0].before):
         return wrong_start(flow, rows, steps[0])
     for k, step in enumerate(steps):
         if step.misses(rows):
