@@ -1,6 +1,6 @@
 """Mutate right solvers, let an independent oracle label the mutants, and count what check_solver catches.
 
-python -m tests.mutation [--group exact|textbook|held-out] [--base NAME] [--mutants N] [--seed S] [--jobs J]
+python -m tests.mutation [--group exact|textbook|other] [--base NAME] [--mutants N] [--seed S] [--jobs J]
 """
 
 import argparse
