@@ -249,8 +249,8 @@ def test_a_b_that_its_steps_leave_is_not_taken_for_a_spoilt_one(scratch):
     assert check(written(scratch, base("method_smo")), examples=40).status == "approximate"
 
 
-def test_a_loop_over_entries_is_not_blamed_for_a_score(scratch):
-    source = base("list_perceptron").replace("total > 0", "total > 1")
+def test_a_score_that_is_summed_in_a_loop_from_b_is_not_blamed(scratch):
+    source = base("list_perceptron").replace("wrong == 0", "wrong == 1")
     report = check(written(scratch, source))
     assert report.status == "fail"
-    assert {one.code for one in report.locations} <= {"return 1 if total > 1 else 0"}
+    assert {one.code for one in report.locations} <= {"if wrong == 1:"}
