@@ -149,3 +149,9 @@ def test_indices_that_count_only_the_rows_with_weight(kind):
     data = make(X, [-1, 1, 1, -1, -1], C=0.05, sample_weight=[0.5, 0, 2, 1, 0.5])
     report = vm.check_solver(estimator(kernel="linear", tol=1e-6), data=data, examples=1, envelope=False)
     assert {one.name: one.status for one in report.properties}["your-data"] == "pass"
+
+
+def test_indices_that_equal_the_one_feature():
+    data = vm.Problem([[1], [0]], [1, -1], C=0.5, kernel=vm.kernels.RBF(0.4))
+    report = vm.check_solver(SVC(tol=1e-6), data=data, examples=1, envelope=False)
+    assert {one.name: one.status for one in report.properties}["your-data"] == "pass"

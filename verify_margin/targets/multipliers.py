@@ -29,8 +29,9 @@ class AlphaField:
         """α for every row. `X` is the rows as the target got them."""
         values, n = sized(fields, self.name, None if self.support else problem.n_rows), problem.n_rows
         support, rows = fields.get(self.support or "", np.zeros(0)), np.arange(len(values))
-        lists_all = support.size == X.size or np.array_equal(np.sort(support, axis=None), np.arange(n))
-        in_order = len(values) == n and (not lists_all or np.array_equal(support.ravel(), X.ravel()))
+        are_indices = support.ndim == 1 and np.array_equal(np.sort(support), np.arange(n))
+        unmoved = np.array_equal(support.ravel(), np.arange(n) if are_indices else X.ravel())
+        in_order = len(values) == n and (unmoved or not (are_indices or support.size == X.size))
         if len(values) and not in_order:
             signs = (
                 sized(fields, self.labels, len(values)) if self.labels else values if self.signed else None
