@@ -11,6 +11,8 @@ from ..results import Cause
 from .causes import EXAMINED, SHARE, cause
 from .failure import Failure
 
+GO_ON = "Go on until a whole pass makes no mistake."
+
 
 def diagnose_perceptron(failures: list[Failure], improves: Callable[[], str]) -> list[Cause]:
     failures = [failure for failure in failures if failure.verdict.failed("separates")]
@@ -32,7 +34,7 @@ def diagnose_perceptron(failures: list[Failure], improves: Callable[[], str]) ->
             return [cause("no-intercept", summary, "Update b too: b += ρy at each mistake.")]
     on_path = sum(map(_on_the_textbook_path, failures[:EXAMINED])) >= SHARE * len(failures[:EXAMINED])
     summary = "Its updates are the textbook's, but it stops with mistakes left." if on_path else improves()
-    return [cause("not-converged", summary, "Go on until a whole pass makes no mistake.")] if summary else []
+    return [cause("not-converged", summary, GO_ON)] if summary else []
 
 
 def _on_the_textbook_path(failure: Failure) -> bool:

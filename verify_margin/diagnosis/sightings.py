@@ -90,9 +90,17 @@ def other_sign_of_b(failures: list[Outcome]) -> list[Cause]:
             one.verdict.optimum.objective,
         )
         for one in failures[:EXAMINED]
-        if one.solution and one.solution.b and one.verdict.optimum
+        if one.solution and one.solution.b and one.verdict.optimum and one.verdict.objective
     ]
     left = [(new - best) / (old - best) for old, new, best in pairs if old and new and best < old < math.inf]
+    left = (
+        left
+        or [  # a perceptron has no objective
+            float((one.failure.margins - 2 * one.solution.b * one.failure.problem.y <= 0).any())
+            for one in failures[:EXAMINED]
+            if one.solution and one.verdict.failed("separates")
+        ]
+    )
     summary = "Its steps are right, but it predicts with the opposite sign of b to the one that they train."
     return (
         [cause("predict-mismatch", summary, "Use the b of training with the sign that it has there.")]
@@ -140,6 +148,8 @@ def lines_for(name: str, sighting: Sighting) -> list[Location]:
         return _reported(locate(problem, trace, "NaN"))
     if name == "predict-mismatch":
         return _reported(locate(problem, trace, "prediction"))
+    if name == "gives up":
+        return _reported(locate(problem, trace, "end"))
     if name == "wrong-intercept" and solution:
         return _reported(locate(problem, trace, "b", solution.b))
     return _reported(locate(problem, trace, "w", solution.w)) if name == "stationarity" and solution else []

@@ -32,7 +32,7 @@ from .classes import class_cases, with_joint_objective, with_scheme
 from .explaining import Investigation, excused
 from .family_settling import heads_elsewhere, with_settled_objective
 from .marking import borrowing
-from .patience import longer_runs
+from .patience import hangs, longer_runs
 from .posing import posed
 from .relations import RELATIONS
 from .settling import with_settled_cost
@@ -202,8 +202,8 @@ class _Runner:
 
     def _investigate(self) -> Investigation:
         if self.investigation is None or self.investigation.outcomes != self.run.outcomes:
-            hangs = any(outcome.trouble == "timeout" for outcome in self.run.outcomes)
-            watcher = replace(self.watcher, finish=not hangs)
+            ends = all(outcome.trouble != "timeout" for outcome in self.run.outcomes)
+            watcher = replace(self.watcher, finish=ends)
             self.investigation = Investigation(self.bench, self.worker, watcher, list(self.run.outcomes))
         return self.investigation
 
@@ -289,25 +289,28 @@ class _Runner:
 
     def _try(self, task: str, exercises: list[Exercise], marked: int = 0) -> bool:
         """Whether to go on. The outcomes are the same however the work is shared out."""
-        timeouts = failures = 0
+        timeouts, failures, late = 0, 0, list[Outcome]()
         with closing(self._outcomes(exercises)) as outcomes:
             for done, outcome in enumerate(outcomes, 1):
                 progress.advance(task, done, len(exercises))
                 timeouts += outcome.trouble == "timeout"
-                if outcome.trouble == "timeout" and self.worker.is_slow:
-                    self.run.too_slow += 1
-                else:
-                    self.run.outcomes.append(outcome)
+                (late if outcome.trouble == "timeout" and self.worker.is_slow else self.run.outcomes).append(
+                    outcome
+                )
+                self.run.too_slow += outcome in late
                 if done <= marked:
                     self.run.reached = len(self.run.outcomes)
                 failures += outcome.status == "fail" and outcome.exercise.family not in FIXED
                 if timeouts == MAX_TIMEOUTS:
                     self.run.skipped["the remaining cases"] = f"the run stopped after {MAX_TIMEOUTS} timeouts"
-                    return False
+                    break
                 if failures == ENOUGH and done < len(exercises) and not self.plan.every_case:
                     self.run.skipped["the remaining cases"] = f"it had missed {ENOUGH} generated ones"
                     break
-        return True
+        if late and hangs(self.bench, self.worker, late[0]):
+            self.run.outcomes.append(late[0])
+            self.run.too_slow -= len(late)
+        return timeouts < MAX_TIMEOUTS
 
     def _outcomes(self, exercises: list[Exercise]) -> Generator[Outcome]:
         if self.plan.executor is None:

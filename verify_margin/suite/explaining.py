@@ -10,6 +10,7 @@ from msgspec import convert, structs
 from ..diagnosis import cause
 from ..diagnosis.headings import rival_heading
 from ..diagnosis.outcome import Outcome
+from ..diagnosis.perceptron import GO_ON
 from ..diagnosis.runs import Explanation, as_a_broken_condition, as_a_separator, as_untrained, explain
 from ..diagnosis.sightings import (
     Sighting,
@@ -26,6 +27,7 @@ from ..diagnosis.steps import GLARING, all_right, is_telling
 from ..errors import InputError
 from ..problem import Problem
 from ..results import Cause, CheckStatus, Location
+from ..targets.reading import Reading
 from .approximation import as_its_steps_show, is_a_miss, only_stops_short, ordinary
 from .callers import HABITS
 from .patience import longer_runs, with_more_time
@@ -166,7 +168,7 @@ class Investigation:
         first, *rest = self.by_answers
         ids = [one.id for one in first.causes]
         if ids[:2] == ["wrong-intercept", "flipped-sign"] and "sign of b" in self.bench.spec.origins:
-            shown = next(iter(self.bench.spec.kernels.values())).reading.shown
+            shown = self._reading.shown
             raise InputError(
                 "no prediction shows whether f is w·x + b or w·x − b, and only the latter fits; "
                 f"pass --map b=-{shown and shown.b} if that is meant"
@@ -197,13 +199,15 @@ class Investigation:
             return first
         mends = f"With line {edit.line} as `{edit.new}`, the cases that were tried again come right."
         lead, *others = first.causes or [cause("wrong-step", "One small change mends it.")]
-        where = convert(edit.statement, Location, from_attributes=True)
+        where = convert(
+            replace(edit.statement, line=edit.line, code=edit.old), Location, from_attributes=True
+        )
         return replace(
             first, causes=[structs.replace(lead, fix=f"{lead.fix} {mends}"), *others], locations=[where]
         )
 
     def _with_steps(self, first: Explanation, ids: list[str]) -> Explanation:
-        vague = ids[:1] in ([], ["not-converged"])
+        vague, is_wrong = ids[:1] in ([], ["not-converged"]), first.symptom == "wrong"
         # Where w is optimal, no step that moves w was wrong.
         relevant = [
             one for one in self.sightings if ids[:1] != ["wrong-intercept"] or one.watched.method == "smo"
@@ -211,43 +215,60 @@ class Investigation:
         if (step := wrong_step(relevant)) and not set(ids[:1]) & set(_ELSEWHERE):
             if ids and ids[0] in _IN_A_STEP and len(ids) < 3:
                 return replace(first, causes=[*first.causes, step[0]], locations=step[1])
-            others: list[Cause] = [] if vague or first.symptom == "wrong" else first.causes
+            others: list[Cause] = [] if vague or is_wrong else first.causes
             return replace(first, causes=[step[0], *others], locations=step[1])
-        if first.symptom == "wrong" and (causes := objective_of_steps(self.sightings)):
+        if is_wrong and (causes := objective_of_steps(self.sightings)):
             return replace(first, causes=causes, fits=lambda _: True)
-        if vague and first.symptom == "wrong" and (spoilt := spoilt_b(self.sightings)):
+        if vague and is_wrong and (spoilt := spoilt_b(self.sightings)):
             return replace(first, causes=[spoilt[0]], locations=spoilt[1])
-        predicts = next(iter(self.bench.spec.kernels.values())).reading.methods
-        if (
-            predicts
-            and any(one.watched.trains_b for one in self.sightings)
-            and all_right([one.watched for one in self.sightings])
-            and (causes := other_sign_of_b(first.typical))
-        ):
-            first, ids, vague = replace(first, causes=causes, fits=lambda _: True), [causes[0].id], False
+        watched = [one.watched for one in self.sightings]
+        trains_b = self._reading.methods and all_right(watched) and any(one.trains_b for one in watched)
+        if trains_b and (causes := other_sign_of_b(first.typical)):
+            first = replace(first, causes=causes, fits=lambda _: True)
+        elif vague and is_wrong and (stopped := self._as_stopping_early(first, all_right(watched))):
+            return stopped
+        return replace(first, locations=self._lines(first))
+
+    def _as_stopping_early(self, first: Explanation, right: bool) -> Explanation | None:
         words, ended = stopping_point(self.sightings)
-        if (
-            vague
-            and first.symptom == "wrong"
-            and all_right([one.watched for one in self.sightings])
-            and not words
-            and self.short_falls
-        ):
-            return replace(first, causes=[far_short(first.typical)])
-        if vague and words and first.symptom == "wrong":
-            stopped = cause("not-converged", f"Every step watched is right, but it stops early. {words}")
-            return replace(first, causes=[stopped], locations=ended)
+        if words:
+            found = cause("not-converged", f"Every step watched is right, but it stops early. {words}")
+            return replace(first, causes=[found], locations=ended)
+        if right and self.bench.spec.kind == "perceptron":
+            found = cause(
+                "not-converged", "Every step watched is right, but it stops with mistakes left.", GO_ON
+            )
+            first = replace(first, causes=first.causes or [found])
+            return (
+                replace(first, locations=self._lines(first, "gives up"))
+                if first.causes[0].fix == GO_ON
+                else first
+            )
+        return replace(first, causes=[far_short(first.typical)]) if right and self.short_falls else None
+
+    def _lines(self, first: Explanation, name: str = "") -> list[Location]:
+        """Where the quantity that its first cause is about was computed, in a typical failure."""
         shown = max(first.typical, key=lambda one: min(one.problem.n_rows, 12) - one.problem.n_rows / 100)
         own_alpha = bool(shown.solution and shown.solution.alpha is not None)  # else any wrong w breaks that
-        name = ids[0] if ids else "stationarity" * (own_alpha and shown.verdict.failed("stationarity"))
-        sighting = self.watcher.of(shown.exercise.problem) if name and not shown.trouble else None
-        lines = lines_for(name, sighting) if sighting else first.locations
-        strays = {
-            check.note.split()[0] for check in shown.verdict.checks if check.name == "predict" and check.note
-        }
-        if name == "predict-mismatch" and strays & set(list(predicts)[1:]):  # its decision values are right
-            lines = lines[-1:]
-        return replace(first, locations=lines)
+        ids = [one.id for one in first.causes] or [
+            "stationarity" * (own_alpha and shown.verdict.failed("stationarity"))
+        ]
+        name = name or ids[0]
+        if not (sighting := self.watcher.of(shown.exercise.problem) if name and not shown.trouble else None):
+            return first.locations
+        anywhere = [sighting, *self.sightings * shown.problem.is_linear]  # any run shows how it predicts
+        predicting = next(filter(None, (lines_for("predict-mismatch", one) for one in anywhere)), [])
+        if name == "predict-mismatch":
+            notes = (check.note for check in shown.verdict.checks if check.name == "predict" and check.note)
+            only_labels = {note.split()[0] for note in notes} & set(list(self._reading.methods)[1:])
+            return predicting[-1:] if only_labels else predicting
+        subtracts = self._reading.shown and self._reading.shown.b_sign < 0 and self._reading.methods
+        stored_right = subtracts and ids[:2] == ["wrong-intercept", "flipped-sign"]
+        return (predicting[:1] if stored_right else []) + lines_for(name, sighting)
+
+    @property
+    def _reading(self) -> Reading:
+        return next(iter(self.bench.spec.kernels.values())).reading
 
 
 def excused(outcome: Outcome, status: CheckStatus) -> Outcome:

@@ -30,6 +30,16 @@ def longer_runs(spec: Spec) -> list[dict[str, Any]]:
     return found
 
 
+def hangs(bench: Bench, worker: Worker, late: Outcome) -> bool:
+    """Of a solver that is slow on other cases too: does it give no answer even with far fewer steps?"""
+    values = bench.spec.values
+    limits = [
+        name for name in names.ranked(bench.spec.settable, names.STEPS) if type(values[name]) in (int, float)
+    ]
+    fewer = {name: int(values[name] / 100) for name in limits if 100 <= values[name] < math.inf}
+    return bool(fewer) and bench.with_arguments(fewer).run_one(worker, late.exercise).trouble == "timeout"
+
+
 def settings_in_words(settings: dict[str, Any]) -> str:
     return ", ".join(f"{name}={value:g}" for name, value in settings.items())
 

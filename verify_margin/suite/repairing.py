@@ -31,6 +31,7 @@ from .workshop import RepeatingBench, Workshop
 
 SECONDS = 20.0  # for the whole search; half of that if the values have named a line
 BRIEF, UNCHANGED, PATIENT = 0.03, 0.4, 2.0  # seconds of processor time for one run
+MOST_FAILURES = 60  # that a repair must bring to a pass
 GLIMPSES = (1000, 5000)  # writes, in which a wrong step may show
 
 
@@ -44,6 +45,7 @@ def find_repair(
     """The first edit that mends it, from the suspects back through what they used."""
     if not (SECONDS and sightings):
         return None
+    first = None
     with (
         Workshop(bench.target, bench.options, bench.timeout) as workshop,
         suppress(OutOfTimeError, InputError),
@@ -51,13 +53,15 @@ def find_repair(
         now = time.monotonic()
         workshop.deadline = now + min(SECONDS / (1 + bool(suspects)), (deadline - now) / 2)
         trial = _Trial(RepeatingBench(**vars(bench)), workshop, outcomes, sightings)
-        repairs, named = _repairs(trial, _edits(trial.traces(), suspects)), {one.line for one in suspects}
-        first = next(repairs, None)
-        if first and bench.spec.kind == "perceptron" and first.statement.line not in named:
+        named = {one.line for one in suspects}
+        for edit in _repairs(trial, _edits(trial.traces(), suspects)):
+            if first and edit.statement != first.statement:
+                return None
+            first = first or edit
             # Any separator will do for a perceptron, so a change far from the fault may hide it.
-            return None if any(edit.statement != first.statement for edit in repairs) else first
-        return first
-    return None
+            if bench.spec.kind != "perceptron" or first.statement.line in named:
+                break
+    return first
 
 
 def _repairs(trial: _Trial, waiting: list[Edit]) -> Iterator[Edit]:
@@ -102,7 +106,10 @@ class _Trial:
 
     def is_promising(self, after: Outcome) -> bool:
         """A wrong step may leave the answer near, and then only the steps can tell."""
-        return _error(after) < _error(self.screen) / 2 or bool(self.wrong and _error(after) <= NEAR)
+        error, before = _error(after), _error(self.screen)
+        if self.wrong and descends(self.sightings):  # a right descent may end as far away
+            return error < 3 * before + NEAR and error != before
+        return error < before / 2 or bool(self.wrong and error <= NEAR)
 
     def is_mended_by(self, edit: Edit) -> bool:
         """It passes every case tried. Or it only stops short, near the optimum, by steps that are right."""
@@ -122,11 +129,17 @@ class _Trial:
             exact = exact and after.status != "fail"
         if self.wrong and self.watch(edit, None).wrong:
             return False
-        if exact or not (self.wrong or self.was > NEAR or math.inf in map(_error, self.others)):
-            return exact
+        # The rarest branch of its code may be in none of those cases.
+        if exact and all(
+            self.run(edit, one.exercise).status != "fail" for one in self.failures[:MOST_FAILURES]
+        ):
+            return True
+        if not (self.wrong or self.was > NEAR or math.inf in map(_error, self.others)):
+            return False
         seen = self.watcher(edit).usual
         guessed = self.wrong and self.bench.spec.cost.rule in LAMBDA_RULES  # wrong steps showed no rule
-        return all_right([one.watched for one in seen]) and bool(guessed or not objective_of_steps(seen))
+        others = {one.id for one in objective_of_steps(seen)} - ({"wrong-c"} if guessed else set())
+        return all_right([one.watched for one in seen]) and not others
 
     def run(self, edit: Edit | None, exercise: Exercise, seconds: float = PATIENT) -> Outcome:
         self.workshop.edit, self.workshop.seconds = edit, seconds
@@ -160,19 +173,26 @@ class _Trial:
     @property
     def enough(self) -> float:
         """How near a mended solver must get. Where no step was wrong, that is all the evidence."""
+        is_smo = any(one.watched.method == "smo" for one in self.sightings)
         if self.wrong:
-            return max(NEAR, self.was / 2)
-        return VANISHING if any(one.watched.method == "smo" for one in self.sightings) else NEAR
+            return NEAR if is_smo else 3 * self.was + NEAR
+        return VANISHING if is_smo else NEAR
+
+    @cached_property
+    def small(self) -> list[Outcome]:
+        most = max(MAX_ROWS, self.bench.spec.least_rows)
+        return [o for o in self.outcomes if o.exercise.property not in HABITS and o.problem.n_rows <= most]
+
+    @cached_property
+    def failures(self) -> list[Outcome]:
+        return sorted((one for one in self.small if one.status == "fail"), key=_error, reverse=True)
 
     @cached_property
     def others(self) -> list[Outcome]:
         """The worst failures, and a spread of all the other cases."""
-        most = max(MAX_ROWS, self.bench.spec.least_rows)
-        small = [o for o in self.outcomes if o.exercise.property not in HABITS and o.problem.n_rows <= most]
-        failures = sorted((one for one in small if one.status == "fail"), key=_error, reverse=True)
-        passes = [one for one in small if one.status == "pass"]
-        spread = (one for each in (failures, passes) for one in each[:: len(each) // 6 + 1])
-        return list(dict.fromkeys([*failures[:3], *spread]))
+        passes = [one for one in self.small if one.status == "pass"]
+        spread = (one for each in (self.failures, passes) for one in each[:: len(each) // 6 + 1])
+        return list(dict.fromkeys([*self.failures[:3], *spread]))
 
     @cached_property
     def screen(self) -> Outcome:

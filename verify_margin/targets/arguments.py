@@ -23,6 +23,7 @@ class Derived(Enum):
     CLASSES = "the number of classes"
     W = "zeros(d)"
     W_AND_B = "zeros(d + 1)"
+    W_COLUMN = "zeros((d, 1))"
     ALPHA = "zeros(n)"
     GRAM = "the kernel's matrix"
 
@@ -30,7 +31,8 @@ class Derived(Enum):
         if self is Derived.GRAM:
             return problem.kernel(problem.X, problem.X)
         n, d, K = problem.n_rows, problem.n_features, len(vars(problem).get("labels", ()))
-        values = (held_out[0], held_out[-1], n, d, d + 1, K, np.zeros(d), np.zeros(d + 1), np.zeros(n))
+        zeros = np.zeros(d), np.zeros(d + 1), np.zeros((d, 1)), np.zeros(n)
+        values = (held_out[0], held_out[-1], n, d, d + 1, K, *zeros)
         return dict(zip(Derived, values, strict=False))[self]
 
     def __repr__(self) -> str:
@@ -46,7 +48,7 @@ KNOWN = SIZES | {
     names.N_ROWS: (Derived.ROWS,),
     names.HELD_OUT_LABELS: (Derived.Y,),
     names.HELD_OUT_ROWS: (Derived.X,),
-    names.START_W: (Derived.W, Derived.W_AND_B),
+    names.START_W: (Derived.W, Derived.W_AND_B, Derived.W_COLUMN),
     names.START_B: (0.0,),
     "alphas": (Derived.ALPHA,),
     "maxpasses": (50,),

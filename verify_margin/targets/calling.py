@@ -152,6 +152,7 @@ def _attempts(spec: Spec, signature: Signature, options: Options, probe: Prober)
             if pair == (1, 2) and any(ran):  # wrong code for ±1 may get its rows right with these by luck
                 break
             attempt = filled.knowing("observed", input=replace(spec.input, form=form, labels=pair))
+            attempt = _with_fewer_steps(attempt, probe)
             yield attempt
             ran.append(not _on_its_own_sizes(attempt, probe)[1][0].seen.error)
         if ran[0] or (any(ran) and all(one.named for one in use.values())):
@@ -187,15 +188,21 @@ def _furthest(spec: Spec, signature: Signature, probe: Prober) -> Spec:
 
 
 def _in_time(spec: Spec, probe: Prober) -> Spec:
-    """Steps that we choose are as many as it takes quickly. Its own are cut only if it gives no answer."""
+    """Steps that we choose are as many as it takes quickly."""
     ours = [name for name in names.ranked(spec.filled, names.STEPS) if spec.filled[name] == STEPS[0]]
     for steps in STEPS if ours else ():
         fewer = dict.fromkeys(ours, steps)
         trying = replace(spec, filled=spec.filled | fewer, values=spec.values | fewer)
         if not probe(trying, probe_problem(11, 2), most_lines=QUICK).seen.is_long:
-            spec = trying
-            break
-    limits = {name: spec.values[name] for name in names.ranked(spec.settable - {*ours}, names.STEPS)}
+            return trying
+    return spec
+
+
+def _with_fewer_steps(spec: Spec, probe: Prober) -> Spec:
+    """Its own steps are cut only if it gives no answer."""
+    limits = {
+        name: spec.values[name] for name in names.ranked(spec.settable - spec.filled.keys(), names.STEPS)
+    }
     fewer = {
         name: int(min(value / 100, FEW_STEPS))
         for name, value in limits.items()

@@ -148,7 +148,7 @@ def _kernel(
             by_word = probes[0].seen.trouble != "unsupported" and any(
                 isinstance(one, str) for one in use.choice.values()
             )
-            if use.named and by_word:  # the cases will show the crash
+            if use.named and by_word and not kernels.takes_a_function(spec):  # the cases will show the crash
                 methods = probe.ordinary(spec)[0].seen.styles
                 named_only = named_only or replace(use, reading=Reading(methods))
             continue

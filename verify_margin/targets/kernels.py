@@ -25,6 +25,12 @@ def is_choice(spec: Spec) -> bool:
     return _selector(spec) in spec.settable or spec.takes_any_kernel
 
 
+def takes_a_function(spec: Spec) -> bool:
+    """Whether it has no kernel by default, and trained when it was given one as a function."""
+    choice = next(iter(spec.kernels.values())).choice.get(selector := _selector(spec) or "")
+    return isinstance(choice, KernelFunction) and spec.values[selector] == REQUIRED
+
+
 def offered(spec: Spec, signature: Signature) -> list[str]:
     """The names of the kernels in its code, ours and others, if the choice among them is ours."""
     if _selector(spec) not in spec.settable:
@@ -100,6 +106,7 @@ def _choices(
         if own in (kind, None) or selector is None:
             yield {}, spec, own == kind or "kernel" in given
         return
+    own_functions = [one for one in signature.kernels if names.kernel_kind(str(one.name)) == kind]
     if isinstance(value, str | None) and value != OBJECT:
         words = signature.literals | ({"linear", "rbf", "poly"} if LIBSVM in signature.lineage else set())
         known = sorted(
@@ -116,10 +123,11 @@ def _choices(
             or _USUAL_WORDS[kind]
         ):
             yield {selector: word}, spec, bool(known)
+            for function in own_functions if known and spec.entrance.takes_more else ():
+                yield {selector: word}, of_function(function, True), True
     if kind == "linear" and value != REQUIRED:
         yield {}, spec, False  # its default may be linear under another name
     if not isinstance(value, str) or value in (OBJECT, REQUIRED):
-        own_functions = [one for one in signature.kernels if names.kernel_kind(str(one.name)) == kind]
         for function in own_functions:
             yield {selector: function}, spec, True
             yield from (

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterable
 
-COST = "c cost cparam cvalue penalty box(constraint)? regulari[sz]ation"
+COST = "c cost cparam cvalue penalty box(constraint)? (loss)?tradeoff regulari[sz]ation"
 LAMBDA = r"lambda(?!s)\w* lb (lam|lmb|lbd)[bda]*(param|val|value|reg)? l2\w* weightdecay reg(?!ress)\w*"
 SWITCHES = {"(is|use)?soft(margin)?": True, "(is|use)?hard(margin)? (normali|standardi)[sz]e scale": False}
 KERNEL = "kern(el|al)?(type|name|function|func|fn|str|method|option)? ktype"
 GAMMA = "(rbf|kernel)?gamma"
-SIGMA = "(rbf|kernel|gaussian)?sigma bandwidth"
+SIGMA = "(rbf|kernel|gaussian)?sigma bandwidth radius"
 WIDTH = "kernelparam(eter)? (kernel)?width lengthscale var(iance)? sigma(2|sq|squared) std"  # a gamma or a σ
 DEGREE = "(poly|kernel)?deg(ree)? power p order d q"
-COEF0 = "coef0 coeff? const(ant)? polyc(onst)? c r offset zeta"
+COEF0 = "coef0 coeff? const(ant)? polyc(onst)? c r offset zeta bias"
 EPSILON = r"epsilon eps\w* tube\w* e"
 NU = "nu v"
 SAMPLE_WEIGHT = "sampleweights?"

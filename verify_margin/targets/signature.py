@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import pairwise
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from ..errors import InputError
@@ -33,6 +33,7 @@ class Entrance:
     data_method: str | None  # the one that takes them, if they come before training: __init__, or another
     parameters: dict[str, Any]  # the other arguments, with their defaults
     shows_locals: bool = False  # for a function that returns no model
+    takes_more: bool = False  # it has **kwargs, which may go to its kernel
 
 
 @dataclass(frozen=True)
@@ -123,9 +124,10 @@ def _entrances(target: Any, method: str | None, declared: dict[str, Any]) -> lis
         for taker, parameters in takers:
             if data := _data_in(parameters):
                 every = declared | made | called | parameters
-                found.append(
-                    Entrance(name, data, taker, {key: every[key] for key in every if key not in data})
-                )
+                rest = {key: every[key] for key in every if key not in data}
+                trains = declared_by(getattr(target, name) if name else target)
+                more = any(one.kind is one.VAR_KEYWORD for one in trains)
+                found.append(Entrance(name, data, taker, rest, takes_more=more))
                 break
     if not found and is_class and likely:
         used = getattr(getattr(getattr(target, likely[0]), "__code__", None), "co_names", ())
@@ -176,9 +178,22 @@ def lineage_of(owner: Any) -> tuple[str, ...]:
 def declared_by(function: Callable[..., Any]) -> list[inspect.Parameter]:
     """Annotations are not evaluated, since they may name what only a type checker imports."""
     try:
-        return list(inspect.signature(function, annotation_format=Format.STRING).parameters.values())
+        return list(
+            inspect.signature(_undecorated(function), annotation_format=Format.STRING).parameters.values()
+        )
     except TypeError, ValueError:
         return []
+
+
+def _undecorated(function: Any) -> Any:
+    """A wrapper that takes only *args and **kwargs has the arguments of the one function that it holds."""
+    plain = getattr(function, "__func__", function)
+    if not inspect.isfunction(plain) or plain.__code__.co_argcount or not plain.__closure__:
+        return function
+    held = list(filter(inspect.isfunction, inspect.getclosurevars(plain).nonlocals.values()))
+    if len(held) != 1 or held[0] is plain:
+        return function
+    return _undecorated(held[0] if plain is function else MethodType(held[0], function.__self__))
 
 
 def parameters_of(function: Callable[..., Any]) -> dict[str, Any]:
@@ -283,6 +298,7 @@ def _parts(value: Any, seen: set[int], depth: int) -> Iterator[Any]:
             part for base in value.__mro__[:-1] for name, part in vars(base).items() if name != "__doc__"
         ]
     elif isinstance(value, FunctionType):
+        value = _undecorated(value)
         used = {name: value.__globals__.get(name) for name in globals_read(value.__code__)}
         yield from ((name, part) for name, part in used.items() if isinstance(part, int | float))
         with suppress(OSError, SyntaxError):  # the compiler drops a branch that a bug has made dead

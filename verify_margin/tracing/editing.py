@@ -147,6 +147,7 @@ def _limit(seconds: float) -> None:
         return line
 
     def call(frame: FrameType, *_: object) -> Any:
-        return line if own(frame.f_code.co_filename) else None
+        file = frame.f_code.co_filename
+        return line if own(file) and file != "<string>" else None  # that is a dataclass's code, maybe ours
 
     sys.settrace(call)

@@ -96,7 +96,7 @@ def explain(search: Search, fault: Fault, C: float | None) -> WrongStep | None:
         case "needless":
             suspects = search.margin() if search.is_scored(k) else search.unscored(k)
         case "missed":
-            suspects = search.margin()
+            suspects = search.idle_update(fault.time) or search.margin()
         case "b":
             suspects = search.intercept(k)
         case "radius":

@@ -89,6 +89,14 @@ class Search:
             return [time for time in decisions[1:] if flow.writes[time].kind == "test"][:1] + decisions[1:2]
         return decisions[:1]
 
+    def idle_update(self, decided: int | None) -> list[int]:
+        """The write to w that this decision let run, if it left w as it was. Then the decision was right."""
+        flow, variable = self.flow, self.flow.writes[self.flow.origin(self.walk.stored[-1])].variable
+        after = [time for time in flow.history[variable] if decided and time > decided][:1]
+        return [
+            time for time in after if decided in flow.writes[time].guards and not flow.changes(time).any()
+        ]
+
     def reads_unknown(self, k: int, score: int, way: list[int]) -> bool:
         """Does this write use a number from off the way that varies, and is not data, w, b or w·x?"""
         flow, walk = self.flow, self.walk

@@ -166,6 +166,11 @@ class Flow:
                     orders.add(tuple(same.argmax(axis=1).tolist()))
         return [np.array(order) for order in sorted(orders)]
 
+    def ending(self, end: int) -> SourceLine:
+        """What ended a loop, given its exit: the test before a jump, or else the loop's own line."""
+        jumps = self.code(end).startswith(("break", "return"))
+        return self.locations([*self.writes[end].guards[-1:] * jumps, end])[0]
+
     def key(self, time: int) -> tuple[int, str]:
         """The same for every write by one statement to one variable."""
         return self.writes[time].statement, self.writes[time].variable

@@ -1,4 +1,4 @@
-"""The line that computed b, w, the kernel or the prediction, in any solver."""
+"""The line that computed b, w, the kernel or the prediction, or that ended training, in any solver."""
 
 from typing import Any, Literal
 
@@ -10,7 +10,7 @@ from ...tracing import SourceLine, Trace
 from .flow import Flow, among
 from .prediction import prediction
 
-Quantity = Literal["b", "w", "kernel", "prediction", "NaN"]
+Quantity = Literal["b", "w", "kernel", "prediction", "NaN", "end"]
 
 
 def locate(problem: Problem, trace: Trace, what: Quantity, value: Any = None) -> list[SourceLine]:
@@ -21,6 +21,8 @@ def locate(problem: Problem, trace: Trace, what: Quantity, value: Any = None) ->
             return flow.locations(_kernel(flow, X))
         if what == "NaN":
             return flow.locations(_first_not_finite(flow))
+        if what == "end":
+            return _test_that_ended(flow)
         if what == "prediction":
             return flow.locations(_scoring(flow, X))
         return flow.locations([] if value is None else _computed(flow, X, np.ravel(value).astype(float)))
@@ -52,6 +54,14 @@ def _computed(flow: Flow, X: Array, value: Array) -> list[int]:
     ):
         return [before, source]  # a sum, then its mean
     return [source]
+
+
+def _test_that_ended(flow: Flow) -> list[SourceLine]:
+    """Of the loop that did most. One that only ran out has none."""
+    exits = [] if flow.is_cut else flow.history["exit"]
+    work = dict(zip(exits, np.diff([0, *exits]), strict=True))
+    lines = [flow.ending(max(work, key=work.__getitem__))] if work else []
+    return [one for one in lines if one.code.startswith(("if", "elif", "while"))]
 
 
 def _first_not_finite(flow: Flow) -> list[int]:

@@ -57,7 +57,7 @@ class Quantities:
             step, last = self.steps[k], self.steps[max(0, k - 1)]
             after = step.expected(self.rows) if step is self.step else step.after
             found = of_state(self.rows, self.steps[k], np.array(key[1:])) | of_step(self.rows, step, after)
-            before = of_step(self.rows, last, last.after)
+            before = of_step(self.rows, last, last.after if k else after)
             found |= {name: np.append(found[name], before[name]) for name in AFTERWARDS}
             self.pools[key] = found
         return self.pools[key]

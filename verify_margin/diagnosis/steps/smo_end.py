@@ -40,12 +40,11 @@ def ending(
         limits += _limits_of_b(rows, replace(steps[-1], after=alpha), b.at(flow, end))
     used = [flow.values[time][0] for time in flow.numbers(prediction(flow, rows.X).model)]
     is_b_doubtful = used and not b.variable and not any(fits(each) or fits(-each) for each in used)
-    leaving = flow.writes[end].guards[-1:] if flow.code(end).startswith(("break", "return")) else ()
     return replace(
         watched,
         untested=watched.untested | ({"b"} if is_b_doubtful else set()),
         left=Violation((int(rows.order[i]), int(rows.order[j])), gap) if gap > GAP else None,
-        ended=flow.locations([*leaving, end])[0],
+        ended=flow.ending(end),
         limits=tuple(limits),
         threshold=bool(b.variable),
         b_range=(r[rises].max() - gap, r[falls].min() + gap)
