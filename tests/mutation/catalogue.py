@@ -72,15 +72,18 @@ BASES = {
         ),
         perceptron("batch_perceptron", "Perceptron", "textbook", {"n_iters": 40_000}, negative=0),
         perceptron("dual_perceptron", "DualPerceptron", "textbook", {"max_epochs": 20_000}),
-        Base("method_smo", "SMO", "other", budget={"max_iter": 1000}, problems=30),
+        Base("method_smo", "SMO", "textbook", budget={"max_iter": 1000}, problems=30),
         Base(
             "minibatch_descent",
             "train",
-            "other",
+            "textbook",
             lambda p: {"lam": 1 / (p.C * len(p.y))},
             {"epochs": 1500},
             problems=10,
         ),
-        perceptron("list_perceptron", "Perceptron", "other", {"epochs": 10_000}, negative=0),
+        perceptron("list_perceptron", "Perceptron", "textbook", {"epochs": 10_000}, negative=0),
+        Base("cached_smo", "Classifier", "other", budget={"max_sweeps": 1000}, problems=30),
+        Base("masked_descent", "LinearSVM", "other", budget={"n_steps": 15_000}, problems=10),
+        perceptron("random_perceptron", "PLA", "other", {"max_updates": 100_000}),
     ]
 }

@@ -1,5 +1,6 @@
 """The line at fault, the verdict `approximate`, and advice that ends the loop."""
 
+import inspect
 import json
 from functools import partial
 
@@ -8,6 +9,7 @@ from click.testing import CliRunner
 from sklearn.svm import SVC
 
 import verify_margin as vm
+from tests.diagnosis.steps.solvers.perceptrons import Pocket
 from tests.samples import EXAMPLES, ROOT
 from verify_margin.cli import main
 
@@ -193,23 +195,9 @@ def test_a_b_that_is_spoilt_after_right_steps(scratch):
     assert first_line(scratch, source) == ("fail", "wrong-intercept", spoilt)
 
 
-POCKET = """import numpy as np
-class PocketPerceptron:
-    def fit(self, X, y):
-        X = np.c_[np.ones(len(y)), X]
-        w, fewest = np.zeros(X.shape[1]), len(y) + 1
-        for _ in range(2000):
-            wrong = np.flatnonzero(np.sign(X @ w) != y)
-            if len(wrong) < fewest:
-                self.w, fewest = w.copy(), len(wrong)
-            if not len(wrong):
-                break
-            i = np.random.choice(wrong)
-            w += y[i] * X[i]
-
-    def decision_function(self, X):
-        return X @ self.w[1:] + self.w[0]
-"""
+POCKET = "import numpy as np\n" + inspect.getsource(Pocket).replace("300", "2000").replace(
+    ", C)", ")"
+).replace("Pocket", "PocketPerceptron")
 
 
 def test_a_pocket_must_keep_its_best_weights(scratch):
@@ -253,4 +241,49 @@ def test_a_score_that_is_summed_in_a_loop_from_b_is_not_blamed(scratch):
     source = base("list_perceptron").replace("wrong == 0", "wrong == 1")
     report = check(written(scratch, source))
     assert report.status == "fail"
-    assert {one.code for one in report.locations} <= {"if wrong == 1:"}
+    assert [one.code for one in report.locations] == ["if wrong == 1:"]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "cause"),
+    [
+        ("perceptron", "mistakes == 0", "mistakes != 0", "not-converged"),
+        (
+            "perceptron",
+            "self.learning_rate * y[i] * X[i]",
+            "(self.learning_rate + y[i]) * X[i]",
+            "wrong-step",
+        ),
+        (
+            "perceptron",
+            "np.asarray(X) @ self.w + self.b",
+            "np.asarray(X) @ self.w - self.b",
+            "predict-mismatch",
+        ),
+        ("perceptron", "> 0, 1, -1", "> 0, 2, -1", "predict-mismatch"),
+        ("dual_qp", "@ self.w + self.b", "@ self.w - self.b", "wrong-intercept"),
+    ],
+    ids=["an early end", "an update that is 0", "−b in a perceptron", "a label", "−b after a QP"],
+)
+def test_lines_that_need_no_repair(scratch, name, old, new, cause):
+    report = check(written(scratch, base(name).replace(old, new)), examples=20)
+    assert (report.causes[0], report.locations[0].line) == (cause, line_of(base(name), old))
+
+
+def test_a_hang_is_told_from_slowness_by_fewer_steps(scratch):
+    source = """import time
+import numpy as np
+def fit(X, y, epochs=1000):
+    time.sleep(epochs / 3000)
+    while len(y) == 2:
+        pass
+    w, b = np.zeros(X.shape[1]), 0.0
+    for _ in range(epochs):
+        for x, label in zip(X, y):
+            if label * (w @ x + b) <= 0:
+                w, b = w + label * x, b + label
+    return w, b
+"""
+    check_it = partial(check, kind="perceptron", timeout=1, examples=1)
+    report = check_it(written(scratch, source))
+    assert (report.status, report.causes[0], report.locations[0].line) == ("fail", "timeout", 5)

@@ -469,3 +469,56 @@ def test_an_object_that_is_only_made_does_not_stand_in_for_one_that_trains_badly
             self.w = -self.w
 
     assert mapped(Spoils).entrance.method == "fit"
+
+
+def test_a_fit_behind_a_decorator_that_hides_its_arguments():
+    def timed(function):
+        return lambda *args, **kwargs: function(*args, **kwargs)
+
+    class Timed(Means):
+        @timed
+        def fit(self, X, y, C=1.0):
+            self.w, self.b = means(X * C / C, y)
+
+    assert (reading(Timed), mapped(Timed).cost.parameter) == ("w = w; b = b", "C")
+
+
+def test_a_start_that_is_a_column():
+    def fit(X, y, w):
+        return means(X, y)[0] + w[:, 0], means(X, y)[1]
+
+    assert mapped(fit).understood()["fixed"] == "w=zeros((d, 1))"
+
+
+def test_keywords_that_go_on_to_the_kernel(monkeypatch):
+    def gaussian_kernel(A, B, radius):
+        return np.exp(-((A[:, None] - B) ** 2).sum(axis=2) / (2 * radius**2))
+
+    class Parzen:
+        def __init__(self, kernel="rbf"):
+            self.kernel = {"rbf": gaussian_kernel}[kernel]
+
+        def fit(self, X, y, **settings):
+            self.k = partial(self.kernel, X, **settings)
+            self.alpha, self.y = np.ones(len(y)), y
+
+        def decision_function(self, X):
+            return (self.alpha * self.y) @ self.k(X)
+
+    monkeypatch.setitem(globals(), "gaussian_kernel", gaussian_kernel)
+    assert "gamma = 1/(2σ²), σ = radius" in str(mapped(Parzen).kernels["rbf"])
+
+
+def test_a_kernel_that_must_be_a_function_is_not_given_a_word():
+    class Parzen:
+        def __init__(self, kernel, name="linear"):
+            self.kernel = kernel
+
+        def fit(self, X, y):
+            self.X, self.y, self.alpha = X - X.mean(axis=0), y, np.ones(len(y))
+            self.mean = X.mean(axis=0)
+
+        def decision_function(self, X):
+            return self.y @ self.kernel(self.X, X - self.mean)
+
+    assert "a function of ours" in str(mapped(Parzen).kernels["linear"])

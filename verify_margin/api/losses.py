@@ -16,9 +16,9 @@ from ..formats.failure import MAX_BYTES
 from ..portable import relative
 from ..report import InterruptedCheck, Report
 from ..results import Case, CheckStatus, Property, Status, Trial, finite
-from ..suite.campaign import Plan
 from ..suite.loss import PROPERTIES, LossRun, Outcome
 from ..suite.marking import score
+from ..suite.record import Plan
 from ..suite.target import Target
 from ..suite.worker import Worker
 from ..targets.locating import shortened

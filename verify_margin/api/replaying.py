@@ -21,7 +21,8 @@ from ..portable import command_line
 from ..problem import Problem
 from ..reference.solving import truth_of
 from ..report import Report, Scoreboard
-from ..suite.campaign import Plan, run_campaign
+from ..suite.campaign import run_campaign
+from ..suite.record import Plan
 from ..suite.target import Target
 from ..targets.describing import Options
 from .losses import SavedLoss, read_saved_loss, replay_loss

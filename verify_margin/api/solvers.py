@@ -27,8 +27,9 @@ from ..problem import AnyProblem
 from ..report import InterruptedCheck, Report, Scoreboard
 from ..results import Accept, Case
 from ..suite import summary
-from ..suite.campaign import Campaign, Plan, run_campaign
+from ..suite.campaign import run_campaign
 from ..suite.marking import score
+from ..suite.record import Campaign, Plan
 from ..suite.target import Target, is_folder, label_of
 from ..targets.describing import Options
 from ..targets.locating import shortened, where

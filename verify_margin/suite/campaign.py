@@ -3,41 +3,35 @@
 import math
 import time
 from collections.abc import Generator, Iterator
-from concurrent.futures import Executor, wait
+from concurrent.futures import wait
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
 
 from .. import progress
-from ..checks.boundary import CLEAR
 from ..checks.perceptron import POCKET
 from ..diagnosis.outcome import Exercise, Outcome
-from ..diagnosis.runs import Explanation
 from ..diagnosis.sightings import Sighting
-from ..problem import AnyProblem, Problem
+from ..problem import Problem
 from ..reference.solving import optimum_of
-from ..results import Check, Reach
+from ..results import Check
 from ..targets import names
-from ..targets.describing import Options
 from ..targets.finding import find_spec
 from ..targets.kinds import with_classes
-from ..targets.libraries import Borrowing
 from ..targets.probes import Prober
 from ..targets.spec import Spec
-from . import envelope
-from .approximation import is_much_worse
-from .callers import HABITS
-from .cases import FIXED, OPTIMALITY, OWN_DATA, exercises_for, larger, plain_cases
-from .classes import class_cases, with_joint_objective, with_scheme
+from . import envelope, further
+from .cases import FIXED, OPTIMALITY, OWN_DATA, exercises_for
+from .classes import with_joint_objective, with_scheme
 from .explaining import Investigation, excused
 from .family_settling import heads_elsewhere, with_settled_objective
 from .marking import borrowing
-from .patience import hangs, longer_runs
+from .patience import hangs
 from .posing import posed
+from .record import Campaign, Plan
 from .relations import RELATIONS
 from .settling import with_settled_cost
 from .shrinking import shrink
-from .target import Target
 from .trials import MAX_TIMEOUTS, Bench
 from .watching import Watcher
 from .worker import OutOfTimeError, Worker
@@ -45,50 +39,6 @@ from .worker import OutOfTimeError, Worker
 CHUNK = 25  # the fewest cases in one task for an executor
 ENOUGH = 20  # failures among the generated cases; more would change neither the verdict nor its cause
 FOR_CASES = 0.7  # of the budget; the rest is for the diagnosis
-
-
-@dataclass(frozen=True)
-class Plan:
-    target: Target
-    options: Options
-    examples: int
-    seed: int
-    tol: float
-    timeout: float
-    strict: bool = False
-    explore: bool = True
-    data: AnyProblem | None = None
-    executor: Executor | None = None
-    budget: float = math.inf  # seconds
-    every_case: bool = False
-    jobs: int = 1  # workers that may fit cases at once
-
-
-@dataclass
-class Campaign:
-    """What a run has found so far."""
-
-    plan: Plan
-    spec: Spec | None = None
-    outcomes: list[Outcome] = field(default_factory=list)  # those that decide the verdict
-    envelope: list[Reach] = field(default_factory=list)
-    skipped: dict[str, str] = field(default_factory=dict)  # why, by property or other part
-    warnings: list[str] = field(default_factory=list)
-    explanations: list[Explanation] = field(default_factory=list)
-    approximation: Explanation | None = None  # the evidence that it only stops short
-    smallest: Outcome | None = None
-    cut_short: str = ""  # why, if it was
-    interrupted: bool = False
-    too_slow: int = 0  # cases that timed out, of a solver that is slow on others too
-    examined: bool = False  # whether its misses are those of a right solver that stops short
-
-    marked: int = 0  # the first so many cases come before any early stop, so they give the score
-    reached: int = 0  # the first so many outcomes are of those
-    borrowed: Borrowing = field(default_factory=Borrowing)
-
-    @property
-    def failures(self) -> list[Outcome]:
-        return [outcome for outcome in self.outcomes if outcome.status == "fail"]
 
 
 def run_campaign(plan: Plan, only: Exercise | None = None) -> Campaign:
@@ -171,14 +121,14 @@ class _Runner:
         if run.failures:
             run.skipped["larger cases, other ways of calling it and the envelope"] = "it fails before those"
             return
-        self._try_classes()
-        self._try_habits()
+        further.try_classes(run, self.bench, self.worker)
+        further.try_habits(run, self.bench, self.worker)
         if run.approximation:
             run.skipped |= dict.fromkeys(
                 ("many-rows", "many-features", "the envelope"), "it is not exact on small cases"
             )
             return
-        self._try_larger()
+        further.try_larger(run, self.bench, self.worker)
         if spec.kind == "svm" and plan.explore and not run.failures:
             # Hard cases are expected to be slow, so unless they decide the verdict they get less time.
             brief = replace(
@@ -229,63 +179,6 @@ class _Runner:
             return outcome
         check = Check(name="pocket", formula=POCKET, status="pass" if seen.watched.returns_right else "fail")
         return replace(outcome, verdict=outcome.verdict.plus(check))
-
-    def _try_classes(self) -> None:
-        """A solver that only stops short must still choose the classes that lead by much, given time."""
-        run, spec = self.run, self.spec
-        inexact = run.approximation or spec.kind == "perceptron"
-        lenient = replace(self.bench, tol=0.5 / CLEAR)
-        for exercise in class_cases(spec) if spec.classes and spec.kind != "multiclass" else ():
-            progress.advance("Running cases with more classes", 0)
-            outcome = self._run_one(exercise)
-            if inexact and outcome.symptom == "wrong":
-                patient = (lenient.with_arguments(one) for one in ({}, *longer_runs(spec)))
-                for again in (one.run_one(self.worker, exercise) for one in patient):
-                    if again.status == "pass" or again.trouble == "timeout":
-                        outcome = excused(outcome, "approximate" if again.status == "pass" else "fail")
-                        break
-            run.outcomes.append(outcome)
-            if outcome.status == "fail" and inexact:
-                break
-
-    def _try_habits(self) -> None:
-        """On cases that it gets right otherwise. A refusal, however it is worded, is only a warning."""
-        plain = self.bench.run(self.worker, plain_cases(self.spec))
-        right = [
-            one
-            for one in plain
-            if one.status == "pass" or (self.run.approximation and one.symptom == "wrong")
-        ]
-        for done, (name, habit) in enumerate(HABITS.items()):
-            progress.advance("Calling it in other ways", done, len(HABITS))
-            why_not = habit.obstacle(self.spec) or ("" if right else "it is not exact on the cases for that")
-            again = [] if why_not else [replace(usual.exercise, property=name) for usual in right]
-            for usual, outcome in zip(right, self.bench.run(self.worker, again), strict=False):
-                if outcome.trouble:
-                    why_not = "it does not accept that"
-                    self.run.warnings += [f"It gives no answer {habit.words}: {outcome.error[:200]}"] * (
-                        name != "sparse-input"
-                    )
-                    break
-                near = (
-                    self.run.approximation
-                    and outcome.symptom == "wrong"
-                    and not is_much_worse(outcome, usual)
-                )
-                self.run.outcomes.append(excused(outcome, "approximate") if near else outcome)
-            self.run.skipped |= {name: why_not} if why_not else {}
-
-    def _try_larger(self) -> None:
-        for exercise in larger(self.spec):
-            progress.advance("Running larger cases", 0)
-            if exercise.property not in self.run.skipped:
-                outcome = self._run_one(exercise)
-                if outcome.trouble == "timeout":
-                    self.run.skipped[exercise.property] = f"it was too slow on {exercise.family}"
-                else:
-                    self.run.outcomes.append(outcome)
-        rows = max(outcome.problem.n_rows for outcome in self.run.outcomes) if self.run.outcomes else 0
-        self.run.skipped[f"more than {rows:,} rows"] = "add a larger table with --data"
 
     def _try(self, task: str, exercises: list[Exercise], marked: int = 0) -> bool:
         """Whether to go on. The outcomes are the same however the work is shared out."""

@@ -10,8 +10,8 @@ from ..diagnosis.outcome import Outcome
 from ..diagnosis.patterns import pattern
 from ..results import Check, CheckStatus, Property, Status, Trial, finite, overall
 from . import envelope
-from .campaign import Campaign
 from .cases import OWN_DATA, PROPERTIES
+from .record import Campaign
 from .relations import RELATIONS
 
 _OPTIONAL = {OWN_DATA: "right on the data given", envelope.PROPERTY: "right at every step of the envelope"}

@@ -69,7 +69,7 @@ class PairStep:
 
     def misses(self, rows: Rows) -> list[int]:
         """Those of j and i that did not land where they should."""
-        expected, scale = self.expected(rows), max(1e-3, np.abs(self.after - self.before).max())
+        expected, scale = self.expected(rows), np.clip(np.abs(self.after - self.before).max(), 1e-3, 1e9)
         if self.parts(rows)["η"] <= 1e-9 * rows.K.diagonal().max():  # a flat line: any feasible step will do
             inside = (self.after >= -FLOOR).all() and (self.after <= rows.upper + FLOOR).all()
             return [] if inside and abs(rows.y @ (self.after - self.before)) <= FLOOR else [self.j]

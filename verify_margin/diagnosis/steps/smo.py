@@ -85,7 +85,7 @@ def _looks_like_alpha(rows: Rows, steps: list[PairStep]) -> bool:
     Other vectors change in pairs too, so one with an impossible start must go on to take SMO's steps.
     """
     first, kept = steps[0], [abs(rows.y @ (step.after - step.before)) < 1e-6 for step in steps[:6]]
-    if np.array_equal(steps[-1].after, steps[-1].after.round()) and not all(kept):
+    if all(step.misses(rows) and np.array_equal(step.after, step.after.round()) for step in steps):
         return False  # it counts, as kernel Pegasos does
     if not _is_feasible(rows, first.before):
         return bool(np.mean([not step.misses(rows) for step in steps[:6]]) >= 0.5)

@@ -59,7 +59,16 @@ def _renewal(truth: Quantities, cache: int, last: PairStep) -> list[int]:
         for test in flow.history["test"]
         if flow.key(test) in gates and shared and shared[-1] in flow.writes[test].guards
     ]
-    return tests[-1:] or [each for each in edits if last.since < each <= cache][-1:]
+    return tests[-1:] or [_choice_of_rows(flow, each) for each in edits if last.since < each <= cache][-1:]
+
+
+def _choice_of_rows(flow: Flow, edit: int) -> int:
+    """The call that gave a helper too few rows to renew; otherwise the edit itself."""
+    loops = [read for read in flow.writes[edit].reads if flow.is_loop_variable(read)]
+    lists = [
+        read for loop in loops for read in flow.writes[loop].reads if flow.writes[read].kind == "argument"
+    ]
+    return next((read for read in lists if 1 < flow.values[read].size < flow.values[edit].size), edit)
 
 
 def _unsound_inputs(truth: Quantities, time: int) -> list[int]:
@@ -132,7 +141,7 @@ def suspects(truth: Quantities, time: int) -> list[int]:
     if last := _left_over(truth, time):
         return _renewal(truth, flow.copied(time) or time, last)
     if (cache := stale_cache(truth, time)) is not None:
-        return [cache, time]
+        return [_choice_of_rows(flow, cache), time]
     if not (flow.writes[time].reads or flow.writes[time].guards):
         return []  # only a start
     twins = _twins(truth, time)
@@ -151,7 +160,8 @@ def stale_cache(truth: Quantities, time: int) -> int | None:
     errors = [
         each
         for each in flow.inputs(time)
-        if "E" in truth.usual(each) and not among(flow.values[each], [0, 1]).all()
+        if "E" in truth.usual(each) and flow.writes[each].variable != truth.b.variable
+        if not among(flow.values[each], [0, 1]).all() or (flow.values[each].size > 1 and flow.varies(each))
     ]
     caches = [each for each in errors if flow.values[each].size == len(truth.rows.y)]
     stale = [each for each in caches if not among(flow.values[each][pair], truth.at(time)["E"], 1e-5).all()]
