@@ -287,3 +287,13 @@ def fit(X, y, epochs=1000):
     check_it = partial(check, kind="perceptron", timeout=1, examples=1)
     report = check_it(written(scratch, source))
     assert (report.status, report.causes[0], report.locations[0].line) == ("fail", "timeout", 5)
+
+
+def test_a_function_may_mean_either_sign_of_b(scratch):
+    wrapper = (
+        "def train(X, y, C):\n    model = SVM(C).fit(X, y)\n    w, b = model.w, -model.b\n    return w, b\n"
+    )
+    target = f"{written(scratch, base('dual_qp') + wrapper)}:train"
+    with pytest.raises(vm.InputError, match="--map b=-b"):
+        check(target)
+    check(target, mapping={"b": "-b"}).assert_passed()

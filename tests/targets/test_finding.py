@@ -289,8 +289,8 @@ def test_a_module_gives_its_function_a_cost_a_kind_and_a_doubt_about_the_sign():
     assert not mapped(defined("C = 5\n" + fit, "fit")).cost.soft
     assert mapped(defined(fit, "fit", "my_perceptron")).kind == "perceptron"
     assert mapped(defined(fit, "fit", "perceptron_and_svm")).kind == "svm"
-    assert "sign of b" not in mapped(defined(fit, "fit")).origins
-    assert mapped(defined(fit + "def predict(X, w, b): ...", "fit")).origins["sign of b"] == "assumed"
+    assert mapped(defined(fit, "fit")).origins["sign of b"] == "assumed"
+    assert "sign of b" not in mapped(Means).origins
 
 
 def test_a_predict_beside_a_function_gets_its_arguments_by_name():

@@ -1,5 +1,6 @@
 import importlib.util
 import sys
+from dataclasses import dataclass
 
 import pytest
 
@@ -64,3 +65,17 @@ def test_each_edit_replaces_the_last(in_force):
 def test_an_edit_that_never_ends_is_abandoned(in_force):
     with pytest.raises(Abandoned):
         in_force(5, "k -= 1")
+
+
+def test_an_edit_that_does_not_compile_leaves_other_code_running(in_force, tmp_path):
+    @dataclass
+    class Made:
+        number: int
+
+    statement, before = SourceLine(str(tmp_path / "sums.py"), 3, "up_to", "total, k = 0, 0"), sys.gettrace()
+    put_in_force(next(edit for edit in edits(statement, set()) if "+=" in edit.new), 1)
+    try:
+        made = Made(3)
+    finally:
+        sys.settrace(before)
+    assert made.number == 3

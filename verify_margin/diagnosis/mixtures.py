@@ -53,7 +53,7 @@ def _by_intercept(failures: list[Failure], improves: Callable[[], str]) -> list[
         return []
     share = f" That is so of {len(inside)} of {len(failures)} failures."
     first = structs.replace(found.causes[0], summary=found.causes[0].summary + share)
-    return [(Diagnosis([first], found.fits), inside), (others, rest)]
+    return [(Diagnosis([first, *found.causes[1:]], found.fits), inside), (others, rest)]
 
 
 def _split(failures: list[Failure], test: Callable[[Failure], bool]) -> tuple[list[Failure], list[Failure]]:

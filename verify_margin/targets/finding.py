@@ -47,9 +47,7 @@ def find_spec(signature: Signature, options: Options, probe: Prober) -> Spec:
     for role, patterns in (("classes", "classes"), ("converged", names.CONVERGED)):
         name = names.first(probes[0].seen.fields, patterns)
         spec = replace(spec, roles=spec.roles | {role: name}) if name else spec
-    if not (
-        probes[0].seen.outputs or "b" in given or (signature.is_function and not signature.predicts_beside)
-    ):
+    if not (probes[0].seen.outputs or "b" in given or spec.entrance.data == ("problem",)):
         spec = replace(spec, origins=spec.origins | {"sign of b": "assumed"})
     spec = _with_kernels(spec, signature, given, probe)
     spec = _with_intercept(spec, given, probe)

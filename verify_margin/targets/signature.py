@@ -56,7 +56,6 @@ class Signature:
     literals: frozenset[Any]  # the short strings and the numbers in its code
     mentions: frozenset[str]  # its own name, and those that its code uses
     kernels: list[KernelFunction]  # beside it
-    predicts_beside: bool  # a function whose module has a predict, which may have its own convention
     declared: dict[str, str]  # a program's own word on its objective
 
 
@@ -94,9 +93,6 @@ def signature_of(target: Any, method: str | None, params: dict[str, Any]) -> Sig
         kernels=[
             KernelFunction(name, parameters_of(value)) for name, value in kernels_beside(target).items()
         ],
-        predicts_beside=bool(
-            names.first(getattr(inner, "__globals__", ()), f"{names.DECISION} {names.PREDICT}")
-        ),
         declared=getattr(target, "declared_objective", {}),
     )
 

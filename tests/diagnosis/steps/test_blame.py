@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pytest
 
+from tests.samples import ROOT
 from verify_margin.diagnosis.steps import cases_to_watch, watch
 from verify_margin.problem import Problem
 from verify_margin.tracing import record
@@ -170,3 +171,34 @@ def test_a_prediction_is_no_training_step(features):
     points = np.random.default_rng(0).normal(size=(features, features))
     seen = record(lambda: (model.fit(problem.X, problem.y, 1.0), model.decision_function(points)))
     assert watch(problem, seen, "svm").method is None
+
+
+def test_a_wrong_curvature_is_blamed_at_the_first_step():
+    source = (ROOT / "tests" / "mutation" / "bases" / "pair_smo.py").read_text(encoding="utf-8")
+    source = source.replace("K[j, j]", "K[i, j]")
+    run = partial(load(source, "SVM")(LONG.C, max_iter=20).fit, LONG.X, LONG.y)
+    assert watch(LONG, record(run), "svm").wrong.locations[0].code.startswith("eta =")
+
+
+def test_the_call_that_renews_too_few_errors_is_blamed():
+    renew = "self.renew([i, j], r)\n\n    def renew(self, rows, r):\n        for k in rows:"
+    source = SMO.replace("for k in range(len(y)):", renew).replace("if a[k] > -1:\n    ", "")
+    source = source.replace("                    self.cache[k]", "            self.cache[k]")
+    assert after_edit(source, "", "", NARROW)[0].locations[0].code == "self.renew([i, j], r)"
+
+
+def test_counts_are_not_the_multipliers_of_an_smo():
+    source = """
+import numpy as np
+
+class Counting:
+    def fit(self, X, y, C):
+        self.alpha, K = np.zeros(len(y)), X @ X.T
+        for t, i in enumerate([0, 1, 2, 3], 1):
+            if y[i] * (self.alpha * y) @ K[i] * C / t < 100:
+                self.alpha[i] += 1
+
+    def decision_function(self, X):
+        return X
+"""
+    assert watch(NARROW, trace(load(source, "Counting"), NARROW), "svm").method != "smo"

@@ -70,13 +70,19 @@ def _has_other_labels(flow: Flow, y: Array) -> bool:
 
 
 def _vectors(flow: Flow, n: int) -> Iterator[str]:
-    """The variables of n numbers that ever change in just one or two."""
-    for variable, times in flow.history.items():
-        edits = (time for time in times[1:50] if flow.values[time].size == n and not flow.is_whole(time))
-        if any(
-            flow.writes[time].kind == "assignment" and 0 < flow.changes(time).sum() <= 2 for time in edits
-        ):
-            yield variable
+    """The variables of n numbers that ever change in just one or two, and not only by counting."""
+
+    def is_edit(time: int) -> bool:
+        write = flow.writes[time]
+        counts = all(
+            flow.is_whole(read) or flow.writes[read].variable == write.variable for read in write.reads
+        )
+        is_vector = flow.values[time].size == n and not flow.is_whole(time)
+        return (
+            is_vector and write.kind == "assignment" and not counts and 0 < int(flow.changes(time).sum()) <= 2
+        )
+
+    return (variable for variable, times in flow.history.items() if any(map(is_edit, times[1:50])))
 
 
 def _looks_like_alpha(rows: Rows, steps: list[PairStep]) -> bool:
@@ -85,8 +91,6 @@ def _looks_like_alpha(rows: Rows, steps: list[PairStep]) -> bool:
     Other vectors change in pairs too, so one with an impossible start must go on to take SMO's steps.
     """
     first, kept = steps[0], [abs(rows.y @ (step.after - step.before)) < 1e-6 for step in steps[:6]]
-    if all(step.misses(rows) and np.array_equal(step.after, step.after.round()) for step in steps):
-        return False  # it counts, as kernel Pegasos does
     if not _is_feasible(rows, first.before):
         return bool(np.mean([not step.misses(rows) for step in steps[:6]]) >= 0.5)
     return bool(np.mean(kept) > 0.5 or (not first.before.any() and len(first.misses(rows)) < 2))

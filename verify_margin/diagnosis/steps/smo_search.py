@@ -160,6 +160,7 @@ def stale_cache(truth: Quantities, time: int) -> int | None:
     errors = [
         each
         for each in flow.inputs(time)
+        if flow.values[each].size in (1, len(truth.rows.y))
         if "E" in truth.usual(each) and flow.writes[each].variable != truth.b.variable
         if not among(flow.values[each], [0, 1]).all() or (flow.values[each].size > 1 and flow.varies(each))
     ]
