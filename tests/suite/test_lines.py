@@ -297,3 +297,47 @@ def test_a_function_may_mean_either_sign_of_b(scratch):
     with pytest.raises(vm.InputError, match="--map b=-b"):
         check(target)
     check(target, mapping={"b": "-b"}).assert_passed()
+
+
+KERNEL_PEGASOS = """import numpy as np
+class Pegasos:
+    def __init__(self, lam=0.1, n_iter=300, gamma=0.5):
+        self.lam, self.n_iter, self.gamma = lam, n_iter, gamma
+
+    def gram(self, X):
+        return np.exp(-self.gamma * ((X[:, None] - self.X) ** 2).sum(axis=2))
+
+    def fit(self, X, y):
+        self.X, self.y, self.alpha = X, y, np.zeros(len(y))
+        Q = self.gram(X) * np.outer(y, y) / self.lam
+        for t, i in enumerate(np.random.randint(len(y), size=self.n_iter), 1):
+            if self.alpha @ Q[i] / t < 1:
+                self.alpha[i] += 1
+
+    def predict(self, X):
+        return np.sign(self.gram(X) @ (self.alpha * self.y))
+"""
+
+
+@pytest.mark.parametrize(("test", "status"), [("/ t < 1", "approximate"), ("< 1", "fail")])
+def test_the_counts_of_kernel_pegasos_are_not_its_multipliers(scratch, test, status):
+    report = check(written(scratch, KERNEL_PEGASOS.replace("/ t < 1", test)))
+    assert (report.status, report.locations, "infeasible-alpha" in report.causes) == (status, [], False)
+
+
+def test_counts_alone_are_refused(scratch):
+    with pytest.raises(vm.InputError, match="only counts in alpha"):
+        check(written(scratch, KERNEL_PEGASOS.replace("def predict", "def other")))
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("masked_descent", "lr / (t", "lr * (t"),
+        ("random_perceptron", "theta = theta + self.eta * y[k] * rows[k]", "pass"),
+    ],
+    ids=["it diverges", "no update"],
+)
+def test_no_line_is_named_without_evidence(scratch, name, old, new):
+    report = check(written(scratch, base(name).replace(old, new)))
+    assert (report.status, report.locations) == ("fail", [])

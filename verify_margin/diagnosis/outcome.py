@@ -44,6 +44,12 @@ class Outcome:
             return self.trouble or "not-finite"
         return "wrong" if failed - {"predict"} else "predict-mismatch" if failed else ""
 
+    @property
+    def residual(self) -> float:
+        """In units of margin. Labels alone show how far from 0 the optimal f is where they are wrong."""
+        boundary = [check.residual or 0.0 for check in self.verdict.checks if check.name == "boundary"]
+        return boundary[0] if boundary and not self.solution else self.verdict.residual
+
     @cached_property
     def failure(self) -> Failure:
         assert self.solution

@@ -159,8 +159,7 @@ def distance(outcome: Outcome) -> float:
         return math.inf if outcome.trouble else min(verdict.gap or 0.0, VANISHING)
     if verdict.gap is not None and verdict.gap < math.inf:
         return verdict.gap
-    boundary = [check.residual or 0.0 for check in verdict.checks if check.name == "boundary"]
-    return boundary[0] / 5 if boundary and not outcome.solution else verdict.residual
+    return outcome.residual / (1 if outcome.solution else 5)
 
 
 def _nearness(bench: Bench, worker: Worker, enough: float, tries: list[dict[str, Any]]) -> Nearness:

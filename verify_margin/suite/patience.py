@@ -67,7 +67,7 @@ def error_left(before: Outcome, after: Outcome) -> float:
     """The share of the residual, or of the objective's excess, that a second try leaves."""
     if after.status == "pass" or after.trouble:
         return float(after.status != "pass")
-    pairs = [(before.verdict.residual, after.verdict.residual)]
+    pairs = [(before.residual, after.residual)]
     if (excess := before.verdict.gap or 0) > before.tol / 5:  # a gain on less does not explain a failure
         pairs.append((excess, math.inf if after.verdict.gap is None else after.verdict.gap))
     return min((new / old for old, new in pairs if 0 < old < math.inf), default=1.0)

@@ -232,7 +232,7 @@ def _with_intercept(spec: Spec, given: dict[str, str], probe: Prober) -> Spec:
             return replace(spec, roles=spec.roles | {"b": "left out"}).knowing(
                 "observed", "it gives no b, so only α and w were judged"
             )
-    if (shown and not shown.b) or (
+    if ((held := shown or use.reading.counts) and not held.b) or (
         not shown and not use.reading.claimed and kind == "linear" and all(map(_through_origin, probes))
     ):
         return spec.knowing("observed", "it has no intercept, and is judged without one", intercept="none")

@@ -25,6 +25,8 @@ def read(probes: list[Probe], given: dict[str, str], known: Parameters | None, *
     """
     reading = _behaviour(probes)
     named = [one for one in candidates(probes, given, named=True) if _solutions(one, probes)]
+    if not (any_scale or "alpha" in given) and (counted := _with_counts(reading, named, probes)):
+        return counted
     if not reading.methods:
         return _with_alpha(replace(reading, shown=named[0]), probes, given) if named else reading
     # Labels do not show the scale of f, so with those alone one part must have a name that vouches for it.
@@ -119,7 +121,7 @@ def require_fields(probe: Probe, given: dict[str, str]) -> None:
 
 def follows_kernel(reading: Reading, probes: list[Probe]) -> bool:
     """Whether its behaviour is that of some Σβk(xᵢ, ·) + b. Labels alone can show this only of a plane."""
-    for call, seen in probes:
+    for call, seen in () if reading.counts else probes:
         problem, first = call.problem, len(call.points)
         basis = seen.points if problem.is_linear else problem.kernel(seen.points, problem.X)
         basis = np.column_stack([basis, np.ones(len(basis))])
@@ -236,6 +238,23 @@ def _reproducing(parameters: Parameters, reading: Reading, probes: list[Probe]) 
             for (c, s), one in pairs
         ):
             return replace(reading, shown=parameters, valued=reading.valued[1:])
+    return None
+
+
+def _with_counts(reading: Reading, named: list[Parameters], probes: list[Probe]) -> Reading | None:
+    """If its α only counts updates. Decision values that are those counts' sums do not show f's scale."""
+    for one in named if probes[0].call.problem.kind == "classification" else ():
+        alphas = [each.alpha for each in _solutions(one, probes) if each.alpha is not None]
+        if len(alphas) < 2 or not all(each.any() and (each == each.round()).all() for each in alphas):
+            continue
+        if not reading.methods and one is named[0]:
+            raise InputError(
+                f"it gives only counts in {one.fields[0]}, as kernel Pegasos does, which are α up to a "
+                f"factor; check a class that predicts with them, or pass --map alpha={one.fields[0]}"
+            )
+        if reading.methods and not _disagreement(one, replace(reading, valued=()), probes):
+            is_scaled = _disagreement(one, reading, probes)
+            return replace(reading, counts=one, valued=reading.valued if is_scaled else ())
     return None
 
 

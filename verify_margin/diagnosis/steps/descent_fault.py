@@ -153,6 +153,8 @@ def no_step(flow: Flow, looks: list[int], limit: float) -> WrongStep | None:
     moved = any(flow.values[time].any() and not flow.is_whole(time) for time in later)
     if not decisions or moved or not among(flow.values[looks[0]], [0, 1]).all():
         return None
+    if "<=" in flow.code(decisions[0]):  # it does count a tie, so the update is what is amiss
+        decisions = []
     return _report(flow, "no step", 0, decisions[:1], limit, {})
 
 

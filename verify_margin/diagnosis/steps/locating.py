@@ -72,6 +72,9 @@ def _first_not_finite(flow: Flow) -> list[int]:
     ):
         path.append(max(earlier))
     computed = [time for time in path if flow.writes[time].reads]  # an infinite start is no fault
+    inputs = [flow.values[read] for time in computed[-1:] for read in flow.writes[time].reads]
+    if any(np.abs(each).max(initial=0) > 1e100 for each in inputs):
+        return []  # where a run that diverges happens to overflow says nothing
     return [time for time in computed[-1:] if flow.writes[time].kind != "given"]
 
 
