@@ -261,9 +261,17 @@ def test_a_score_that_is_summed_in_a_loop_from_b_is_not_blamed(scratch):
             "predict-mismatch",
         ),
         ("perceptron", "> 0, 1, -1", "> 0, 2, -1", "predict-mismatch"),
+        ("cached_smo", "t[q] * (self.cache[p] -", "t[q] * (self.cache[p] +", "wrong-step"),
         ("dual_qp", "@ self.w + self.b", "@ self.w - self.b", "wrong-intercept"),
     ],
-    ids=["an early end", "an update that is 0", "−b in a perceptron", "a label", "−b after a QP"],
+    ids=[
+        "an early end",
+        "an update that is 0",
+        "−b in a perceptron",
+        "a label",
+        "beside a copy of α",
+        "−b after a QP",
+    ],
 )
 def test_lines_that_need_no_repair(scratch, name, old, new, cause):
     report = check(written(scratch, base(name).replace(old, new)), examples=20)

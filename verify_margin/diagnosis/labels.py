@@ -5,7 +5,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from ..checks.boundary import CLEAR, label_error
+import numpy as np
+
+from ..checks.boundary import CLEAR, clearance, label_error
 from ..cost_rules import C_RULES
 from ..errors import InputError
 from ..problem import Problem
@@ -48,11 +50,11 @@ def _rivals(kernels: set[str]) -> Iterator[tuple[Cause, Change]]:
 
 
 def _fits(change: Change, outcome: Outcome) -> bool:
+    """Under a tiny C, f is near 0 everywhere, so the error is taken relative to its size."""
     assert outcome.labels
+    points, said = outcome.labels
     with suppress(InputError):
-        optimum = optimum_of(change(outcome.problem))
-        return (
-            optimum is not None
-            and label_error(optimum, outcome.labels[0], outcome.labels[1] > 0) < CLEAR * outcome.tol
-        )
+        if optimum := optimum_of(change(outcome.problem)):
+            size = min(1, np.abs(clearance(optimum, points)).max(initial=0))
+            return bool(label_error(optimum, points, said > 0) <= CLEAR * outcome.tol * size)
     return False

@@ -39,7 +39,7 @@ def watch_smo(problem: Problem, flow: Flow) -> Watched | None:
     if not found:
         wrong = never_moved(flow, Rows(X, problem.y, K, upper, np.arange(n)))
         return Watched("smo", 0, wrong) if wrong else None
-    rows, steps, signs = max(found, key=lambda each: _score(each[0], each[1]))
+    rows, steps, signs = max(found, key=lambda each: _score(flow, *each[:2]))
     b = find_threshold(flow, rows, steps)
     if wrong := _first_wrong(flow, rows, steps, b):
         telling = is_telling(problem) and not _is_other_data(flow, rows, steps[0])
@@ -102,9 +102,12 @@ def _is_feasible(rows: Rows, alpha: Array) -> bool:
     )
 
 
-def _score(rows: Rows, steps: list[PairStep]) -> tuple[int, float, int]:
+def _score(flow: Flow, rows: Rows, steps: list[PairStep]) -> tuple[int, bool, float, int]:
+    """A copy of α takes the same steps, but is not where they are made."""
     right = next((k for k, step in enumerate(steps) if step.misses(rows)), len(steps))
-    return right, float(np.mean([step.after.min() > -FLOOR for step in steps[:5]])), -steps[0].times[0]
+    is_copy = flow.handed_on(steps[0].times[-1]) is not None
+    inside = float(np.mean([step.after.min() > -FLOOR for step in steps[:5]]))
+    return right, not is_copy, inside, -steps[0].times[0]
 
 
 def _with_own_box(flow: Flow, rows: Rows, steps: list[PairStep]) -> Rows:
