@@ -22,6 +22,7 @@ CAMPAIGNS = tuple(
         "suite/test_isolation.py",
         "suite/test_lines.py",
         "suite/test_settling.py",
+        "suite/test_verdicts.py",
         "suite/test_zoo.py",
         "targets/test_conventions.py",
         "targets/test_row_order.py",
