@@ -244,8 +244,7 @@ def _reproducing(parameters: Parameters, reading: Reading, probes: list[Probe]) 
 def _with_counts(reading: Reading, named: list[Parameters], probes: list[Probe]) -> Reading | None:
     """If its α only counts updates. Decision values that are those counts' sums do not show f's scale."""
     for one in named if probes[0].call.problem.kind == "classification" else ():
-        alphas = [each.alpha for each in _solutions(one, probes) if each.alpha is not None]
-        if len(alphas) < 2 or not all(each.any() and (each == each.round()).all() for each in alphas):
+        if not _are_counts(one, probes):
             continue
         if not reading.methods and one is named[0]:
             raise InputError(
@@ -256,6 +255,14 @@ def _with_counts(reading: Reading, named: list[Parameters], probes: list[Probe])
             is_scaled = _disagreement(one, reading, probes)
             return replace(reading, counts=one, valued=reading.valued if is_scaled else ())
     return None
+
+
+def _are_counts(parameters: Parameters, probes: list[Probe]) -> bool:
+    """Whole numbers on both probes, of which some pass 1 and do not balance."""
+    pairs = zip(_solutions(parameters, probes), probes, strict=False)
+    found = [(one.alpha, signs_of(call.problem)) for one, (call, _) in pairs if one.alpha is not None]
+    whole = len(found) > 1 and all((alpha == alpha.round()).all() for alpha, _ in found)
+    return whole and any(alpha.max() > 1 and alpha @ y for alpha, y in found)
 
 
 def _with_w(reading: Reading, named: list[Parameters], probes: list[Probe]) -> Reading:
