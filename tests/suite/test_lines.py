@@ -140,7 +140,7 @@ def test_a_score_that_is_summed_in_a_loop_from_b_is_not_blamed(scratch):
             "predict-mismatch",
         ),
         ("perceptron", "> 0, 1, -1", "> 0, 2, -1", "predict-mismatch"),
-        ("cached_smo", "t[q] * (self.cache[p] -", "t[q] * (self.cache[p] +", "wrong-step"),
+        ("cached_smo", "t[q] * (self.cache[p] -", "t[q] + (self.cache[p] -", "wrong-step"),
         ("dual_qp", "@ self.w + self.b", "@ self.w - self.b", "wrong-intercept"),
     ],
     ids=[
