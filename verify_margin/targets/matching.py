@@ -258,11 +258,9 @@ def _with_counts(reading: Reading, named: list[Parameters], probes: list[Probe])
 
 
 def _are_counts(parameters: Parameters, probes: list[Probe]) -> bool:
-    """Whole numbers on both probes, of which some differ and do not balance."""
-    pairs = zip(_solutions(parameters, probes), probes, strict=False)
-    found = [(one.alpha, signs_of(call.problem)) for one, (call, _) in pairs if one.alpha is not None]
-    whole = len(found) > 1 and all((alpha == alpha.round()).all() for alpha, _ in found)
-    return whole and any(np.ptp(alpha) and alpha @ y for alpha, y in found)
+    """Whole numbers on both probes, and not all the same."""
+    alphas = [one.alpha for one in _solutions(parameters, probes) if one.alpha is not None]
+    return len(alphas) > 1 and all((one == one.round()).all() for one in alphas) and any(map(np.ptp, alphas))
 
 
 def _with_w(reading: Reading, named: list[Parameters], probes: list[Probe]) -> Reading:
