@@ -39,9 +39,8 @@ class Contest:
                 for one in self.optima
             ]
             low, high = (np.column_stack(ends) for ends in zip(*ranges, strict=True))
-            unit = (
-                2 * max(one.margin for one in self.optima) if self.by_distance else 2
-            )  # two values may be off
+            # Two values may be off.
+            unit = 2 * max(one.margin for one in self.optima) if self.by_distance else 2
             duels = np.where(np.eye(K), np.inf, (low[:, :, None] - high[:, None, :]) / unit)
         return np.asarray(duels.min(axis=2))
 

@@ -20,11 +20,12 @@ from .function import DecisionFunction, implied
 from .verdict import Residual
 
 MAX_BAND = 8000  # rows near the margin whose kernel matrix may be stored
+# Residuals: too small to refine, the first to try, too large to refine.
 FINE, USUAL, COARSE = (
     1e-5,
     1e-3,
     2e-2,
-)  # residuals: too small to refine, the first to try, too large to refine
+)
 
 
 @dataclass(frozen=True)

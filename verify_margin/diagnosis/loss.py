@@ -26,9 +26,8 @@ STRAY = {
 @dataclass(frozen=True)
 class Finding:
     cause: Cause
-    suspects: list[Array] = field(
-        default_factory=list
-    )  # wrong values on the first batch, the likeliest first
+    # Wrong values on the first batch, the likeliest first.
+    suspects: list[Array] = field(default_factory=list)
 
     def locations(self, trace: Trace) -> list[Location]:
         """The statement that first computed a suspect, in whatever layout."""

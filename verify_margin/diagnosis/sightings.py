@@ -93,14 +93,11 @@ def other_sign_of_b(failures: list[Outcome]) -> list[Cause]:
         if one.solution and one.solution.b and one.verdict.optimum and one.verdict.objective
     ]
     left = [(new - best) / (old - best) for old, new, best in pairs if old and new and best < old < math.inf]
-    left = (
-        left
-        or [  # a perceptron has no objective
-            float((one.failure.margins - 2 * one.solution.b * one.failure.problem.y <= 0).any())
-            for one in failures[:EXAMINED]
-            if one.solution and one.verdict.failed("separates")
-        ]
-    )
+    left = left or [
+        float((one.failure.margins - 2 * one.solution.b * one.failure.problem.y <= 0).any())
+        for one in failures[:EXAMINED]
+        if one.solution and one.verdict.failed("separates")  # a perceptron has no objective
+    ]
     summary = "Its steps are right, but it predicts with the opposite sign of b to the one that they train."
     return (
         [cause("predict-mismatch", summary, "Use the b of training with the sign that it has there.")]

@@ -84,9 +84,8 @@ def _of_unlabelled(model: Exported, function: Expansion, vectors: Vectors) -> Cl
         problem = one_class(request, name, request.X, nu=nu, kernel=kernel)
     else:
         problem = regression(request, name, request.X, kernel=kernel, **tube_of(model.settings, request))
-    if (
-        model.targets
-    ):  # with b free, to train on y/unit + t is to train on y with C and epsilon times the unit
+    # With b free, to train on y/unit + t is to train on y with C and epsilon times the unit.
+    if model.targets:
         unit = 1 / float(model.targets.scale[0])
         given = {key: problem.arguments.get(key) for key in ("C", "epsilon")}
         problem = problem.replace(**{key: value * unit for key, value in given.items() if value})

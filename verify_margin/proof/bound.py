@@ -73,9 +73,8 @@ def prove_bound(evaluator: Evaluator, beta: Array, shift: Array | float) -> Boun
         stretches = [1.0, (1 + 16 * EPS) / least] if least > 1 / SAFE else [1.0]
         margins *= 1 - np.sign(margins) * 2 * EPS
         high = min(dual.primal(t * norm, t * b, t * margins * dual.sign, fuzz) for t in stretches)
-        if (
-            dual.balanced and dual.totals.sum() > 0
-        ):  # b has a price, and raising it can cost less than the losses
+        # b has a price, and raising it can cost less than the losses.
+        if dual.balanced and dual.totals.sum() > 0:
             raised = b + 2 * float((dual.target - margins)[size < dual.upper].max(initial=0))
             lifted = function.values + raised
             rounding += 2 * EPS * (abs(raised) + np.abs(lifted))

@@ -114,9 +114,8 @@ class _ByMultipliers:
             move, unfinished = cg(operator, right, rtol=1e-9, maxiter=500)
         if len(free) <= MAX_FACTORED // 2 or (unfinished and len(free) <= 2 * MAX_FACTORED):
             block = _centred(_centred(self.block(free), groups).T, groups)
-            block += (
-                self.scale * (groups[:, None] == groups) / np.bincount(groups)[groups]
-            )  # for conditioning
+            # For conditioning.
+            block += self.scale * (groups[:, None] == groups) / np.bincount(groups)[groups]
             move = _solve(block, np.full(len(free), 1 / sigma), right)
         direction[free] -= _centred(move, groups)
         return direction

@@ -62,9 +62,8 @@ def _spec_of(plan: Plan, worker: Worker, sightings: dict[object, Sighting]) -> S
     """What its behaviour shows, and then what only the optimum can."""
     signature, probe = worker.signature(), Prober(worker.run, plan.seed)
     spec = find_spec(signature, plan.options, probe)
-    if not (
-        plan.target.is_command or names.first(signature.mentions, names.FILES)
-    ):  # copies would share those
+    # Copies of a program, or of code that writes files, would get in one another's way.
+    if not (plan.target.is_command or names.first(signature.mentions, names.FILES)):
         worker.spare_cores = plan.jobs - 1
         worker.crew()
     spec = with_joint_objective(with_classes(spec, signature, plan.options, probe), probe, plan.tol)
@@ -187,10 +186,10 @@ class _Runner:
             for done, outcome in enumerate(outcomes, 1):
                 progress.advance(task, done, len(exercises))
                 timeouts += outcome.trouble == "timeout"
-                (late if outcome.trouble == "timeout" and self.worker.is_slow else self.run.outcomes).append(
-                    outcome
-                )
-                self.run.too_slow += outcome in late
+                if outcome.trouble == "timeout" and self.worker.is_slow:
+                    late.append(outcome)
+                else:
+                    self.run.outcomes.append(outcome)
                 if done <= marked:
                     self.run.reached = len(self.run.outcomes)
                 failures += outcome.status == "fail" and outcome.exercise.family not in FIXED
@@ -202,7 +201,8 @@ class _Runner:
                     break
         if late and hangs(self.bench, self.worker, late[0]):
             self.run.outcomes.append(late[0])
-            self.run.too_slow -= len(late)
+        else:
+            self.run.too_slow += len(late)
         return timeouts < MAX_TIMEOUTS
 
     def _outcomes(self, exercises: list[Exercise]) -> Generator[Outcome]:

@@ -39,12 +39,8 @@ from .worker import Worker
 WORST = 4  # failures under each kernel that are searched for the reason of a miss
 
 # A rival problem that its answers solve says more than the step at which it parts from ours.
-_IN_A_STEP = (
-    "wrong-c",
-    "wrong-loss",
-    "penalised-intercept",
-    "no-intercept",
-)  # that step's line is the one to show
+# For these, that step's line is still the one to show.
+_IN_A_STEP = ("wrong-c", "wrong-loss", "penalised-intercept", "no-intercept")
 _ELSEWHERE = ("wrong-kernel", "wrong-data", "weights-ignored", "flipped-sign", "predict-mismatch")
 
 
@@ -157,9 +153,10 @@ class Investigation:
         words = {name: habit.words for name, habit in HABITS.items()}
 
         def improves(group: list[Outcome]) -> str:
+            # It hangs, or its steps say more.
             known = not self.watcher.finish or any(
                 one.watched.wrong or one.watched.C for one in self.sightings
-            )  # it hangs, or its steps say more
+            )
             return "" if known else with_more_time(self.bench, self.worker, group)
 
         return explain(self.outcomes, self.bench.spec.kind, words, improves)
@@ -256,15 +253,17 @@ class Investigation:
         name = name or ids[0]
         if not (sighting := self.watcher.of(shown.exercise.problem) if name and not shown.trouble else None):
             return first.locations
+        subtracts = self._reading.shown and self._reading.shown.b_sign < 0 and self._reading.methods
+        stored_right = subtracts and ids[:2] == ["wrong-intercept", "flipped-sign"]
+        if name != "predict-mismatch" and not stored_right:
+            return lines_for(name, sighting)
         anywhere = [sighting, *self.sightings * shown.problem.is_linear]  # any run shows how it predicts
         predicting = next(filter(None, (lines_for("predict-mismatch", one) for one in anywhere)), [])
         if name == "predict-mismatch":
             notes = (check.note for check in shown.verdict.checks if check.name == "predict" and check.note)
             only_labels = {note.split()[0] for note in notes} & set(list(self._reading.methods)[1:])
             return predicting[-1:] if only_labels else predicting
-        subtracts = self._reading.shown and self._reading.shown.b_sign < 0 and self._reading.methods
-        stored_right = subtracts and ids[:2] == ["wrong-intercept", "flipped-sign"]
-        return (predicting[:1] if stored_right else []) + lines_for(name, sighting)
+        return predicting[:1] + lines_for(name, sighting)
 
     @property
     def _reading(self) -> Reading:

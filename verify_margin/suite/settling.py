@@ -45,9 +45,8 @@ def with_settled_cost(spec: Spec, signature: Signature, probe: Prober, watch: Wa
             else spec.knowing("observed", f"judged with C = {cost}, which its steps show", cost=cost)
         )
     reading = next(iter(spec.kernels.values())).reading
-    larger = (
-        1 if reading.shown or reading.valued else 20
-    )  # under a small C, only the scale of f depends on it
+    # Under a small C, only the scale of f depends on it, and labels do not show that.
+    larger = 1 if reading.shown or reading.valued else 20
     sizes = (11, 0.05), (14, 0.1), (23, 0.03)
     probes = [probe(spec, _case(spec, rows, -0.1).replace(C=larger * C)) for rows, C in sizes]
     misfits = {rule: _misfit(spec, replace(spec.cost, rule=rule), probes) for rule in rules}

@@ -101,9 +101,8 @@ def label_of(target: Any) -> str:
     if isinstance(target, str | os.PathLike):
         return os.fspath(target)
     if hasattr(target, "get_params") and not isinstance(target, type):
-        return re.sub(
-            " at 0x[0-9a-fA-F]+", "", " ".join(repr(target).split())
-        )  # an address differs in each process
+        # An address differs in each process.
+        return re.sub(" at 0x[0-9a-fA-F]+", "", " ".join(repr(target).split()))
     return str(getattr(getattr(target, "func", target), "__name__", type(target).__name__))
 
 

@@ -232,9 +232,8 @@ class Bench:
         """Its own labels decide whether it separates, so it may break a tie as it likes."""
         assert question.truth
         assert isinstance(question.exercise.problem, Problem)
-        zero = (
-            -1.0 if labels is not None and labels.min() == 0 else 0.0
-        )  # a label, unless it is the sign of a tie
+        # A 0 is a label, unless it is the sign of a tie.
+        zero = -1.0 if labels is not None and labels.min() == 0 else 0.0
         said = None if labels is None else Solution(decision=np.where(labels == 0, zero, labels))
         claims = [self._said(seen, role) for role in ("converged", "updates")]
         answer = solution or said

@@ -133,9 +133,8 @@ class Watcher:
             parameters = reading.shown or reading.claimed
             solution = parameters.solution(call, seen) if parameters else None
         watched = watch(problem, seen.trace, self.kind)
-        if watched.wrong and not (
-            reading.shown or reading.claimed
-        ):  # nothing ties the numbers that were watched to its answer
+        # Nothing ties the numbers that were watched to its answer.
+        if watched.wrong and not (reading.shown or reading.claimed):
             watched = Watched(None)
         elif watched.wrong:  # inside, it may take the other class for positive
             mirrored = watch(problem.replace(y=-problem.y), seen.trace, self.kind)

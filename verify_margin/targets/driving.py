@@ -21,6 +21,7 @@ from .arguments import Derived
 from .fields import fields_of, last_locals, numbers_in
 from .keys import packed
 from .methods import methods_of
+from .scanning import returned_names
 from .signature import (
     ATTRIBUTES,
     Entrance,
@@ -29,7 +30,6 @@ from .signature import (
     kernels_beside,
     parameters_of,
     positional,
-    returned_names,
 )
 
 STYLES = ("all rows at once", "one row at a time", "one 1 × d row at a time")
@@ -178,9 +178,8 @@ def _train(
         parts[returned[0]] = result
     for name in sorted(local.keys() - parameters_of(fit).keys()) if fit and local else ():
         array = numbers_in(local[name])
-        if array is not None and (
-            entrance.shows_locals or array.shape == (problem.n_rows,) * 2
-        ):  # a kernel's
+        # An n × n local may be the kernel's matrix.
+        if array is not None and (entrance.shows_locals or array.shape == (problem.n_rows,) * 2):
             parts[f"local.{name}"] = array
     defaults = {name: value for name, value in entrance.parameters.items() if type(value) in (int, float)}
     return model, parts, defaults | arguments | dict(zip(entrance.data, data, strict=True))

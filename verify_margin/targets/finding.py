@@ -137,9 +137,8 @@ def _kernel(
     """A use of this kernel that its behaviour confirms; else one that it names, for the cases to judge."""
     named_only, plausible, timeouts = None, None, probe.timeouts
     for use in sorted(kernels.uses(spec, signature, given, kind), key=lambda one: not one.named):
-        if probe.timeouts > timeouts or (
-            (plausible or named_only) and not use.named
-        ):  # a guess must not stand in for it
+        # A guess must not stand in for a kernel that it names.
+        if probe.timeouts > timeouts or ((plausible or named_only) and not use.named):
             break
         probes = probe.ordinary(trying := replace(spec, kernels={kind: use}))
         if not (ran := [one for one in probes if not one.seen.error]):

@@ -55,10 +55,11 @@ STORAGES: dict[str, Callable[[Array], Any]] = {
 @dataclass(frozen=True)
 class Input:
     form: str = "arrays"
+    # What stands for −1 and for +1; more classes count on from the first.
     labels: tuple[Any, Any] = (
         -1.0,
         1.0,
-    )  # what stands for −1 and for +1; more classes count on from the first
+    )
     storage: str = ""
     stretched: bool = False  # 2X + 1 is passed, to a target that rescales its features back to X
 

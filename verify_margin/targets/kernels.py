@@ -175,9 +175,8 @@ def _formulas(holder: Spec, given: dict[str, str], kind: str, numbers: list[floa
         except TypeError, ValueError, ZeroDivisionError:
             return
         if fixed.get("degree", 1) in range(1, 9):
-            stated = all(
-                name in arguments or name not in holder.values for name in parts.values()
-            )  # no constant
+            # A constant in its code is only a guess at the parameter.
+            stated = all(name in arguments or name not in holder.values for name in parts.values())
             yield KernelUse({}, free, fixed, rule, named and stated)
 
     if kind == "linear":

@@ -17,7 +17,7 @@ from typing import Any
 from ..errors import InputError
 from . import locating, names
 from .loss import is_loss
-from .signature import globals_read
+from .scanning import globals_read
 
 BUILT_IN = {"smo": "verify_margin.solvers:smo", "perceptron": "verify_margin.solvers:perceptron"}
 FORMS = "smo, perceptron, package.module:Name, path/file.py:Name or notebook.ipynb:Name"

@@ -92,9 +92,7 @@ class Reading:
     turned: tuple[str, ...] = ()  # those that are positive for the first row's label
     shown: Parameters | None = None  # they reproduce its behaviour, or are all that it has
     claimed: Parameters | None = None  # plainly named, but they do not
-    counts: Parameters | None = (
-        None  # α up to a factor, as kernel Pegasos keeps it: they give only its labels
-    )
+    counts: Parameters | None = None  # α up to a factor, as in kernel Pegasos: they give only labels
     insisted: bool = False  # the user named what is shown, so it is judged whatever the target predicts
 
     @property

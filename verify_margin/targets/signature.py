@@ -1,24 +1,20 @@
 """What can be told about a target without running it."""
 
-import ast
-import dis
 import inspect
 import numbers
 import sys
-import textwrap
 from annotationlib import Format
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import pairwise
-from types import CodeType, FunctionType, MethodType, ModuleType
+from types import CodeType, FunctionType
 from typing import Any
 
 from ..errors import InputError
-from . import locating, names
+from . import names
 from .arguments import is_known
 from .keys import keys_read
+from .scanning import parts_of, undecorated
 
 REQUIRED, OBJECT = "<required>", "<object>"  # stand-ins for values that are not plain
 ATTRIBUTES = "<attributes>"  # in place of a method that takes the data: its caller sets them
@@ -71,7 +67,7 @@ def signature_of(target: Any, method: str | None, params: dict[str, Any]) -> Sig
         name: value for name in declared if (value := attributes.get(name, declared[name])) != declared[name]
     }
     given = (target.keywords if isinstance(target, partial) else {}) | params
-    parts = list(_parts(owner, set(), 4))
+    parts = list(parts_of(owner, set(), 4))
     constants = dict(part for part in parts if isinstance(part, tuple)) | attributes
     return Signature(
         lineage=lineage_of(owner),
@@ -175,21 +171,10 @@ def declared_by(function: Callable[..., Any]) -> list[inspect.Parameter]:
     """Annotations are not evaluated, since they may name what only a type checker imports."""
     try:
         return list(
-            inspect.signature(_undecorated(function), annotation_format=Format.STRING).parameters.values()
+            inspect.signature(undecorated(function), annotation_format=Format.STRING).parameters.values()
         )
     except TypeError, ValueError:
         return []
-
-
-def _undecorated(function: Any) -> Any:
-    """A wrapper that takes only *args and **kwargs has the arguments of the one function that it holds."""
-    plain = getattr(function, "__func__", function)
-    if not inspect.isfunction(plain) or plain.__code__.co_argcount or not plain.__closure__:
-        return function
-    held = list(filter(inspect.isfunction, inspect.getclosurevars(plain).nonlocals.values()))
-    if len(held) != 1 or held[0] is plain:
-        return function
-    return _undecorated(held[0] if plain is function else MethodType(held[0], function.__self__))
 
 
 def parameters_of(function: Callable[..., Any]) -> dict[str, Any]:
@@ -233,35 +218,6 @@ def kernels_beside(target: Any) -> dict[str, Callable[..., Any]]:
     return found
 
 
-def returned_names(function: Any) -> tuple[str, ...]:
-    """The variables in `return objective, w, b`, or in `return w`, if every return is written so."""
-    steps = (
-        list(dis.get_instructions(function))
-        if inspect.isfunction(function) or inspect.ismethod(function)
-        else []
-    )
-    found, loaded = set[tuple[str, ...]](), list[str]()
-    for step, following in pairwise(steps):
-        if (step.opname, following.opname) == ("BUILD_TUPLE", "RETURN_VALUE"):
-            found.add(tuple(loaded[-step.argval :]) if len(loaded) >= step.argval else ())
-        elif following.opname == "RETURN_VALUE" and step.opname.startswith("LOAD_FAST"):
-            found.add(_variables(step)[-1:])
-        if step.opname == "LOAD_ATTR" and loaded:
-            loaded[-1] = step.argval
-        else:
-            loaded = (
-                [*loaded, *_variables(step)]
-                if "LOAD_FAST" in step.opname or step.opname == "LOAD_DEREF"
-                else []
-            )
-    return found.pop() if len(found) == 1 else ()
-
-
-def _variables(step: dis.Instruction) -> tuple[str, ...]:
-    """One instruction may name two."""
-    return step.argval if isinstance(step.argval, tuple) else (step.argval,)
-
-
 def _plain(value: Any) -> Any:
     if value is None or isinstance(value, bool | str):
         return value
@@ -279,74 +235,3 @@ def _plain(value: Any) -> Any:
             own, parameters_of(value) | {k: v for k, v in held.items() if isinstance(v, int | float)}
         )
     return OBJECT
-
-
-def _parts(value: Any, seen: set[int], depth: int) -> Iterator[Any]:
-    """The code and literals of a class or function and of what it uses, and (name, number) for variables."""
-    if isinstance(value, int | float) or (isinstance(value, str) and len(value) < 30):
-        yield value
-    if depth < 0 or id(value) in seen:
-        return
-    seen.add(id(value))
-    inner: list[Any] = []
-    if isinstance(value, type):
-        inner = [
-            part for base in value.__mro__[:-1] for name, part in vars(base).items() if name != "__doc__"
-        ]
-    elif isinstance(value, FunctionType):
-        value = _undecorated(value)
-        used = {name: value.__globals__.get(name) for name in globals_read(value.__code__)}
-        yield from ((name, part) for name, part in used.items() if isinstance(part, int | float))
-        with suppress(OSError, SyntaxError):  # the compiler drops a branch that a bug has made dead
-            nodes = ast.walk(ast.parse(textwrap.dedent(inspect.getsource(value))))
-            yield from (
-                node.value
-                for node in nodes
-                if isinstance(node, ast.Constant) and names.kernel_kind(str(node.value))
-            )
-        modules = [part for part in used.values() if isinstance(part, ModuleType)]
-        used |= {
-            name: vars(one)[name]
-            for one in modules
-            for name in value.__code__.co_names
-            if _is_users(vars(one).get(name))
-        }
-        nearby = [
-            p
-            for p in used.values()
-            if getattr(p, "__module__", value.__module__) == value.__module__ or _is_users(p)
-        ]
-        inner = [
-            value.__code__,
-            *(value.__defaults__ or ()),
-            *(p for p in nearby if not isinstance(p, ModuleType)),
-        ]
-    elif isinstance(value, CodeType):
-        yield value
-        for load, store in pairwise(dis.get_instructions(value)):
-            if store.opname.startswith(("STORE_FAST", "STORE_DEREF")) and load.opname in (
-                "LOAD_CONST",
-                "LOAD_SMALL_INT",
-            ):
-                yield from [(_variables(store)[0], load.argval)] if _variables(store)[0] != "c" else []
-        inner, depth = list(value.co_consts), depth + 1
-    elif isinstance(value, staticmethod | classmethod):
-        inner = [value.__func__]
-    elif isinstance(value, dict | tuple | list | set | frozenset) and len(value) < 50:
-        inner = list(value)
-    for part in inner:
-        yield from _parts(part, seen, depth - 1)
-
-
-def _is_users(value: Any) -> bool:
-    file = getattr(sys.modules.get(str(getattr(value, "__module__", ""))), "__file__", None)
-    return bool(file and locating.is_users(file))
-
-
-def globals_read(code: CodeType) -> Iterator[str]:
-    yield from (
-        step.argval for step in dis.get_instructions(code) if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")
-    )
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from globals_read(constant)

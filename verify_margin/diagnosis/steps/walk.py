@@ -187,9 +187,8 @@ def _intercepts(flow: Flow, X: Array, looks: dict[int, int]) -> dict[str, int]:
                 and (variable := _learnt(flow, read, looks, time in looks))
             ):
                 found[variable] = -1 if term[1] == "-" else 1
-        for start in (
-            flow.numbers(flow.inputs(time)) if "+=" in flow.code(time) else ()
-        ):  # a sum may start at b
+        # A sum may start at b.
+        for start in flow.numbers(flow.inputs(time)) if "+=" in flow.code(time) else ():
             is_start = flow.writes[start].variable == flow.writes[time].variable and flow.handed_on(start)
             if is_start and (variable := _learnt(flow, start, looks, False)):
                 found[variable] = 1

@@ -47,9 +47,8 @@ class Grid:
         if self.names is not None:
             return pl.repeat(False, len(self.cells), eager=True)
         first, second = pl.nth(0).str.strip_chars_start(), pl.nth(min(1, self.cells.width - 1)).fill_null("")
-        alone = second.is_in(["", END]) | (
-            self.delimiter == " "
-        )  # in a row, ### is a number too wide to show
+        # In a row, ### is a number too wide to show.
+        alone = second.is_in(["", END]) | (self.delimiter == " ")
         marked = first.str.contains("^(# |##+[^#]|```)") | (first.str.contains("^#+$") & alone)
         return self.cells.select(marked.fill_null(False)).to_series()
 
