@@ -21,11 +21,7 @@ from .verdict import Residual
 
 MAX_BAND = 8000  # rows near the margin whose kernel matrix may be stored
 # Residuals: too small to refine, the first to try, too large to refine.
-FINE, USUAL, COARSE = (
-    1e-5,
-    1e-3,
-    2e-2,
-)
+FINE, USUAL, COARSE = (1e-5, 1e-3, 2e-2)
 
 
 @dataclass(frozen=True)

@@ -54,12 +54,7 @@ if TYPE_CHECKING:
 @click.option("--strict", is_flag=True, help="Let the envelope count towards the verdict.")
 @click.option("--envelope/--no-envelope", default=True, help="Find how far it stays right on hard data.")
 @click.option("--name", metavar="NAME", help="In a FOLDER, what each submission's solver is called.")
-@click.option(
-    "--jobs",
-    type=click.IntRange(1, 256),
-    metavar="N",
-    help="Use this many cores.  [default: all]",
-)
+@click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Use this many cores.  [default: all]")
 @options.tol
 @options.output
 @click.option("--data", metavar="FILE", help="Also run it on this data, at C = 1 unless -C is given.")

@@ -33,10 +33,7 @@ def ascend(
     """β, and whether no KKT residual is above `goal`."""
     dual, X, squares = evaluator.dual, evaluator.by_row.X, evaluator.by_row.squares
     # The weights of b²/2.
-    hold, price = (
-        30 / (float(squares.mean()) or 1),
-        0.0 if dual.balanced else 1 / (dual.lift or 1e-300),
-    )
+    hold, price = (30 / (float(squares.mean()) or 1), 0.0 if dual.balanced else 1 / (dual.lift or 1e-300))
     lift = 1 / (hold + price)
     beta = np.clip(0.0 if start is None else start, low, high)
     w = X.T @ beta

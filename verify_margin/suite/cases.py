@@ -90,10 +90,7 @@ def exercises_for(spec: Spec, examples: int, seed: int) -> list[Exercise]:
 
 def plain_cases(spec: Spec) -> list[Exercise]:
     """A few in whole numbers, to be put to it in each way that callers have."""
-    kernel, C = (
-        KERNELS[next(iter(spec.kernels))],
-        0.25 if _takes_overlap(spec) else None,
-    )
+    kernel, C = (KERNELS[next(iter(spec.kernels))], 0.25 if _takes_overlap(spec) else None)
     shapes = ((spec.least_rows + 7, 2, None), (spec.least_rows + 14, 3, C))
     problems = (
         whole_numbers(rows, spec.n_features or features, C).replace(kernel=kernel)

@@ -56,10 +56,7 @@ STORAGES: dict[str, Callable[[Array], Any]] = {
 class Input:
     form: str = "arrays"
     # What stands for −1 and for +1; more classes count on from the first.
-    labels: tuple[Any, Any] = (
-        -1.0,
-        1.0,
-    )
+    labels: tuple[Any, Any] = (-1.0, 1.0)
     storage: str = ""
     stretched: bool = False  # 2X + 1 is passed, to a target that rescales its features back to X
 

@@ -289,8 +289,7 @@ def _with_alpha(reading: Reading, probes: list[Probe], given: dict[str, str]) ->
     if probes[0].call.problem.kind == "regression":  # there an `alpha` is as often one of α and α*
         return reading
     claim = next(
-        (replace(shown, alpha=one) for one in alphas if "alpha" in given or names.is_claim(one.name)),
-        None,
+        (replace(shown, alpha=one) for one in alphas if "alpha" in given or names.is_claim(one.name)), None
     )
     is_all_it_has = not reading.methods and any(name.startswith("result") for name in probes[0].seen.fields)
     if claim and ("alpha" in given or is_all_it_has):

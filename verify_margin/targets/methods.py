@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import names
-from .signature import (
-    REQUIRED,
-    parameters_of,
-)
+from .signature import REQUIRED, parameters_of
 
 if TYPE_CHECKING:
     from .driving import Call
