@@ -1,5 +1,6 @@
 """Values for the arguments that a target requires, and that are no part of the problem."""
 
+from collections.abc import Callable
 from enum import Enum
 from typing import Any
 
@@ -39,6 +40,18 @@ class Derived(Enum):
         return self.value
 
 
+class Log:
+    """For a file, a logger or the like. It takes any call and is no number, so it cannot change an answer."""
+
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return lambda *_, **__: None
+
+    def __repr__(self) -> str:
+        return "a log that keeps nothing"
+
+
 # The values to try for each kind of name. None of them changes where a right solver heads.
 SIZES: dict[str, tuple[Any, ...]] = {
     names.N_FEATURES: (Derived.FEATURES, Derived.FEATURES_AND_B),
@@ -63,7 +76,7 @@ UNKNOWN: dict[str, tuple[Any, ...]] = {
     "n m": (Derived.ROWS, Derived.FEATURES),
     "d": (Derived.FEATURES,),
     "alpha": (0.004, Derived.ALPHA),  # unlike the others, so that a λ is not taken for a rate
-    r"\w*": (0.01, 100, None),
+    r"\w*": (0.01, 100, None, Log()),
 }
 
 

@@ -136,7 +136,8 @@ def _train(
 
     def invoke(function: Callable[..., Any], with_data: bool) -> Any:
         parameters = parameters_of(function)
-        given = {name: value for name, value in arguments.items() if name in parameters}
+        others = parameters.keys() - set(entrance.data if with_data else ())
+        given = {name: value for name, value in arguments.items() if name in others}
         for name in given:
             unused.pop(name, None)
         if with_data and positional(function)[: len(data)] == entrance.data:
@@ -144,6 +145,7 @@ def _train(
         return function(**packed(given | (dict(zip(entrance.data, data, strict=True)) if with_data else {})))
 
     if model is None and (isinstance(target, type) or entrance.method):
+        arguments |= zip(entrance.made_with, data, strict=False)
         model = (
             invoke(target, entrance.data_method == "__init__")
             if isinstance(target, type)

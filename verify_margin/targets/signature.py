@@ -29,6 +29,7 @@ class Entrance:
     data_method: str | None  # the one that takes them, if they come before training: __init__, or another
     parameters: dict[str, Any]  # the other arguments, with their defaults
     shows_locals: bool = False  # for a function that returns no model
+    made_with: tuple[str, ...] = ()  # the constructor's names for X and y, if it requires them as well
     takes_more: bool = False  # it has **kwargs, which may go to its kernel
 
 
@@ -116,10 +117,12 @@ def _entrances(target: Any, method: str | None, declared: dict[str, Any]) -> lis
         for taker, parameters in takers:
             if data := _data_in(parameters):
                 every = declared | made | called | parameters
-                rest = {key: every[key] for key in every if key not in data}
+                required = {key: made[key] for key in made if made[key] == REQUIRED}
+                again = _named_data(required) if taker != "__init__" and len(data) == 2 else ()
+                rest = {key: every[key] for key in every if key not in data + again}
                 trains = declared_by(getattr(target, name) if name else target)
                 more = any(one.kind is one.VAR_KEYWORD for one in trains)
-                found.append(Entrance(name, data, taker, rest, takes_more=more))
+                found.append(Entrance(name, data, taker, rest, made_with=again, takes_more=more))
                 break
     if not found and is_class and likely:
         used = getattr(getattr(getattr(target, likely[0]), "__code__", None), "co_names", ())
@@ -185,7 +188,8 @@ def parameters_of(function: Callable[..., Any]) -> dict[str, Any]:
         if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
     }
     for p in parameters:
-        if p.default is p.empty and (keys := keys_read(function, p.name)):
+        is_wanted = p.default is p.empty or (p.default is None and p.name.startswith("kernel"))
+        if is_wanted and (keys := keys_read(function, p.name)):
             found.pop(p.name, None)
             found |= dict.fromkeys(
                 (key if p.kind is p.VAR_KEYWORD else f"{p.name}.{key}" for key in keys), REQUIRED

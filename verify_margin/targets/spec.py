@@ -7,7 +7,7 @@ from ..arrays import Array
 from ..cost_rules import CostRule, rule_named
 from ..kernels import Kernel
 from ..problem import AnyProblem, Intercept
-from .arguments import is_known
+from .arguments import Log, is_known
 from .classes import Classes
 from .driving import Call
 from .inputs import Input
@@ -142,7 +142,7 @@ class Spec:
         return {
             name: value
             for name, value in self.filled.items()
-            if name != self.cost.parameter and not is_known(name)
+            if name != self.cost.parameter and not is_known(name) and not isinstance(value, Log)
         }
 
     def call(self, problem: AnyProblem, points: Array, seed: int, *, probing: bool = False) -> Call:

@@ -8,12 +8,20 @@ from .threshold import Threshold
 from .watched import GLARING, WrongStep
 
 
+def tolerance(flow: Flow, rows: Rows, step: PairStep) -> float:
+    """The largest setting under 1, other than C, that the tests before a step read."""
+    reads = [each for test in flow.writes[step.times[0]].guards for each in flow.writes[test].reads]
+    settings = [float(flow.values[each][0]) for each in flow.numbers(reads) if flow.is_setting(each)]
+    return max((one for one in settings if one < 1 and one not in rows.upper), default=0.0)
+
+
 def skipped_row(flow: Flow, rows: Rows, steps: list[PairStep], b: Threshold) -> WrongStep | None:
-    """The first row that glaringly breaks its condition and is turned away."""
+    """The first row that breaks its condition glaringly, beyond its own tolerance, and is turned away."""
     gate = _gate(flow, rows, steps[:12], b) if b.variable and len(steps) > 1 else None
     if gate is None:
         return None
     (first, index), ends = gate, [step.times[-1] for step in steps]
+    allowed = max(GLARING, tolerance(flow, rows, steps[0]))
     for time in flow.history["test"]:
         k = bisect_left(ends, time)
         if time >= flow.cut - 1 or (k == len(steps) and flow.last(flow.key(ends[0])[1], time) != ends[-1]):
@@ -24,7 +32,7 @@ def skipped_row(flow: Flow, rows: Rows, steps: list[PairStep], b: Threshold) -> 
         row, alpha = int(flow.number(index, time)), steps[k - 1].after if k else steps[0].before
         excess = rows.y[row] * (b.at(flow, time) - rows.residuals(alpha)[row])  # y·f(x) − 1
         room = rows.upper[row] - alpha[row] if excess < 0 else alpha[row]
-        if abs(excess) > GLARING and room > FLOOR:
+        if abs(excess) > allowed and room > FLOOR:
             reads = [each for each in flow.writes[time].reads if each > (flow.last(index, time) or 0)]
             true = [excess, excess + 1, alpha[row], 1, rows.upper[row]]
             odd = [each for each in reads if flow.values[each].size == 1 and not flow.is_setting(each)]

@@ -6,10 +6,11 @@ import numpy as np
 
 from ...arrays import Array
 from .flow import Flow
+from .gate import tolerance
 from .pairs import FLOOR, PairStep, Rows
 from .prediction import prediction
 from .threshold import Threshold
-from .watched import Violation, Watched
+from .watched import GLARING, Violation, Watched
 
 GAP = 1e-3  # a smaller KKT gap is not worth a mention
 
@@ -69,6 +70,7 @@ def _limits_of_steps(flow: Flow, rows: Rows, steps: list[PairStep], left: PairSt
     limits = {
         "skipping η = 0": any(flat),
         "stopping after idle passes": _counted_idle_passes(flow, steps[0].times[0], left.times[0]),
+        "a wide tolerance": GLARING < gaps.max() <= 2 * tolerance(flow, rows, steps[0]),
         "a step floor": move <= floor,
         "running out of passes": _ran_out(flow, steps, left),
     }
